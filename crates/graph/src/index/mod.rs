@@ -1,0 +1,220 @@
+mod discover;
+mod ingest;
+mod lookup;
+mod options;
+mod refresh;
+mod skip;
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use rustc_hash::FxHashMap;
+use tenet_git::{Checkout, GitError};
+use tenet_syntax::{Facts, Language, Symbol, SymbolId};
+
+pub use lookup::{Posting, Totals};
+pub use options::{Options, Phase, Progress};
+pub use skip::Skip;
+
+use crate::resolve::Layout;
+use crate::store::{BlobKey, Content, Entry, Segment};
+
+const MAX_ATTEMPTS: usize = 5;
+
+#[derive(Debug, thiserror::Error)]
+pub enum IndexError {
+    #[error("cannot list the work tree's files: {0}")]
+    Discovery(#[from] GitError),
+    #[error("the files or the cache changed under each of {MAX_ATTEMPTS} attempts to read them")]
+    Unsettled,
+}
+
+/// A path's place in one [`Index`]. Ids are in order of path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(pub(crate) u32);
+
+impl FileId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SymbolRef {
+    pub file: FileId,
+    pub symbol: SymbolId,
+}
+
+/// The work tree as it was a moment ago. Facts and postings are read from disk when asked for.
+pub struct Index {
+    root: PathBuf,
+    entries: Vec<Entry>,
+    segments: Vec<Segment>,
+    segment_places: FxHashMap<u64, usize>,
+    /// By segment and slot, the first file that holds the blob.
+    holders: Vec<Vec<Option<FileId>>>,
+    /// By file, the next one with the same blob.
+    twins: Vec<Option<FileId>>,
+    facts: Vec<OnceLock<Box<Facts>>>,
+    /// Set when a file turns out to have changed since it was indexed.
+    outdated: AtomicBool,
+    pub(crate) layout: Layout,
+    parsed: usize,
+    unsaved: Option<String>,
+}
+
+impl Index {
+    /// Brings the index up to date and runs `query` on it. If the query met a damaged page or a
+    /// file that had just changed, its answer is dropped, and it runs again on a mended index.
+    pub fn read<T>(
+        checkout: &Checkout,
+        options: &Options,
+        mut query: impl FnMut(&Self) -> T,
+    ) -> Result<T, IndexError> {
+        let (mut damaged, mut parsed) = (Vec::new(), 0);
+        for _ in 0..MAX_ATTEMPTS {
+            let mut index =
+                Self::new(checkout.root(), refresh::refresh(checkout, options, &damaged)?);
+            parsed += index.parsed;
+            index.parsed = parsed;
+            let is_sound = |index: &Self| !index.segments.iter().any(Segment::is_damaged);
+            if options.verify || !damaged.is_empty() {
+                index.segments.iter().for_each(|segment| _ = segment.verify());
+            }
+            if is_sound(&index) {
+                let answer = query(&index);
+                if is_sound(&index) && !index.outdated.load(Relaxed) {
+                    return Ok(answer);
+                }
+            }
+            damaged = index.segments.iter().filter(|s| s.is_damaged()).map(|s| s.id).collect();
+        }
+        Err(IndexError::Unsettled)
+    }
+
+    fn new(root: &Path, refreshed: refresh::Refreshed) -> Self {
+        let refresh::Refreshed { entries, segments, parsed, unsaved } = refreshed;
+        let segment_places: FxHashMap<_, _> = segments.iter().map(|s| s.id).zip(0..).collect();
+        let mut holders: Vec<_> =
+            segments.iter().map(|s| vec![None; s.blob_count() as usize]).collect();
+        let mut twins = vec![None; entries.len()];
+        for (file, entry) in entries.iter().enumerate().rev() {
+            if let Content::Blob(_, location) = entry.content {
+                let holder =
+                    &mut holders[segment_places[&location.segment]][location.slot as usize];
+                twins[file] = holder.replace(FileId(file as u32));
+            }
+        }
+        let facts = entries.iter().map(|_| OnceLock::new()).collect();
+        let (root, outdated) = (root.to_owned(), AtomicBool::new(false));
+        Self {
+            root,
+            entries,
+            segments,
+            segment_places,
+            holders,
+            twins,
+            facts,
+            outdated,
+            layout: Layout::default(),
+            parsed,
+            unsaved,
+        }
+    }
+
+    /// How many files had content that the cache lacked.
+    pub fn parsed(&self) -> usize {
+        self.parsed
+    }
+
+    /// Why the cache could not be written. The answers are right all the same.
+    pub fn unsaved(&self) -> Option<&str> {
+        self.unsaved.as_deref()
+    }
+
+    /// Every path that git lists, skipped ones too.
+    pub fn paths(&self) -> impl ExactSizeIterator<Item = (FileId, &str)> {
+        self.entries.iter().enumerate().map(|(file, entry)| (FileId(file as u32), &*entry.path))
+    }
+
+    /// The paths that start with `prefix`.
+    pub fn paths_from<'a>(
+        &'a self,
+        prefix: &str,
+    ) -> impl Iterator<Item = (FileId, &'a str)> + use<'a> {
+        let first = self.entries.partition_point(|entry| &*entry.path < prefix);
+        let count = self.entries[first..].partition_point(|entry| entry.path.starts_with(prefix));
+        (first..first + count).map(|file| (FileId(file as u32), &*self.entries[file].path))
+    }
+
+    /// The files that are indexed.
+    pub fn files(&self) -> impl Iterator<Item = FileId> {
+        self.paths().map(|(file, _)| file).filter(|&file| self.skip(file).is_none())
+    }
+
+    pub fn file(&self, path: &str) -> Option<FileId> {
+        self.entries
+            .binary_search_by(|entry| (*entry.path).cmp(path))
+            .ok()
+            .map(|file| FileId(file as u32))
+    }
+
+    pub fn is_folder(&self, path: &str) -> bool {
+        path.is_empty() || self.paths_from(&format!("{path}/")).next().is_some()
+    }
+
+    pub fn path(&self, file: FileId) -> &str {
+        &self.entries[file.index()].path
+    }
+
+    pub fn language(&self, file: FileId) -> Language {
+        Language::of_path(self.path(file))
+    }
+
+    /// Why a path is not indexed.
+    pub fn skip(&self, file: FileId) -> Option<&Skip> {
+        match &self.entries[file.index()].content {
+            Content::Skipped(why) => Some(why),
+            Content::Blob(..) => None,
+        }
+    }
+
+    /// Empty for a skipped file.
+    pub fn facts(&self, file: FileId) -> &Facts {
+        self.facts[file.index()].get_or_init(|| Box::new(self.load_facts(file)))
+    }
+
+    /// As [`Self::facts`], for a caller that goes through more files than it wants to keep.
+    pub fn load_facts(&self, file: FileId) -> Facts {
+        let bytes = self.blob(file).and_then(|(segment, blob)| segment.facts(&blob));
+        bytes.and_then(|bytes| postcard::from_bytes(bytes).ok()).unwrap_or_default()
+    }
+
+    /// The text that the file's spans count in. Empty for a skipped file.
+    pub fn source(&self, file: FileId) -> String {
+        let Content::Blob(key, _) = self.entries[file.index()].content else {
+            return String::new();
+        };
+        let bytes = std::fs::read(self.root.join(self.path(file))).ok();
+        let bytes = bytes.filter(|bytes| BlobKey::of(self.language(file), bytes) == key);
+        let text = bytes.as_deref().and_then(tenet_syntax::decode);
+        text.map(String::from).unwrap_or_else(|| {
+            self.outdated.store(true, Relaxed);
+            String::new()
+        })
+    }
+
+    pub fn symbol(&self, symbol: SymbolRef) -> &Symbol {
+        self.facts(symbol.file).symbol(symbol.symbol)
+    }
+
+    /// `Outer.inner`.
+    pub fn name(&self, symbol: SymbolRef) -> &str {
+        self.facts(symbol.file).name(self.symbol(symbol).qualified)
+    }
+
+    pub fn symbols_in(&self, file: FileId) -> impl Iterator<Item = SymbolRef> + use<> {
+        self.facts(file).symbol_ids().map(move |symbol| SymbolRef { file, symbol })
+    }
+}

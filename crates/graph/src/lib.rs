@@ -1,0 +1,22 @@
+//! The code of one work tree, always as it is now.
+//!
+//! [`Index::read`] brings the index up to date and hands it to a query. An [`Index`] lists the
+//! files, gives each one's facts and source, and has the [`Posting`]s of each [`Term`] for ranking.
+//! A [`Graph`] over it resolves sites to [`Edge`]s when asked. Edges are never stored, so none
+//! can be stale.
+
+mod edges;
+mod index;
+mod resolve;
+mod store;
+mod test_paths;
+pub mod words;
+
+pub use edges::{Confidence, Edge, Edges, Graph, Place};
+pub use index::{
+    FileId, Index, IndexError, Options, Phase, Posting, Progress, Skip, SymbolRef, Totals,
+};
+pub use store::{Hits, Passage};
+pub use tenet_syntax::{Facts, Language, Problem, SiteKind, Span, Symbol, SymbolId, SymbolKind};
+pub use test_paths::is_test_path;
+pub use words::Term;

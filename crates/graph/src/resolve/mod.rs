@@ -1,0 +1,98 @@
+//! Evaluates the programs of `tenet-syntax` across files, as far as one question needs.
+
+mod calls;
+mod eval;
+mod generics;
+mod lineage;
+mod members;
+mod memo;
+mod modules;
+mod names;
+mod rules;
+mod sites;
+mod value;
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use tenet_syntax::{ExprId, Facts, Function, Generic, Language, Space, TypeDef};
+
+use self::memo::{Memo, Trail};
+pub(crate) use self::modules::Layout;
+use self::rules::Rules;
+pub(crate) use self::sites::Outcome;
+use self::value::{FunctionRef, GenericRef, Meaning, Module, Shared, TypeRef, Value};
+use crate::{FileId, Index, SymbolRef, Term};
+
+/// Belongs to one thread, and keeps all that it has read. Make a new one to let go of that.
+pub(crate) struct Resolver<'a> {
+    index: &'a Index,
+    layout: &'a Layout,
+    facts: Vec<OnceCell<Box<Unit>>>,
+    trail: Trail,
+    exprs: Memo<(FileId, ExprId), Meaning>,
+    lineages: Memo<TypeRef, Shared<Value>>,
+    exports: Memo<(Module, Term, Space), Option<Meaning>>,
+    modules: Memo<(FileId, Term), Value>,
+    parents: Memo<FileId, Option<Module>>,
+    extenders: Memo<Term, Rc<[FileId]>>,
+    namesakes: Memo<(Term, Language), Rc<[SymbolRef]>>,
+}
+
+struct Unit {
+    facts: Facts,
+    rules: &'static Rules,
+}
+
+impl<'a> Resolver<'a> {
+    pub(crate) fn new(index: &'a Index) -> Self {
+        Self {
+            index,
+            layout: &index.layout,
+            facts: index.paths().map(|_| OnceCell::new()).collect(),
+            trail: Trail::default(),
+            exprs: Memo::default(),
+            lineages: Memo::default(),
+            exports: Memo::default(),
+            modules: Memo::default(),
+            parents: Memo::default(),
+            extenders: Memo::default(),
+            namesakes: Memo::default(),
+        }
+    }
+
+    fn unit(&self, file: FileId) -> Option<&Unit> {
+        let load = || {
+            Box::new(Unit {
+                facts: self.index.load_facts(file),
+                rules: Rules::of(self.index.language(file)),
+            })
+        };
+        Some(self.facts.get(file.index())?.get_or_init(load))
+    }
+
+    /// Files past the index's own are preludes.
+    pub(crate) fn facts(&self, file: FileId) -> &Facts {
+        self.unit(file).map_or_else(|| Rules::of_prelude(file).prelude(), |unit| &unit.facts)
+    }
+
+    fn rules(&self, file: FileId) -> &'static Rules {
+        self.unit(file).map_or_else(|| Rules::of_prelude(file), |unit| unit.rules)
+    }
+
+    fn is_prelude(&self, file: FileId) -> bool {
+        file.index() >= self.facts.len()
+    }
+
+    fn function(&self, function: FunctionRef) -> &Function {
+        &self.facts(function.file).functions[function.id.index()]
+    }
+
+    fn definition(&self, of: TypeRef) -> &TypeDef {
+        &self.facts(of.file).types[of.id.index()]
+    }
+
+    fn generic(&self, generic: GenericRef) -> &Generic {
+        &self.facts(generic.file).generics[generic.id.index()]
+    }
+}

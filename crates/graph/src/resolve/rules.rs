@@ -1,0 +1,95 @@
+//! What differs between languages, as data.
+
+use std::sync::OnceLock;
+
+use tenet_syntax::{Facts, Language};
+
+use crate::FileId;
+
+pub(super) struct Rules {
+    pub(super) family: Language,
+    /// Declares as much of the language's library as carries the project's types through it.
+    prelude: &'static str,
+    pub(super) constructor: &'static str,
+    /// The method that calling an instance runs.
+    pub(super) call: &'static str,
+    /// The method that `value[0]` runs.
+    pub(super) item: &'static str,
+    /// The prelude's type whose methods a tuple has.
+    pub(super) tuple: &'static str,
+    /// The method whose result lends its members to the receiver.
+    pub(super) deref: &'static str,
+    /// A field and a method are both just members.
+    pub(super) fields_are_values: bool,
+    /// An assignment gives a declared variable the assigned type.
+    pub(super) assignment_narrows: bool,
+    /// Methods can be added to a type from outside it.
+    pub(super) has_extensions: bool,
+}
+
+const PLAIN: Rules = Rules {
+    family: Language::Text,
+    prelude: "",
+    constructor: "",
+    call: "",
+    item: "",
+    tuple: "",
+    deref: "",
+    fields_are_values: true,
+    assignment_narrows: false,
+    has_extensions: false,
+};
+
+static RULES: [Rules; 5] = [
+    PLAIN,
+    Rules {
+        family: Language::Python,
+        constructor: "__init__",
+        call: "__call__",
+        item: "__getitem__",
+        tuple: "tuple",
+        assignment_narrows: true,
+        ..PLAIN
+    },
+    Rules {
+        family: Language::TypeScript,
+        constructor: "constructor",
+        call: "()",
+        item: "[]",
+        tuple: "Array",
+        ..PLAIN
+    },
+    Rules {
+        family: Language::Rust,
+        item: "index",
+        deref: "deref",
+        fields_are_values: false,
+        has_extensions: true,
+        ..PLAIN
+    },
+    Rules { family: Language::Go, call: "()", has_extensions: true, ..PLAIN },
+];
+
+static PRELUDES: [OnceLock<Facts>; RULES.len()] = [const { OnceLock::new() }; RULES.len()];
+
+impl Rules {
+    pub(super) fn of(language: Language) -> &'static Self {
+        RULES.iter().find(|rules| rules.family == language.family()).unwrap_or(&RULES[0])
+    }
+
+    pub(super) fn of_prelude(file: FileId) -> &'static Self {
+        &RULES[(u32::MAX - file.0) as usize]
+    }
+
+    fn place(&self) -> usize {
+        RULES.iter().position(|rules| rules.family == self.family).unwrap_or_default()
+    }
+
+    pub(super) fn prelude_file(&self) -> FileId {
+        FileId(u32::MAX - self.place() as u32)
+    }
+
+    pub(super) fn prelude(&self) -> &'static Facts {
+        PRELUDES[self.place()].get_or_init(|| tenet_syntax::extract(self.family, self.prelude))
+    }
+}

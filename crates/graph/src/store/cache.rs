@@ -1,0 +1,165 @@
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use tenet_git::Checkout;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::checked::Bytes;
+use super::{Manifest, Segment, SegmentWriter};
+
+const FORMAT: &str = concat!("index-", env!("TENET_INDEX_FORMAT"));
+/// Another release may still be running, so its folder is not removed at once.
+const KEEP_OTHER_FORMATS: Duration = Duration::from_secs(7 * 24 * 3600);
+/// A temporary file as old as this was left by a killed process.
+const KEEP_TEMPORARY: Duration = Duration::from_secs(3600);
+
+/// The folder that holds the index of one repository. A failed write is noted, and is no error.
+pub(crate) struct Cache {
+    folder: PathBuf,
+    manifest: PathBuf,
+    failure: OnceLock<String>,
+}
+
+impl Cache {
+    pub(crate) fn new(checkout: &Checkout, elsewhere: Option<&Path>) -> Self {
+        let hashed = |path: &Path| format!("{:016x}", xxh3_64(path.as_os_str().as_encoded_bytes()));
+        let base = match elsewhere {
+            Some(folder) => folder.join(hashed(checkout.common_dir())),
+            None => checkout.common_dir().join("tenet"),
+        };
+        let folder = base.join(FORMAT);
+        let manifest = folder.join(hashed(checkout.root())).with_extension("manifest");
+        Self { folder, manifest, failure: OnceLock::new() }
+    }
+
+    /// Why a write failed, if one did.
+    pub(crate) fn into_failure(self) -> Option<String> {
+        self.failure.into_inner()
+    }
+
+    pub(crate) fn is_writable(&self) -> bool {
+        self.failure.get().is_none()
+    }
+
+    pub(crate) fn manifest(&self) -> Manifest {
+        read_manifest(&self.manifest).unwrap_or_default()
+    }
+
+    /// Those of the other work trees that still exist. The rest are removed.
+    pub(super) fn other_manifests(&self) -> impl Iterator<Item = Manifest> {
+        self.files("manifest").filter(|path| *path != self.manifest).filter_map(|path| {
+            let manifest = read_manifest(&path).filter(|manifest| manifest.root.exists());
+            if manifest.is_none() {
+                fs::remove_file(path).ok();
+            }
+            manifest
+        })
+    }
+
+    pub(crate) fn save_manifest(&self, manifest: &Manifest) {
+        if let Ok(bytes) = manifest.to_bytes() {
+            self.write(&self.manifest, &bytes);
+        }
+    }
+
+    /// Adds to `segments` those on disk that it lacks, but for the `damaged`.
+    pub(crate) fn load_segments(&self, segments: &mut Vec<Segment>, damaged: &[u64]) {
+        for path in self.files("segment") {
+            let id = path.file_stem().and_then(|stem| u64::from_str_radix(stem.to_str()?, 16).ok());
+            let Some(id) = id.filter(|&id| segments.iter().all(|known| known.id != id)) else {
+                continue;
+            };
+            let Ok(bytes) = map(&path) else { continue };
+            match Segment::new(id, bytes).filter(|_| !damaged.contains(&id)) {
+                Some(segment) => segments.push(segment),
+                None => self.remove_segment(id),
+            }
+        }
+    }
+
+    pub(crate) fn save_segment(&self, writer: SegmentWriter) -> Segment {
+        let (id, bytes) = writer.finish();
+        let path = self.segment_path(id);
+        let mapped = self.write(&path, &bytes).and_then(|()| Segment::new(id, map(&path).ok()?));
+        mapped.or_else(|| Segment::new(id, Bytes::Owned(bytes))).expect("a new segment is whole")
+    }
+
+    pub(super) fn remove_segment(&self, id: u64) {
+        fs::remove_file(self.segment_path(id)).ok();
+    }
+
+    /// Keeps two processes from doing the same long work. Nothing depends on it for being right,
+    /// so a holder that has stopped is only waited for so long.
+    pub(crate) fn lock(&self, patience: Duration, mut waiting: impl FnMut()) -> Option<File> {
+        fs::create_dir_all(&self.folder).ok()?;
+        let file = File::create(self.folder.join("lock")).ok()?;
+        let began = Instant::now();
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Some(file),
+                Err(fs::TryLockError::WouldBlock) if began.elapsed() < patience => waiting(),
+                Err(_) => return None,
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    /// Removes what killed processes and other releases left behind.
+    pub(super) fn sweep(&self) {
+        let older = |path: &Path, age| {
+            let modified = fs::metadata(path).and_then(|metadata| metadata.modified());
+            modified.is_ok_and(|modified| modified.elapsed().is_ok_and(|elapsed| elapsed > age))
+        };
+        for path in self.files("tmp").filter(|path| older(path, KEEP_TEMPORARY)) {
+            fs::remove_file(path).ok();
+        }
+        for path in self.folder.parent().into_iter().flat_map(children) {
+            let is_index =
+                path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"index-"));
+            if is_index && path != self.folder && older(&path, KEEP_OTHER_FORMATS) {
+                fs::remove_dir_all(path).ok();
+            }
+        }
+    }
+
+    fn segment_path(&self, id: u64) -> PathBuf {
+        self.folder.join(format!("{id:016x}.segment"))
+    }
+
+    fn files(&self, extension: &'static str) -> impl Iterator<Item = PathBuf> + use<> {
+        children(&self.folder).filter(move |path| path.extension().is_some_and(|e| e == extension))
+    }
+
+    fn write(&self, path: &Path, bytes: &[u8]) -> Option<()> {
+        let attempt = || -> io::Result<()> {
+            fs::create_dir_all(&self.folder)?;
+            // Made as any file is, so that those who share the repository can read it.
+            let create = |path: &Path| File::create_new(path);
+            let mut file = tempfile::Builder::new().suffix(".tmp").make_in(&self.folder, create)?;
+            file.write_all(bytes)?;
+            file.persist(path)?;
+            Ok(())
+        };
+        let note = |error: io::Error| {
+            self.failure.set(format!("{}: {}", self.folder.display(), error.kind()))
+        };
+        attempt().map_err(note).ok()
+    }
+}
+
+fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|child| child.path())
+}
+
+fn read_manifest(path: &Path) -> Option<Manifest> {
+    Manifest::from_bytes(&fs::read(path).ok()?)
+}
+
+#[allow(unsafe_code)]
+fn map(path: &Path) -> io::Result<Bytes> {
+    // SAFETY: a segment is renamed into place when it is whole, and is never written again.
+    unsafe { memmap2::Mmap::map(&File::open(path)?) }.map(Bytes::Mapped)
+}

@@ -1,0 +1,138 @@
+//! Text to terms, the same way for files and for queries.
+
+use rust_stemmers::{Algorithm, Stemmer};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// Longer runs of letters are hashes and encoded data.
+const MAX_WORD_BYTES: usize = 80;
+
+/// A key of the inverted index. Only its hash is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Term(pub(crate) u64);
+
+impl Term {
+    fn of(namespace: u64, text: &str) -> Self {
+        Self(xxh3_64_with_seed(text.as_bytes(), namespace))
+    }
+
+    /// One word, whatever its letter case and ending.
+    pub fn word(word: &str) -> Self {
+        let lower = word.to_lowercase();
+        if lower.len() <= 3 || !lower.is_ascii() {
+            return Self::of(0, &lower);
+        }
+        Self::of(0, &Stemmer::create(Algorithm::English).stem(&lower))
+    }
+
+    /// Held by each symbol of exactly this name.
+    pub fn defines(name: &str) -> Self {
+        Self::of(1, name)
+    }
+
+    /// Held by each file with a site of this name.
+    pub(crate) fn mentions(name: &str) -> Self {
+        Self::of(2, name)
+    }
+
+    /// Held by each file that adds members to a type of this name.
+    pub(crate) fn extends(name: &str) -> Self {
+        Self::of(3, name)
+    }
+}
+
+/// Each identifier, word or number of `text`, with its offset.
+pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    // The width of the character at `at`, and whether it belongs in a word.
+    let classify = move |at: usize| match bytes[at] {
+        byte @ ..0x80 => (1, byte.is_ascii_alphanumeric() | (byte == b'_')),
+        _ => text[at..].chars().next().map_or((1, false), |c| (c.len_utf8(), c.is_alphanumeric())),
+    };
+    let skip_while = move |at: &mut usize, in_word: bool| {
+        while *at < bytes.len() {
+            let (width, is_word) = classify(*at);
+            if is_word != in_word {
+                break;
+            }
+            *at += width;
+        }
+    };
+    std::iter::from_fn(move || {
+        skip_while(&mut at, false);
+        let start = at;
+        skip_while(&mut at, true);
+        (start < at).then(|| (start, &text[start..at]))
+    })
+}
+
+/// The terms of one word: each of its [`parts`], and then the whole if there are several.
+pub fn terms(word: &str) -> Vec<Term> {
+    let parts = parts(word);
+    let mut terms: Vec<_> =
+        parts.iter().filter(|part| part.len() > 1).map(|part| Term::word(part)).collect();
+    if parts.len() > 1 && !word.chars().any(is_unspaced) {
+        terms.push(Term::word(&parts.concat()));
+    }
+    terms
+}
+
+/// Splits at underscores and changes of case: `parseHTTP_body` is `parse`, `HTTP` and `body`.
+/// Scripts that put no space between words give each pair of neighbouring characters.
+pub fn parts(word: &str) -> Vec<&str> {
+    if word.len() > MAX_WORD_BYTES && word.is_ascii() {
+        return Vec::new();
+    }
+    let mut parts = Vec::new();
+    let mut start = 0;
+    let mut before = '_';
+    let mut letters = word.char_indices().peekable();
+    while let Some((at, letter)) = letters.next() {
+        let after = letters.peek().map_or('_', |&(_, after)| after);
+        let opens_word = letter.is_uppercase() && (!before.is_uppercase() || after.is_lowercase());
+        if letter == '_' || opens_word || is_unspaced(letter) {
+            parts.push(&word[start..at]);
+            start = if opens_word { at } else { at + letter.len_utf8() };
+        }
+        if is_unspaced(letter) && is_unspaced(after) {
+            parts.push(&word[at..start + after.len_utf8()]);
+        } else if is_unspaced(letter) && !is_unspaced(before) {
+            parts.push(&word[at..start]);
+        }
+        before = letter;
+    }
+    parts.push(&word[start..]);
+    parts.retain(|part| !part.is_empty());
+    parts
+}
+
+/// Thai, Lao, Myanmar, Khmer, kana and Han.
+fn is_unspaced(letter: char) -> bool {
+    matches!(letter, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}')
+        || matches!(letter, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{20000}'..='\u{3134f}')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn identifiers_split_at_case_and_underscores() {
+        assert_eq!(parts("parseHTTP_body"), ["parse", "HTTP", "body"]);
+        assert_eq!(parts("__XMLHttpRequest2"), ["XML", "Http", "Request2"]);
+        assert_eq!(parts("МаршрутПути"), ["Маршрут", "Пути"]);
+        assert_eq!(parts("get在庫数量"), ["get", "在庫", "庫数", "数量"]);
+    }
+
+    #[test]
+    fn spellings_of_one_name_share_their_terms() {
+        assert_eq!(terms("rotate_token"), terms("RotateToken"));
+        assert_eq!(terms("rotated"), terms("rotate"));
+        assert!(terms("QuerySet").contains(&Term::word("queryset")));
+    }
+
+    #[test]
+    fn words_carry_their_offsets() {
+        assert_eq!(words("a.b_c — été").collect::<Vec<_>>(), [(0, "a"), (2, "b_c"), (10, "été")]);
+    }
+}

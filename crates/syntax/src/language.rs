@@ -1,0 +1,49 @@
+use serde::{Deserialize, Serialize};
+
+/// How a file is read. Dialects that parse differently are languages of their own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Language {
+    /// Searchable by its words, with no symbols.
+    Text,
+    Python,
+    JavaScript,
+    TypeScript,
+    Tsx,
+    Rust,
+    Go,
+}
+
+impl Language {
+    pub fn of_path(path: &str) -> Self {
+        let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+        match extension.to_ascii_lowercase().as_str() {
+            "py" | "pyi" | "pyw" => Self::Python,
+            "js" | "jsx" | "mjs" | "cjs" => Self::JavaScript,
+            "ts" | "mts" | "cts" => Self::TypeScript,
+            "tsx" => Self::Tsx,
+            "rs" => Self::Rust,
+            "go" => Self::Go,
+            _ => Self::Text,
+        }
+    }
+
+    /// The name in a `language:` scope.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Text => "text",
+            Self::Python => "python",
+            Self::JavaScript => "javascript",
+            Self::TypeScript | Self::Tsx => "typescript",
+            Self::Rust => "rust",
+            Self::Go => "go",
+        }
+    }
+
+    /// The language that stands for all those whose files can import each other.
+    pub fn family(self) -> Self {
+        match self {
+            Self::JavaScript | Self::Tsx => Self::TypeScript,
+            other => other,
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! One file in, its [`Facts`] out.
+//!
+//! Facts depend on a file's text and [`Language`] alone, so they can be kept by content. They
+//! hold the file's [`Symbol`]s, and a small language-neutral program that says what its names
+//! mean: [`Block`]s of [`Binding`]s, whose values are [`Expr`]s. A [`Site`] is a place that uses
+//! one. Nothing here looks at another file: `tenet-graph` evaluates the program across files.
+
+mod builder;
+mod facts;
+mod language;
+mod nesting;
+mod program;
+mod python;
+mod symbol;
+mod text;
+
+pub use facts::{Facts, Problem};
+pub use language::Language;
+pub use program::*;
+pub use symbol::{Span, Symbol, SymbolId, SymbolKind};
+pub use text::{Lines, decode};
+
+use builder::Builder;
+
+/// Reads what it can of `source`. Half-written code gives the facts that were understood, and a
+/// [`Facts::problem`].
+pub fn extract(language: Language, source: &str) -> Facts {
+    let read: fn(&mut Builder) = match language {
+        Language::Python => python::read,
+        _ => return Facts::default(),
+    };
+    let facts = nesting::with_stack_for(source, || {
+        let mut builder = Builder::new(source);
+        read(&mut builder);
+        builder.finish()
+    });
+    facts.unwrap_or_else(|| Facts::unread(Problem::TooDeep))
+}
