@@ -1,6 +1,6 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use crate::GitError;
 
@@ -106,8 +106,15 @@ fn git_in(folder: &Path) -> Command {
 }
 
 fn run(mut command: Command, args: &[&str], input: &[u8]) -> Result<Vec<u8>, GitError> {
+    command.stdout(Stdio::piped());
+    Ok(finish(command, args, input)?.stdout)
+}
+
+/// Runs a command from [`Checkout::command`] to its end, for a caller that sets options before the
+/// subcommand, chooses its standard output, or needs the warnings of a git that succeeded.
+pub fn finish(mut command: Command, args: &[&str], input: &[u8]) -> Result<Output, GitError> {
     let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
-    command.args(args).stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command.args(args).stdin(stdin).stderr(Stdio::piped());
     let mut child = command.spawn().map_err(GitError::Spawn)?;
     let output = std::thread::scope(|scope| {
         if let Some(mut stdin) = child.stdin.take() {
@@ -118,7 +125,7 @@ fn run(mut command: Command, args: &[&str], input: &[u8]) -> Result<Vec<u8>, Git
     })
     .map_err(GitError::Spawn)?;
     if output.status.success() {
-        return Ok(output.stdout);
+        return Ok(output);
     }
     Err(GitError::Failed {
         command: args.first().copied().unwrap_or_default().to_owned(),
