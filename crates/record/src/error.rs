@@ -1,0 +1,30 @@
+use std::io;
+use std::path::PathBuf;
+
+use tenet_git::GitError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum RecordError {
+    #[error(transparent)]
+    Git(#[from] GitError),
+    #[error("cannot write {}: {source}", path.display())]
+    Write { path: PathBuf, source: io::Error },
+    #[error("the record is damaged: {0}")]
+    Damaged(String),
+    #[error("git config tenet.ref is `{0}`, which cannot name a ref")]
+    BadRef(String),
+    #[error("another writer has held the record for over {0} seconds")]
+    Busy(u64),
+    #[error("{what} has {bytes} bytes, and the limit is {limit}")]
+    TooLarge { what: &'static str, bytes: usize, limit: usize },
+    #[error("cannot encode an event: {0}")]
+    Encode(#[from] serde_json::Error),
+    #[error("the system gave no random bytes: {0}")]
+    Random(getrandom::Error),
+}
+
+impl RecordError {
+    pub(crate) fn check_size(what: &'static str, bytes: usize, limit: usize) -> Result<(), Self> {
+        if bytes > limit { Err(Self::TooLarge { what, bytes, limit }) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,43 @@
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::RecordError;
+
+/// Beside the cache folder, not in it: deleting the cache must not let a second writer in.
+const LOCK_FILE: &str = "tenet-writer";
+const PATIENCE: Duration = Duration::from_secs(60);
+const PAUSE: Duration = Duration::from_millis(3);
+
+/// The turn to write. The system takes it back from a process that dies.
+pub(super) struct WriterLock {
+    file: File,
+    path: PathBuf,
+}
+
+impl WriterLock {
+    pub(super) fn wait(common_dir: &Path) -> Result<Self, RecordError> {
+        let path = common_dir.join(LOCK_FILE);
+        let failed = |source| RecordError::Write { path: path.clone(), source };
+
+        let file = File::options().create(true).append(true).open(&path).map_err(failed)?;
+        let began = Instant::now();
+        while began.elapsed() < PATIENCE {
+            match file.try_lock() {
+                Ok(()) => return Ok(Self { file, path }),
+                Err(TryLockError::WouldBlock) => thread::sleep(PAUSE),
+                Err(TryLockError::Error(error)) => return Err(failed(error)),
+            }
+        }
+        Err(RecordError::Busy(PATIENCE.as_secs()))
+    }
+
+    /// A stream for a child that prints nothing. Through it the child holds the lock too, so a git
+    /// that outlives its killed parent ends before the next writer starts.
+    pub(super) fn share(&self) -> Result<Stdio, RecordError> {
+        let failed = |source| RecordError::Write { path: self.path.clone(), source };
+        Ok(self.file.try_clone().map_err(failed)?.into())
+    }
+}

@@ -1,0 +1,84 @@
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::{Digest, Event, EventId, FORMAT, RecordError};
+
+/// The most that a line may hold, with whatever sits beside its event.
+pub const MAX_EVENT_BYTES: usize = 64 * 1024;
+
+/// One line of `events.jsonl`, byte for byte: `{"event":{…}}`.
+///
+/// The id covers only the value of `event`, so signatures can sit beside it without changing it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line(Vec<u8>);
+
+#[derive(Serialize, Deserialize)]
+struct Wrapper<E> {
+    event: E,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unreadable {
+    #[error("it is malformed: {0}")]
+    Malformed(String),
+    #[error("it has format {0}, and this build reads format {FORMAT}")]
+    NewerFormat(u64),
+}
+
+/// The JSON of `value` by RFC 8785.
+pub fn canonical(value: &impl Serialize) -> Result<Vec<u8>, RecordError> {
+    Ok(serde_json_canonicalizer::to_vec(value)?)
+}
+
+impl Line {
+    pub fn encode(event: &Event<impl Serialize>) -> Result<Self, RecordError> {
+        let bytes = canonical(&Wrapper { event })?;
+        RecordError::check_size("an event", bytes.len(), MAX_EVENT_BYTES)?;
+        Ok(Self(bytes))
+    }
+
+    /// The lines of a batch, whoever wrote it. Nothing is judged until [`Line::decode`].
+    pub fn split(batch: &[u8]) -> impl Iterator<Item = Self> {
+        let lines = batch.split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty());
+        lines.map(|line| Self(line.to_vec()))
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    /// The event and its id. A line with no event in it is known by the digest of all its bytes.
+    pub fn decode(&self) -> (EventId, Result<Event, Unreadable>) {
+        match serde_json::from_slice::<Wrapper<&RawValue>>(&self.0) {
+            Ok(Wrapper { event }) => (EventId(Digest::of(event.get())), self.check(event.get())),
+            Err(error) => (EventId(Digest::of(&self.0)), Err(malformed(error))),
+        }
+    }
+
+    fn check(&self, event: &str) -> Result<Event, Unreadable> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u64,
+        }
+
+        // Before all else, since a later format may change any other rule.
+        let Version { format } = serde_json::from_str(event).map_err(malformed)?;
+        if format > FORMAT.into() {
+            return Err(Unreadable::NewerFormat(format));
+        }
+        if format == 0 {
+            return Err(malformed("there is no format 0"));
+        }
+        RecordError::check_size("it", self.0.len(), MAX_EVENT_BYTES).map_err(malformed)?;
+        // Otherwise one event could have many ids, or a repeated key two readings.
+        let value: serde_json::Value = serde_json::from_str(event).map_err(malformed)?;
+        if canonical(&value).map_err(malformed)? != event.as_bytes() {
+            return Err(malformed("it is not canonical JSON"));
+        }
+        serde_json::from_str(event).map_err(malformed)
+    }
+}
+
+fn malformed(why: impl ToString) -> Unreadable {
+    Unreadable::Malformed(why.to_string())
+}

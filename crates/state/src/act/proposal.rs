@@ -1,0 +1,94 @@
+use serde::{Deserialize, Serialize};
+use tenet_record::Digest;
+
+use super::Occasion;
+use crate::{
+    Class, Entry, EntryId, EntryKind, EntryStatus, Pin, Question, Refusal, Review, ReviewId,
+    ReviewStatus, Scope, State, Terms,
+};
+
+/// Proposes an entry, and opens the review that can ratify it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Proposal {
+    /// The receipt of the entry's text.
+    pub text: Digest,
+    pub scope: Scope,
+    pub from: Scope,
+    pub kind: EntryKind,
+    /// Whether it comes first in the briefs that it enters.
+    pub always: bool,
+    /// The receipt of the proposer's reason.
+    pub because: Option<Digest>,
+    pub pins: Vec<Pin>,
+    /// Whether the proposer means to bring back an entry that was declined or retired.
+    pub reopen: bool,
+    pub review: Terms,
+}
+
+impl Proposal {
+    pub fn entry(&self) -> EntryId {
+        EntryId::of(self.text, &self.scope)
+    }
+
+    pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
+        let id = self.entry();
+        if occasion.entity != id.0 {
+            return Err(Refusal::WrongEntity);
+        }
+        self.scope.validate()?;
+        self.from.validate()?;
+        self.pins.iter().try_for_each(|pin| pin.scope().validate())?;
+        let pinned = self.pins.iter().any(|pin| pin.scope() == self.scope);
+        if matches!(self.scope, Scope::Symbol { .. }) && !pinned {
+            return Err(Refusal::Unpinned);
+        }
+        let direction = self.scope.direction_from(&self.from).map_err(|parent| {
+            let [from, scope, parent] =
+                [self.from.clone(), self.scope.clone(), parent].map(Box::new);
+            Refusal::Sideways { from, scope, parent }
+        })?;
+        state.check_terms(&self.review, Class::Knowledge)?;
+        let order = match state.entry(id) {
+            None => state.entries.len(),
+            Some(Entry { status: EntryStatus::Declined | EntryStatus::Retired, order, .. })
+                if self.reopen =>
+            {
+                *order
+            }
+            Some(entry) => return Err(Refusal::EntryExists { entry: id, status: entry.status }),
+        };
+
+        let (status, proposal) = (EntryStatus::Proposed, self.clone());
+        let review = ReviewId(occasion.event.0);
+        state.entries.insert(id, Entry { id, status, proposal, direction, review, order });
+        open_review(state, occasion, Question::Ratify, self.because, &self.review);
+        Ok(())
+    }
+}
+
+/// Opens a review of the entry that is the event's entity.
+pub(super) fn open_review(
+    state: &mut State,
+    occasion: &Occasion,
+    question: Question,
+    because: Option<Digest>,
+    terms: &Terms,
+) {
+    let id = ReviewId(occasion.event.0);
+    let entry = state.entries.get_mut(&EntryId(occasion.entity)).expect("the caller found it");
+    entry.review = id;
+    let review = Review {
+        id,
+        question,
+        entry: entry.id,
+        digest: entry.proposal.text,
+        because,
+        terms: terms.clone(),
+        author: occasion.author.clone(),
+        time: occasion.time,
+        status: ReviewStatus::Pending,
+        verdicts: Vec::new(),
+        order: state.reviews.len(),
+    };
+    state.reviews.insert(id, review);
+}

@@ -1,0 +1,6 @@
+#![allow(clippy::unwrap_used)]
+
+mod knowledge;
+mod reading;
+mod scopes;
+mod team;
