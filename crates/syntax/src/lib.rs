@@ -7,12 +7,16 @@
 
 mod builder;
 mod facts;
+mod go;
 mod language;
 mod nesting;
 mod program;
 mod python;
+mod rust;
+mod script;
 mod symbol;
 mod text;
+mod tree;
 
 pub use facts::{Facts, Problem};
 pub use language::Language;
@@ -26,8 +30,13 @@ use builder::Builder;
 /// [`Facts::problem`].
 pub fn extract(language: Language, source: &str) -> Facts {
     let read: fn(&mut Builder) = match language {
+        Language::Text => return Facts::default(),
         Language::Python => python::read,
-        _ => return Facts::default(),
+        Language::JavaScript => |builder| script::read(builder, Language::JavaScript),
+        Language::TypeScript => |builder| script::read(builder, Language::TypeScript),
+        Language::Tsx => |builder| script::read(builder, Language::Tsx),
+        Language::Rust => rust::read,
+        Language::Go => go::read,
     };
     let facts = nesting::with_stack_for(source, || {
         let mut builder = Builder::new(source);

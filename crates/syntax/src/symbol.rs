@@ -44,6 +44,8 @@ pub enum SymbolKind {
     Variable,
     Field,
     Variant,
+    /// A case that is written as a call with a title, as in `it("adds", …)`.
+    Test,
 }
 
 impl SymbolKind {
@@ -62,6 +64,7 @@ impl SymbolKind {
             Self::Variable => "variable",
             Self::Field => "field",
             Self::Variant => "variant",
+            Self::Test => "test",
         }
     }
 

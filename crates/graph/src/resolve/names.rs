@@ -40,11 +40,8 @@ impl Resolver<'_> {
 
     pub(super) fn builtin(&self, rules: &Rules, name: &str, space: Space) -> Meaning {
         let prelude = In { file: rules.prelude_file(), id: BlockId::FILE };
-        let has_prelude = !self.facts(prelude.file).blocks.is_empty();
-        has_prelude
-            .then(|| self.in_block(prelude, name, space, LATER))
-            .flatten()
-            .unwrap_or(Value::Foreign.into())
+        let space = if rules.has_type_space { space } else { Space::Value };
+        self.in_block(prelude, name, space, LATER).unwrap_or(Value::Foreign.into())
     }
 
     /// The meaning that the block's own bindings give a name at a position.

@@ -19,6 +19,8 @@ pub(super) struct Rules {
     pub(super) tuple: &'static str,
     /// The method whose result lends its members to the receiver.
     pub(super) deref: &'static str,
+    /// A type and a value can share a name.
+    pub(super) has_type_space: bool,
     /// A field and a method are both just members.
     pub(super) fields_are_values: bool,
     /// An assignment gives a declared variable the assigned type.
@@ -35,6 +37,7 @@ const PLAIN: Rules = Rules {
     item: "",
     tuple: "",
     deref: "",
+    has_type_space: false,
     fields_are_values: true,
     assignment_narrows: false,
     has_extensions: false,
@@ -44,6 +47,7 @@ static RULES: [Rules; 5] = [
     PLAIN,
     Rules {
         family: Language::Python,
+        prelude: include_str!("preludes/python.prelude"),
         constructor: "__init__",
         call: "__call__",
         item: "__getitem__",
@@ -53,21 +57,31 @@ static RULES: [Rules; 5] = [
     },
     Rules {
         family: Language::TypeScript,
+        prelude: include_str!("preludes/typescript.prelude"),
         constructor: "constructor",
         call: "()",
         item: "[]",
         tuple: "Array",
+        has_type_space: true,
         ..PLAIN
     },
     Rules {
         family: Language::Rust,
+        prelude: include_str!("preludes/rust.prelude"),
         item: "index",
         deref: "deref",
+        has_type_space: true,
         fields_are_values: false,
         has_extensions: true,
         ..PLAIN
     },
-    Rules { family: Language::Go, call: "()", has_extensions: true, ..PLAIN },
+    Rules {
+        family: Language::Go,
+        prelude: include_str!("preludes/go.prelude"),
+        call: "()",
+        has_extensions: true,
+        ..PLAIN
+    },
 ];
 
 static PRELUDES: [OnceLock<Facts>; RULES.len()] = [const { OnceLock::new() }; RULES.len()];

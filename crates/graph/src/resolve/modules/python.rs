@@ -9,7 +9,7 @@ use crate::{FileId, Index};
 /// From Python's `sys.stdlib_module_names`.
 const STANDARD: &str = include_str!("python_stdlib.txt");
 /// The modules whose names the prelude declares.
-const IN_PRELUDE: [&str; 10] = [
+const IN_PRELUDE: [&str; 13] = [
     "typing",
     "typing_extensions",
     "collections",
@@ -20,6 +20,9 @@ const IN_PRELUDE: [&str; 10] = [
     "asyncio",
     "contextlib",
     "weakref",
+    "contextvars",
+    "queue",
+    "dataclasses",
 ];
 
 pub(super) struct Packages {

@@ -1,0 +1,137 @@
+//! Rust, on rust-analyzer's parser.
+
+mod adt;
+mod expression;
+mod item;
+mod macros;
+mod path;
+mod pattern;
+mod types;
+
+use ra_ap_syntax::ast::{self, HasAttrs, HasModuleItem, HasName};
+use ra_ap_syntax::{AstNode, Edition, SourceFile, SyntaxKind, SyntaxNode, TextRange};
+
+use crate::builder::{Builder, Declaration};
+use crate::{BlockId, BlockKind, ExprId, GenericId, Span, SymbolId, SymbolKind};
+
+/// Reads `try`, `gen` and `async` as names where they cannot be keywords.
+const EDITION: Edition = Edition::Edition2021;
+
+pub(crate) fn read(builder: &mut Builder) {
+    let parsed = SourceFile::parse(builder.source, EDITION);
+    if let Some(error) = parsed.errors().first() {
+        builder.syntax_error(error.range().start().into());
+    }
+    let mut reader = Reader {
+        b: builder,
+        shift: 0,
+        module: BlockId::FILE,
+        owner: Owner::default(),
+        generics: Vec::new(),
+    };
+    parsed.tree().items().for_each(|item| reader.item(&item));
+}
+
+struct Reader<'b, 's> {
+    b: &'b mut Builder<'s>,
+    /// From an offset in the tree being read to one in the file. A macro's arguments are a tree apart.
+    shift: u32,
+    module: BlockId,
+    owner: Owner,
+    /// The type parameters in sight.
+    generics: Vec<(String, GenericId)>,
+}
+
+/// The `impl` or trait whose items are being read.
+#[derive(Default)]
+struct Owner {
+    members: Option<BlockId>,
+    /// Set in an `impl`, which is no symbol itself.
+    name: Option<String>,
+    this: ExprId,
+    associated_types: Vec<String>,
+}
+
+impl Reader<'_, '_> {
+    fn span(&self, range: TextRange) -> Span {
+        Span::new(
+            u32::from(range.start()).wrapping_add(self.shift),
+            u32::from(range.end()).wrapping_add(self.shift),
+        )
+    }
+
+    fn start(&self, node: &impl AstNode) -> u32 {
+        self.span(node.syntax().text_range()).start
+    }
+
+    /// Gives the symbol and its name. The signature ends where `body` starts.
+    fn symbol(
+        &mut self,
+        kind: SymbolKind,
+        node: &(impl HasName + HasAttrs),
+        body: Option<&SyntaxNode>,
+    ) -> Option<(SymbolId, String)> {
+        let name = node.name()?;
+        let text = name.text().trim_start_matches("r#").to_owned();
+        let (mut whole, mut doc) = (self.span(node.syntax().text_range()), Span::default());
+        let mut header = whole.start;
+        for part in node.syntax().children_with_tokens() {
+            let part_span = self.span(part.text_range());
+            match part.kind() {
+                SyntaxKind::COMMENT => {
+                    doc = Span::new(
+                        if doc.is_empty() { part_span.start } else { doc.start },
+                        part_span.end,
+                    )
+                }
+                SyntaxKind::WHITESPACE | SyntaxKind::ATTR => {}
+                _ => {
+                    header = part_span.start;
+                    break;
+                }
+            }
+        }
+        whole.end = whole.end.min(self.b.source.len() as u32);
+        let line_end = Span::new(header, whole.end)
+            .of(self.b.source)
+            .find('\n')
+            .map_or(whole.end, |at| header + at as u32);
+        let signature =
+            Span::new(header, body.map_or(line_end, |body| self.span(body.text_range()).start));
+        let owner = self.owner.name.as_deref();
+        let symbol = self.b.symbol(Declaration {
+            signature,
+            doc,
+            owner,
+            ..Declaration::new(kind, &text, self.start(&name), whole)
+        });
+        self.b.facts.symbols[symbol.index()].is_test |=
+            node.attrs().any(|attribute| marks_test(&attribute));
+        Some((symbol, text))
+    }
+
+    /// Reads something inside a block of its own, and inside a symbol if it has one.
+    fn inside<T>(
+        &mut self,
+        kind: BlockKind,
+        symbol: Option<SymbolId>,
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let (block, within, generics) =
+            (self.b.enter_block(kind), self.b.enter_symbol(symbol), self.generics.len());
+        let result = read(self);
+        (self.b.block, self.b.within) = (block, within);
+        self.generics.truncate(generics);
+        result
+    }
+}
+
+/// `#[test]`, `#[tokio::test]`, `#[rstest]`, `#[bench]` or `#[cfg(test)]`.
+fn marks_test(attribute: &ast::Attr) -> bool {
+    let text = attribute.syntax().text().to_string();
+    let path = text.trim_start_matches("#[").split(['(', ']']).next().unwrap_or_default();
+    path.ends_with("test")
+        || path == "bench"
+        || text.starts_with("#[cfg(test)")
+        || text.starts_with("#[cfg(all(test")
+}
