@@ -26,6 +26,11 @@ impl Digest {
     pub fn short(&self) -> String {
         hex::encode(&self.0[..4])
     }
+
+    pub fn starts_with(&self, digits: &str) -> bool {
+        let mut all = [0; 64];
+        hex::encode_to_slice(self.0, &mut all).is_ok() && all.starts_with(digits.as_bytes())
+    }
 }
 
 #[derive(Debug, thiserror::Error)]

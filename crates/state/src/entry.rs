@@ -22,6 +22,8 @@ pub struct Entry {
     /// Its latest proposal.
     pub proposal: Proposal,
     pub direction: Direction,
+    /// The review that this proposal opened.
+    pub proposed_in: ReviewId,
     /// Its latest review, the only one that can be pending.
     pub review: ReviewId,
     /// Its place among the entries, by first proposal.
@@ -49,7 +51,7 @@ pub enum EntryStatus {
 }
 
 /// A symbol as it was when an entry was proposed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Pin {
     pub path: String,
     pub name: String,
@@ -66,7 +68,7 @@ impl Pin {
 }
 
 /// The full id of a git commit, in either of git's hashes.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct CommitId(String);
 

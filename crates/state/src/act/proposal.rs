@@ -60,7 +60,8 @@ impl Proposal {
 
         let (status, proposal) = (EntryStatus::Proposed, self.clone());
         let review = ReviewId(occasion.event.0);
-        state.entries.insert(id, Entry { id, status, proposal, direction, review, order });
+        let entry = Entry { id, status, proposal, direction, proposed_in: review, review, order };
+        state.entries.insert(id, entry);
         open_review(state, occasion, Question::Ratify, self.because, &self.review);
         Ok(())
     }
