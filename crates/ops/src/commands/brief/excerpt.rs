@@ -1,0 +1,96 @@
+//! Which lines to show of a piece of code that is too long to show whole.
+
+use std::collections::BTreeSet;
+
+use tenet_graph::Term;
+use tenet_graph::words::{terms as terms_of_word, words};
+
+const MAX_LINE_CHARS: usize = 200;
+/// How many lines, from that of its name, a symbol keeps before the part that matches the task.
+const HEAD_LINES: usize = 3;
+/// A line that names another piece of the brief is what ties the two together.
+const LINK_WEIGHT: usize = 20;
+
+/// What makes a line worth showing.
+pub(super) struct Interest<'a> {
+    terms: BTreeSet<Term>,
+    /// Of the symbols that rank higher.
+    pub(super) names: BTreeSet<&'a str>,
+}
+
+impl Interest<'_> {
+    pub(super) fn new(task: &str) -> Self {
+        Self { terms: terms(task), names: BTreeSet::new() }
+    }
+}
+
+fn terms(text: &str) -> BTreeSet<Term> {
+    words(text).flat_map(|(_, word)| terms_of_word(word)).collect()
+}
+
+pub(super) struct SourceLine {
+    pub(super) number: u32,
+    pub(super) text: String,
+    /// How much it has to do with the task.
+    weight: usize,
+}
+
+impl SourceLine {
+    pub(super) fn new(number: u32, text: &str, interest: &Interest) -> Self {
+        let text = match text.char_indices().nth(MAX_LINE_CHARS) {
+            Some((end, _)) => format!("{} …", &text[..end]),
+            None => text.to_owned(),
+        };
+        // Squared, so that one line with three of the words outweighs three lines with one each.
+        let matches = terms(&text).intersection(&interest.terms).count();
+        let is_link = words(&text).any(|(_, word)| interest.names.contains(word));
+        Self { number, weight: matches.pow(2) + if is_link { LINK_WEIGHT } else { 0 }, text }
+    }
+}
+
+/// At most `count` lines: a few from `anchor` on, and the stretch after them that best fits the task.
+pub(super) fn select(lines: &[SourceLine], anchor: u32, count: usize) -> Vec<&SourceLine> {
+    if lines.len() <= count {
+        return lines.iter().collect();
+    }
+    let start = lines.partition_point(|line| line.number < anchor).min(lines.len() - 1);
+    if lines.len() - start <= count {
+        // Only what leads up to the name is too long, such as a doc comment. Keep its end.
+        return lines[lines.len() - count..].iter().collect();
+    }
+    let (head, rest) = lines[start..].split_at(HEAD_LINES.min(count));
+    let length = count - head.len();
+    if length == 0 {
+        return head.iter().collect();
+    }
+    let weight = |window: &&[SourceLine]| window.iter().map(|it| it.weight).sum::<usize>();
+    let most = rest.windows(length).map(|window| weight(&window)).max();
+    let best: Vec<_> = rest.windows(length).filter(|window| Some(weight(window)) == most).collect();
+    // Of equal stretches, take one that joins the head, or else one with the match in its middle.
+    let window = if best[0][0].number == rest[0].number { best[0] } else { best[best.len() / 2] };
+    head.iter().chain(window).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(anchor: u32, count: usize, expected: &[u32]) {
+        let wanted = Interest::new("rotate the token");
+        let text = |number| if number == 30 { "rotate_token()" } else { "pass" };
+        let lines: Vec<_> = (1..=40).map(|n| SourceLine::new(n, text(n), &wanted)).collect();
+        let numbers: Vec<_> = select(&lines, anchor, count).iter().map(|it| it.number).collect();
+        assert_eq!(numbers, expected);
+    }
+
+    #[test]
+    fn a_long_symbol_shows_its_head_and_what_matches() {
+        check(2, 6, &[2, 3, 4, 29, 30, 31]);
+        check(2, 1, &[2]);
+    }
+
+    #[test]
+    fn a_long_comment_gives_way_to_the_code_under_it() {
+        check(38, 5, &[36, 37, 38, 39, 40]);
+    }
+}

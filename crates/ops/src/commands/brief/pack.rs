@@ -1,0 +1,141 @@
+//! Cuts a brief to its budget, which is a hard limit on the text that it renders to.
+
+use super::answer::{Briefing, CodeItem};
+use super::code::{Candidate, Choice};
+use crate::output::counted;
+use crate::views::EntryView;
+use crate::{Error, Render, Size};
+
+/// What entries take before any source does, unless they are marked `always`.
+const KNOWLEDGE_PERCENT: usize = 50;
+/// What one piece of source takes while others are waiting.
+const ITEM_PERCENT: usize = 50;
+const SHORT_LINES: usize = 20;
+/// A cut that leaves fewer lines than this shows nothing that its first line does not.
+const MIN_EXCERPT_LINES: usize = 6;
+
+/// All that would be in a brief with no budget, each part in order of rank.
+pub(super) struct Material {
+    pub(super) code: Choice,
+    pub(super) entries: Vec<EntryView>,
+    pub(super) has_record: bool,
+}
+
+impl Material {
+    pub(super) fn pack(&self, room: Size) -> Result<Briefing, Error> {
+        let sizes: Vec<_> = self.entries.iter().map(|entry| entry.page().size()).collect();
+        // The headings and gaps depend on what fits, so make room for them until all does.
+        let mut content = room;
+        loop {
+            let (knowledge, code) = self.fill(&sizes, content);
+            let is_bare = knowledge.is_empty() && code.is_empty();
+            let gaps = self.gaps(&knowledge, &code);
+            let mut briefing = Briefing::new(self.code.advice, knowledge, code, gaps)?;
+            let size = briefing.page().size();
+            if size.fits(room) {
+                return Ok(briefing);
+            }
+            if is_bare {
+                while !briefing.page().size().fits(room) && briefing.gaps.pop().is_some() {}
+                return Briefing::new(briefing.advice, Vec::new(), Vec::new(), briefing.gaps);
+            }
+            content = content.less(size.less(room));
+        }
+    }
+
+    fn fill(&self, sizes: &[Size], room: Size) -> (Vec<EntryView>, Vec<CodeItem>) {
+        let mut free = room;
+        let mut taken = vec![false; self.entries.len()];
+        let mut take_entries = |free: &mut Size, mut share: Size, only_always: bool| {
+            for ((entry, &size), taken) in self.entries.iter().zip(sizes).zip(&mut taken) {
+                let wanted = !*taken && entry.text.is_some() && (entry.always || !only_always);
+                if wanted && size.fits(share) {
+                    (*taken, *free, share) = (true, free.less(size), share.less(size));
+                }
+            }
+        };
+        take_entries(&mut free, room, true);
+        let share = free.percent(KNOWLEDGE_PERCENT);
+        take_entries(&mut free, share, false);
+
+        // First the place of each piece of code, since the entries above are here because of them.
+        let mut code = Vec::new();
+        for candidate in &self.code.candidates {
+            let item = candidate.item(1);
+            if !cost(&item).fits(free) {
+                break;
+            }
+            free = free.less(cost(&item));
+            code.push(item);
+        }
+        // Then the best piece at length, a short excerpt of every other, and what room is left.
+        let share = room.percent(ITEM_PERCENT);
+        for (pieces, lines, share) in [
+            (1, usize::MAX, share),
+            (usize::MAX, SHORT_LINES, share),
+            (usize::MAX, usize::MAX, room),
+        ] {
+            for (item, candidate) in code.iter_mut().zip(&self.code.candidates).take(pieces) {
+                let available = free.plus(cost(item));
+                if let Some(longer) = lengthen(item, candidate, lines, available.min(share)) {
+                    free = available.less(cost(&longer));
+                    *item = longer;
+                }
+            }
+        }
+
+        let rest = free;
+        take_entries(&mut free, rest, false);
+        let entries = self.entries.iter().zip(taken).filter(|(_, taken)| *taken);
+        (entries.map(|(entry, _)| entry.clone()).collect(), code)
+    }
+
+    /// The most important first, because the smallest budgets drop the last.
+    fn gaps(&self, knowledge: &[EntryView], code: &[CodeItem]) -> Vec<String> {
+        let mut gaps = Vec::new();
+        let textless = self.entries.iter().filter(|entry| entry.text.is_none()).count();
+        let cut = self.entries.len() - textless - knowledge.len();
+        if cut > 0 {
+            let cut = counted(cut, "ratified entry");
+            gaps.push(format!("{cut} did not fit. `tenet knowledge list --at SCOPE` has them."));
+        }
+        if textless > 0 {
+            gaps.push(format!(
+                "This clone lacks the text of {}.",
+                counted(textless, "ratified entry")
+            ));
+        }
+        if self.code.has_more || code.len() < self.code.candidates.len() {
+            gaps.push("More code matches. `tenet find` lists it, or raise `--budget`.".to_owned());
+        }
+        if let Some(item) =
+            code.iter().find(|item| item.lines_left_out > 0 && item.symbol.is_some())
+        {
+            let example = format!("tenet show {}:{}", item.path, item.line);
+            gaps.push(format!("Some source is cut. For all of a symbol: `{example}`."));
+        }
+        gaps.extend(self.code.gaps.iter().cloned());
+        if !self.has_record {
+            gaps.push("This clone has no record, so no team knowledge is included.".to_owned());
+        }
+        gaps
+    }
+}
+
+/// The longest excerpt of at most `lines` that fits, if it adds to `item`.
+fn lengthen(item: &CodeItem, candidate: &Candidate, lines: usize, room: Size) -> Option<CodeItem> {
+    let longest = candidate.wanted_lines.min(lines);
+    let shortest = MIN_EXCERPT_LINES.min(longest).max(item.source_lines.len() + 1);
+    let counts: Vec<_> = (shortest..=longest).collect();
+    let fits = |count: &usize| cost(&candidate.item(*count)).fits(room);
+    // More lines nearly always take more room, which is enough to search by halves.
+    let count = counts.last().filter(|count| fits(count));
+    let count =
+        count.or_else(|| counts[..counts.partition_point(fits)].last().filter(|it| fits(it)));
+    count.map(|count| candidate.item(*count))
+}
+
+/// With the empty line that parts it from the next.
+fn cost(item: &CodeItem) -> Size {
+    item.page().size().plus(Size { bytes: 1, lines: 1 })
+}

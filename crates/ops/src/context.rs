@@ -1,0 +1,117 @@
+use std::io::Read;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use tenet_git::{Checkout, GitError};
+use tenet_graph::{Index, Options, Progress};
+use tenet_record::GitLog;
+use tenet_state::Refusal;
+
+use crate::{Access, Caller, Code, Error, Operation, Size};
+
+/// What a front end lends to an operation while it runs.
+pub trait Host: Sync {
+    /// Where a text given as `-` comes from, if this front end has such a place.
+    fn input(&self) -> Option<Box<dyn Read>> {
+        None
+    }
+
+    fn progress(&self, _progress: Progress) {}
+
+    /// Something that the caller should know, though the answer stands.
+    fn warn(&self, message: &str);
+}
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub folder: PathBuf,
+    /// Used when `folder` is in no repository.
+    pub fallback_folder: Option<PathBuf>,
+    /// Whether typed paths start at `folder` before the root. A tool's caller cannot see `folder`.
+    pub paths_from_folder: bool,
+    pub caller: Caller,
+    pub read_only: bool,
+    /// The most text that the caller can take, for answers that can choose what to leave out.
+    pub room: Option<Size>,
+    pub cache_dir: Option<PathBuf>,
+}
+
+impl Settings {
+    pub fn new(folder: PathBuf, caller: Caller) -> Self {
+        let cache_dir = std::env::var_os("TENET_CACHE_DIR").filter(|folder| !folder.is_empty());
+        Self {
+            folder,
+            fallback_folder: None,
+            paths_from_folder: true,
+            caller,
+            read_only: false,
+            room: None,
+            cache_dir: cache_dir.map(PathBuf::from),
+        }
+    }
+}
+
+/// One caller in one checkout. It keeps no answers, so none can be stale.
+pub struct Context<'a> {
+    pub(crate) settings: Settings,
+    pub(crate) host: &'a dyn Host,
+    checkout: Checkout,
+    log: OnceLock<Result<GitLog, Error>>,
+}
+
+impl<'a> Context<'a> {
+    pub fn open(settings: Settings, host: &'a dyn Host) -> Result<Self, Error> {
+        let checkout = match (Checkout::discover(&settings.folder), &settings.fallback_folder) {
+            (Err(GitError::NoWorkTree(_)), Some(fallback)) => Checkout::discover(fallback)?,
+            (found, _) => found?,
+        };
+        Ok(Self { settings, host, checkout, log: OnceLock::new() })
+    }
+
+    pub fn perform<O: Operation>(&self, request: O) -> Result<O::Answer, Error> {
+        if O::ACCESS != Access::Read && self.settings.read_only {
+            let hint = "Tell the person you work for what you would have written.";
+            return Err(Error::new(Code::ReadOnly, "this server is read-only", hint));
+        }
+        if let (Access::Decide, Caller::Agent(name)) = (O::ACCESS, &self.settings.caller) {
+            let message = format!("only a person can give a verdict, and this is agent {name}");
+            return Err(Error { message, ..Refusal::AgentVerdict.into() });
+        }
+        request.run(self)
+    }
+
+    pub(crate) fn checkout(&self) -> &Checkout {
+        &self.checkout
+    }
+
+    pub(crate) fn log(&self) -> Result<&GitLog, Error> {
+        self.log.get_or_init(|| Ok(GitLog::open(&self.checkout)?)).as_ref().map_err(Error::clone)
+    }
+
+    /// Runs `query` on the work tree as it is now. It runs again if a file changed under it.
+    pub(crate) fn with_index<T>(
+        &self,
+        mut query: impl FnMut(&Index) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.read_index(false, |index, _| query(index))
+    }
+
+    /// As [`Self::with_index`]. With `verify` it also mends the parts that `query` does not read.
+    pub(crate) fn read_index<T>(
+        &self,
+        verify: bool,
+        mut query: impl FnMut(&Index, &Options) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let progress = |progress| self.host.progress(progress);
+        let cache_dir = self.settings.cache_dir.clone();
+        let options = Options { cache_dir, progress: Some(&progress), verify };
+        let (answer, unsaved) = Index::read(&self.checkout, &options, |index| {
+            (query(index, &options), index.unsaved().map(str::to_owned))
+        })?;
+        if let Some(why) = unsaved {
+            let remedy = "Set TENET_CACHE_DIR to a writable folder to keep it.";
+            self.host.warn(&format!("the index could not be saved: {why}. {remedy}"));
+        }
+        answer
+    }
+}

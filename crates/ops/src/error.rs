@@ -1,0 +1,88 @@
+use serde::Serialize;
+
+use crate::{Page, Render, Style};
+
+/// What went wrong, and what to try next.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    pub code: Code,
+    pub message: String,
+    pub hint: String,
+}
+
+/// Scripts match on these, so none is ever renamed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    NoRecord,
+    ReadOnly,
+    PersonRequired,
+    NotASigner,
+    Sideways,
+    NeedsReopen,
+    NotRatified,
+    AlreadyDecided,
+    RequestUsed,
+    Refused,
+
+    Usage,
+    NoRepository,
+    BadText,
+    TooLarge,
+    BadScope,
+    UnknownScope,
+    UnknownSymbol,
+    AmbiguousSymbol,
+    UnknownId,
+    AmbiguousId,
+
+    NoIdentity,
+    BadSetting,
+    Upgrade,
+    DamagedRecord,
+    MissingReceipt,
+    Busy,
+    Git,
+    Io,
+    Internal,
+}
+
+/// Whose fault an error is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// The request was understood, and the rules say no.
+    Refused,
+    Input,
+    Environment,
+}
+
+impl Error {
+    pub fn new(code: Code, message: impl ToString, hint: impl Into<String>) -> Self {
+        Self { code, message: message.to_string(), hint: hint.into() }
+    }
+
+    pub fn fault(&self) -> Fault {
+        use Code::*;
+        match self.code {
+            NoRecord | ReadOnly | PersonRequired | NotASigner | Sideways | NeedsReopen
+            | NotRatified | AlreadyDecided | RequestUsed | Refused => Fault::Refused,
+            Usage | NoRepository | BadText | TooLarge | BadScope | UnknownScope | UnknownSymbol
+            | AmbiguousSymbol | UnknownId | AmbiguousId => Fault::Input,
+            NoIdentity | BadSetting | Upgrade | DamagedRecord | MissingReceipt | Busy | Git
+            | Io | Internal => Fault::Environment,
+        }
+    }
+
+    /// A failure that only a bug of ours can cause.
+    pub fn internal(message: impl ToString) -> Self {
+        Self::new(Code::Internal, message, "This is a bug in Tenet. Please report it.")
+    }
+}
+
+impl Render for Error {
+    fn render(&self, page: &mut Page) {
+        page.hanging(Style::Error, "error: ", &self.message);
+        page.hanging(Style::Plain, "hint: ", &self.hint);
+    }
+}

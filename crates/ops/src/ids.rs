@@ -1,0 +1,84 @@
+//! Ids as people type them: in either case, and cut to any unique start.
+
+use std::collections::BTreeSet;
+
+use tenet_record::Digest;
+use tenet_state::{Entry, EntryId, Review, ReviewId, State};
+
+use crate::text::headline;
+use crate::{Code, Error};
+
+const MIN_DIGITS: usize = 4;
+
+/// The one of `ids` that starts with `typed`, if there is one.
+pub(crate) fn complete(
+    typed: &str,
+    ids: impl IntoIterator<Item = Digest>,
+) -> Result<Option<Digest>, Error> {
+    let start = typed.trim().to_ascii_lowercase();
+    if start.len() < MIN_DIGITS || !start.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        let message = format!("`{}` is not an id", headline(typed, 70));
+        let hint = format!("Give at least the first {MIN_DIGITS} hex digits of one.");
+        return Err(Error::new(Code::UnknownId, message, hint));
+    }
+    let found: BTreeSet<_> = ids.into_iter().filter(|id| id.starts_with(&start)).collect();
+    if found.len() > 1 {
+        let ids: Vec<_> = found.iter().take(8).map(Digest::to_string).collect();
+        let message = format!("{} ids start with `{start}`", found.len());
+        let hint = format!("Give more digits:\n{}", ids.join("\n"));
+        return Err(Error::new(Code::AmbiguousId, message, hint));
+    }
+    Ok(found.first().copied())
+}
+
+/// An entry's id is never taken for its review's: the review that is pending for an entry may ask
+/// something other than what the person read.
+pub(crate) fn review<'a>(state: &'a State, typed: &str) -> Result<&'a Review, Error> {
+    find_review(state, typed)?.ok_or_else(|| {
+        let hint = match find_entry(state, typed) {
+            Ok(Some(entry)) => format!("That is an entry. Its review is {}.", entry.review.short()),
+            _ => "`tenet review list` shows the pending ones.".to_owned(),
+        };
+        unknown("review", typed, hint)
+    })
+}
+
+pub(crate) fn entry<'a>(state: &'a State, typed: &str) -> Result<&'a Entry, Error> {
+    find_entry(state, typed)?.ok_or_else(|| {
+        let hint = match find_review(state, typed) {
+            Ok(Some(review)) => format!("That is a review. Its entry is {}.", review.entry.short()),
+            _ => "`tenet knowledge list --all` shows them all.".to_owned(),
+        };
+        unknown("entry", typed, hint)
+    })
+}
+
+pub(crate) fn unknown(noun: &str, typed: &str, hint: impl Into<String>) -> Error {
+    let message = format!("no {noun} has an id that starts with `{}`", headline(typed, 70));
+    Error::new(Code::UnknownId, message, hint)
+}
+
+fn find_review<'a>(state: &'a State, typed: &str) -> Result<Option<&'a Review>, Error> {
+    let id = complete(typed, state.reviews().iter().map(|review| review.id.0))?;
+    Ok(id.and_then(|id| state.review(ReviewId(id))))
+}
+
+fn find_entry<'a>(state: &'a State, typed: &str) -> Result<Option<&'a Entry>, Error> {
+    let id = complete(typed, state.entries().iter().map(|entry| entry.id.0))?;
+    Ok(id.and_then(|id| state.entry(EntryId(id))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_start_must_be_long_enough_and_unique() {
+        let ids = ["abcd1", "abcd2"].map(|start| format!("{start:0<64}").parse().unwrap());
+        assert_eq!(complete(" ABCD2\r\n", ids), Ok(Some(ids[1])));
+        assert_eq!(complete("abcd3", ids), Ok(None));
+        assert_eq!(complete(&"a".repeat(65), ids), Ok(None));
+        assert_eq!(complete("abcd", ids).unwrap_err().code, Code::AmbiguousId);
+        assert_eq!(complete("abc", ids).unwrap_err().code, Code::UnknownId);
+    }
+}

@@ -1,0 +1,28 @@
+//! Every operation, once.
+//!
+//! An [`Operation`] is a typed request. Its doc comments are both its command-line help and its tool
+//! schema. Performed in a [`Context`], it gives an [`Error`] or a typed answer, which is JSON through
+//! [`to_json`] and text through [`Render`]. A front end only chooses the request, supplies a
+//! [`Host`], and delivers the result.
+
+mod caller;
+pub mod commands;
+mod context;
+mod error;
+mod explain;
+mod freshness;
+mod ids;
+mod operation;
+mod output;
+mod record;
+mod scopes;
+mod text;
+mod transaction;
+pub mod views;
+
+pub use caller::Caller;
+pub use context::{Context, Host, Settings};
+pub use error::{Code, Error, Fault};
+pub use operation::{Access, Operation};
+pub use output::{Page, Render, Size, Style, printable, to_json};
+pub use tenet_graph::{Phase, Progress};

@@ -1,0 +1,20 @@
+//! The two forms of an answer. Neither lets a control code through.
+
+mod escape;
+mod page;
+
+pub use self::escape::{printable, to_json};
+pub use self::page::{Page, Render, Size, Style};
+
+/// `1 file`, `2 files`, `3 entries`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    match (count, noun.strip_suffix('y')) {
+        (1, _) => format!("1 {noun}"),
+        (_, Some(stem)) => format!("{count} {stem}ies"),
+        (_, None) => format!("{count} {noun}s"),
+    }
+}
+
+pub(crate) fn minute(time: jiff::Timestamp) -> String {
+    time.strftime("%Y-%m-%d %H:%M UTC").to_string()
+}

@@ -1,0 +1,84 @@
+//! Texts as people type, paste and pipe them.
+
+use std::io::Read;
+
+use crate::{Code, Context, Error};
+
+/// More than any limit, with room for what cleaning takes away.
+const MAX_INPUT_BYTES: u64 = 1024 * 1024;
+
+/// What a text is for, and how long it may be.
+pub(crate) struct Limit {
+    noun: &'static str,
+    bytes: usize,
+}
+
+pub(crate) const ENTRY: Limit = Limit { noun: "text", bytes: 4_000 };
+pub(crate) const REASON: Limit = Limit { noun: "reason", bytes: 4_000 };
+pub(crate) const COMMENT: Limit = Limit { noun: "comment", bytes: 4_000 };
+pub(crate) const TASK: Limit = Limit { noun: "task", bytes: 256 * 1024 };
+pub(crate) const QUERY: Limit = Limit { noun: "query", bytes: 256 * 1024 };
+
+impl Limit {
+    /// The text that an argument gives, which for `-` is standard input.
+    pub(crate) fn read(&self, context: &Context, argument: &str) -> Result<String, Error> {
+        let input = if argument == "-" { context.host.input() } else { None };
+        let text = match input {
+            Some(input) => clean(&self.read_all(input)?),
+            None => clean(argument),
+        };
+        if text.is_empty() {
+            let hint =
+                "Give it in quotes, or give `-` and pipe it in. Standard input holds one text.";
+            return Err(Error::new(Code::BadText, format!("the {} is empty", self.noun), hint));
+        }
+        if text.len() > self.bytes {
+            return Err(self.too_large(text.len()));
+        }
+        Ok(text)
+    }
+
+    pub(crate) fn read_optional(
+        &self,
+        context: &Context,
+        argument: Option<&str>,
+    ) -> Result<Option<String>, Error> {
+        // An agent or a script often gives an empty value for one that it means to leave out.
+        let argument = argument.filter(|argument| !argument.trim().is_empty());
+        argument.map(|argument| self.read(context, argument)).transpose()
+    }
+
+    fn read_all(&self, input: impl Read) -> Result<String, Error> {
+        let mut bytes = Vec::new();
+        input.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes).map_err(|error| {
+            let message = format!("cannot read standard input: {error}");
+            Error::new(Code::Io, message, "Give the text as an argument.")
+        })?;
+        if bytes.len() as u64 > MAX_INPUT_BYTES {
+            return Err(self.too_large(format!("over {MAX_INPUT_BYTES}")));
+        }
+        let utf16 = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
+        String::from_utf8(bytes).map_err(|_| {
+            let encoding = if utf16 { "UTF-16" } else { "not UTF-8" };
+            let message = format!("the {} on standard input is {encoding}", self.noun);
+            Error::new(Code::BadText, message, "Save it as UTF-8, or pipe it through `iconv`.")
+        })
+    }
+
+    fn too_large(&self, size: impl std::fmt::Display) -> Error {
+        let message =
+            format!("the {} has {size} bytes, and the limit is {}", self.noun, self.bytes);
+        Error::new(Code::TooLarge, message, "Shorten it, or split it into several.")
+    }
+}
+
+/// Without what an editor or a shell adds around the words, so that one text has one digest.
+fn clean(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").trim().to_owned()
+}
+
+/// The start of a text's first line, for a list.
+pub(crate) fn headline(text: &str, max_chars: usize) -> String {
+    let start: String = text.lines().next().unwrap_or_default().chars().take(max_chars).collect();
+    if start.len() == text.len() { start } else { format!("{} …", start.trim_end()) }
+}

@@ -1,0 +1,85 @@
+mod args;
+mod completions;
+mod terminal;
+mod usage;
+mod walk;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use tenet_ops::commands::{knowledge, review};
+use tenet_ops::{Caller, Context, Error, Fault, Operation, Settings};
+
+use self::args::{Arguments, Command, Knowledge, Review};
+use self::terminal::Terminal;
+
+pub(crate) fn main() -> ExitCode {
+    let (terminal, outcome) = match Arguments::try_parse() {
+        Ok(arguments) => {
+            let terminal = Terminal::new(arguments.json);
+            let outcome = run(arguments, &terminal);
+            (terminal, outcome)
+        }
+        Err(error) => {
+            let json = usage::asks_for_json();
+            (Terminal::new(json), usage::explain(&error, json))
+        }
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    terminal.report(&error);
+    ExitCode::from(match error.fault() {
+        Fault::Refused => 1,
+        Fault::Input => 2,
+        Fault::Environment => 3,
+    })
+}
+
+fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Error> {
+    let folder = arguments.folder.clone().unwrap_or_else(|| ".".into());
+    let cli = Cli { terminal, settings: Settings::new(folder, Caller::from_environment()) };
+    match arguments.command {
+        Command::Brief(request) => cli.answer(request),
+        Command::Find(request) => cli.answer(request),
+        Command::Show(request) => cli.answer(request),
+        Command::Index(request) => cli.answer(request),
+        Command::Init(request) => cli.answer(request),
+        Command::Remember(request) => cli.answer(request),
+        Command::Review { command } => match command {
+            None if terminal.is_interactive() && cli.settings.caller == Caller::Person => {
+                walk::through_queue(&cli)
+            }
+            None => cli.answer(review::List::default()),
+            Some(Review::List(request)) => cli.answer(request),
+            Some(Review::Show(request)) => cli.answer(request),
+            Some(Review::Approve(request)) => cli.answer(request),
+            Some(Review::Reject(request)) => cli.answer(request),
+        },
+        Command::Knowledge { command } => match command {
+            None => cli.answer(knowledge::List::default()),
+            Some(Knowledge::List(request)) => cli.answer(request),
+            Some(Knowledge::Show(request)) => cli.answer(request),
+            Some(Knowledge::Retire(request)) => cli.answer(request),
+        },
+        Command::Status(request) => cli.answer(request),
+        Command::Log(request) => cli.answer(request),
+        Command::Mcp(server) => server.serve(arguments.folder),
+        Command::Completions(request) => request.print(terminal),
+    }
+}
+
+struct Cli<'a> {
+    terminal: &'a Terminal,
+    settings: Settings,
+}
+
+impl Cli<'_> {
+    fn perform<O: Operation>(&self, request: O) -> Result<O::Answer, Error> {
+        let answer = Context::open(self.settings.clone(), self.terminal)?.perform(request);
+        self.terminal.end_progress();
+        answer
+    }
+
+    fn answer(&self, request: impl Operation) -> Result<(), Error> {
+        self.terminal.print(&self.perform(request)?)
+    }
+}

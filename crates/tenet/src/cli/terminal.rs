@@ -1,0 +1,118 @@
+use std::io::{self, IsTerminal, Read, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+use tenet_ops::{Code, Error, Host, Page, Phase, Progress, Render, Style, printable, to_json};
+
+/// Work that ends sooner shows no bar, so that quick commands do not flicker.
+const PROGRESS_DELAY: Duration = Duration::from_millis(300);
+
+/// The three standard streams. Answers go to stdout, and all else to stderr.
+pub(super) struct Terminal {
+    pub(super) json: bool,
+    started: Instant,
+    bar: Mutex<Option<ProgressBar>>,
+}
+
+impl Terminal {
+    pub(super) fn new(json: bool) -> Self {
+        Self { json, started: Instant::now(), bar: Mutex::default() }
+    }
+
+    pub(super) fn is_interactive(&self) -> bool {
+        !self.json && io::stdin().is_terminal() && io::stdout().is_terminal()
+    }
+
+    pub(super) fn print(&self, answer: &(impl Serialize + Render)) -> Result<(), Error> {
+        if self.json {
+            self.write(&(to_json(answer)? + "\n"))
+        } else {
+            self.write(&paint(&answer.page(), console::colors_enabled()))
+        }
+    }
+
+    pub(super) fn write(&self, text: &str) -> Result<(), Error> {
+        let mut stdout = io::stdout().lock();
+        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+            // The reader has all that it wants, as with `| head`.
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::new(
+                Code::Io,
+                format!("cannot write the answer: {error}"),
+                "The command itself was carried out. Check where its output goes.",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn report(&self, error: &Error) {
+        let as_json = || to_json(&serde_json::json!({ "error": error }));
+        if !self.json || as_json().and_then(|json| self.write(&(json + "\n"))).is_err() {
+            aside(&paint(&error.page(), console::colors_enabled_stderr()));
+        }
+    }
+
+    pub(super) fn end_progress(&self) {
+        if let Some(bar) = self.bar().take() {
+            bar.finish_and_clear();
+        }
+    }
+
+    fn bar(&self) -> MutexGuard<'_, Option<ProgressBar>> {
+        self.bar.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Host for Terminal {
+    fn input(&self) -> Option<Box<dyn Read>> {
+        Some(Box::new(io::stdin()))
+    }
+
+    fn progress(&self, Progress { phase, done, total }: Progress) {
+        let (message, counts) = match phase {
+            Phase::Waiting => ("Waiting for another process that is indexing", ""),
+            Phase::Parsing => ("Indexing", " [{bar:30}] {pos}/{len} files"),
+            Phase::Resolving => ("Resolving calls", " [{bar:30}] {pos}/{len} files"),
+        };
+        // A wait is reported once, so it cannot be held back for later.
+        if phase != Phase::Waiting && self.started.elapsed() < PROGRESS_DELAY {
+            return;
+        }
+        // The bar hides itself when stderr is not a terminal.
+        let mut bar = self.bar();
+        let bar = bar.get_or_insert_with(ProgressBar::no_length);
+        if bar.message() != message {
+            let style = ProgressStyle::with_template(&format!("{{msg}}{counts}"));
+            bar.set_style(style.expect("the template is valid").progress_chars("=> "));
+            bar.set_length(total as u64);
+            bar.set_message(message);
+        }
+        bar.set_position(done as u64);
+    }
+
+    fn warn(&self, message: &str) {
+        self.end_progress();
+        aside(&format!("warning: {}\n", printable(message)));
+    }
+}
+
+fn aside(text: &str) {
+    // There is nowhere left to say that stderr is closed.
+    io::stderr().write_all(text.as_bytes()).ok();
+}
+
+fn paint(page: &Page, colours: bool) -> String {
+    let lines = page.lines().map(|(style, text)| {
+        let plain = console::Style::new().force_styling(colours);
+        let style = match style {
+            Style::Plain => plain,
+            Style::Heading => plain.bold(),
+            Style::Label => plain.cyan(),
+            Style::Aside => plain.dim(),
+            Style::Error => plain.red(),
+        };
+        format!("{}\n", style.apply_to(text))
+    });
+    lines.collect()
+}

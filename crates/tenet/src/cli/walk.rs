@@ -1,0 +1,99 @@
+//! `tenet review` at a terminal: each pending review in turn, one key a verdict.
+
+use std::io;
+
+use console::{Key, Term};
+use rustix::termios::{QueueSelector, tcflush};
+use tenet_ops::commands::review::{Approve, List, Reject, Verdicts};
+use tenet_ops::views::ReviewView;
+use tenet_ops::{Code, Error, Fault};
+
+use super::Cli;
+
+enum Turn {
+    Decided,
+    Skipped,
+    Quit,
+}
+
+pub(super) fn through_queue(cli: &Cli) -> Result<(), Error> {
+    let queue = cli.perform(List::default())?;
+    let total = queue.reviews.len();
+    if total == 0 {
+        return cli.terminal.print(&queue);
+    }
+    let mut decided = 0;
+    for (number, review) in (1..).zip(&queue.reviews) {
+        cli.terminal.print(review)?;
+        match ask(cli, review, &format!("{number}/{total}"))? {
+            Turn::Decided => decided += 1,
+            Turn::Skipped => {}
+            Turn::Quit => break,
+        }
+        cli.terminal.write("\n")?;
+    }
+    cli.terminal.write(&format!("Decided {decided} of {total}.\n"))
+}
+
+fn ask(cli: &Cli, review: &ReviewView, position: &str) -> Result<Turn, Error> {
+    let mut comment = None;
+    loop {
+        let key = read_key(
+            cli,
+            &format!("\n{position}  [a]pprove  [r]eject  [c]omment  [s]kip  [q]uit "),
+        )?;
+        let ids = vec![review.id.to_string()];
+        let verdicts = Verdicts { ids, comment: comment.clone(), request: None };
+        let given = match key {
+            'a' => cli.answer(Approve { verdicts }),
+            'r' => cli.answer(Reject { verdicts }),
+            'c' => {
+                comment = Some(read_comment(cli)?);
+                continue;
+            }
+            's' => return Ok(Turn::Skipped),
+            _ => return Ok(Turn::Quit),
+        };
+        match given {
+            Ok(()) => return Ok(Turn::Decided),
+            Err(error) if error.code == Code::AlreadyDecided => {
+                cli.terminal.report(&error);
+                return Ok(Turn::Skipped);
+            }
+            Err(error) if error.fault() == Fault::Input || error.code == Code::MissingReceipt => {
+                cli.terminal.report(&error);
+            }
+            Err(error) => return Err(error),
+        }
+    }
+}
+
+fn read_key(cli: &Cli, prompt: &str) -> Result<char, Error> {
+    const END_OF_INPUT: char = '\u{4}';
+    // A key that was pressed twice, or pasted, must not decide a review that was not yet shown.
+    tcflush(io::stdin(), QueueSelector::IFlush).map_err(|error| unreadable(error.into()))?;
+    cli.terminal.write(prompt)?;
+    let key = loop {
+        match Term::stdout().read_key_raw().map_err(unreadable)? {
+            Key::Char(key) if "arcsq".contains(key.to_ascii_lowercase()) => {
+                break key.to_ascii_lowercase();
+            }
+            Key::Escape | Key::CtrlC | Key::Char(END_OF_INPUT) => break 'q',
+            _ => {}
+        }
+    };
+    cli.terminal.write(&format!("{key}\n"))?;
+    Ok(key)
+}
+
+fn read_comment(cli: &Cli) -> Result<String, Error> {
+    cli.terminal.write("Comment to keep with the verdict: ")?;
+    let mut line = String::new();
+    io::stdin().read_line(&mut line).map_err(unreadable)?;
+    Ok(line)
+}
+
+fn unreadable(error: io::Error) -> Error {
+    let hint = "Use `tenet review approve ID` and `tenet review reject ID`.";
+    Error::new(Code::Io, format!("cannot read from the terminal: {error}"), hint)
+}

@@ -1,0 +1,12 @@
+//! The program: a command line and an MCP server, both thin front ends over `tenet_ops`.
+
+mod cli;
+mod mcp;
+
+/// Parsing on all cores is mostly small allocations, at which the system's allocator is slow.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,134 @@
+//! The Model Context Protocol on stdio, for clients that shake hands and for those that do not.
+
+mod input;
+mod schema;
+mod tools;
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use rmcp::model::{
+    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
+    Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use tenet_ops::{Access, Caller, Code, Error, Host, Render, Settings, Size, printable};
+
+use self::tools::Tool;
+
+/// The strictest host cuts a result at 10 KiB or 256 lines.
+const RESULT_ROOM: Size = Size { bytes: 10_000, lines: 250 };
+/// The list changes only with the program.
+const TOOL_LIST_TTL_MS: u64 = 60 * 60 * 1000;
+
+const INSTRUCTIONS: &str = "Tenet knows this repository's code and what its team has agreed about \
+    it. At the start of a task, call `brief` with the task: it gives the ratified knowledge that \
+    applies and the source that matters, in place of a round of searches. `find` and `show` follow \
+    up on code.";
+const WRITING: &str = " When you learn something that the next person here would need, propose it \
+    with `remember`. A person decides whether it becomes binding.";
+
+/// Serve the tools to a coding agent, over MCP on standard input and output
+///
+/// The server ends when its input does. No tool can give a verdict.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  tenet mcp\n  tenet -C ~/src/shop mcp --read-only")]
+pub(crate) struct Mcp {
+    /// Hide and refuse every tool that writes to the record
+    #[arg(long)]
+    read_only: bool,
+}
+
+impl Mcp {
+    pub(crate) fn serve(self, folder: Option<PathBuf>) -> Result<(), Error> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+        let runtime = runtime.map_err(Error::internal)?;
+        let server = Server { folder, read_only: self.read_only, tools: tools::all() };
+        let outcome = runtime.block_on(async {
+            match server.serve((input::json_lines(), tokio::io::stdout())).await {
+                Ok(running) => running.waiting().await.map(drop).map_err(Error::internal),
+                Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+                Err(error) => {
+                    let hint = "An MCP client starts this command, and speaks first.";
+                    Err(Error::new(Code::Usage, error, hint))
+                }
+            }
+        });
+        // Dropping it would wait for a call that nobody is listening to. A write is safe to cut.
+        runtime.shutdown_background();
+        outcome
+    }
+}
+
+struct Server {
+    folder: Option<PathBuf>,
+    read_only: bool,
+    tools: Vec<Tool>,
+}
+
+impl Server {
+    fn settings(&self, client: &str) -> Settings {
+        let folder = self.folder.clone().unwrap_or_else(|| ".".into());
+        // Some hosts start their servers in the user's home.
+        let project = std::env::var_os("CLAUDE_PROJECT_DIR").filter(|_| self.folder.is_none());
+        Settings {
+            fallback_folder: project.map(PathBuf::from),
+            paths_from_folder: false,
+            read_only: self.read_only,
+            room: Some(RESULT_ROOM),
+            ..Settings::new(folder, Caller::from_client(client))
+        }
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        let writing = if self.read_only { "" } else { WRITING };
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("tenet", env!("CARGO_PKG_VERSION")))
+            .with_instructions(format!("{INSTRUCTIONS}{writing}"))
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let shown = self.tools.iter().filter(|tool| !self.read_only || tool.access == Access::Read);
+        let list = ListToolsResult::with_all_items(shown.map(|it| it.listing.clone()).collect());
+        Ok(list.with_ttl_ms(TOOL_LIST_TTL_MS).with_cache_scope(CacheScope::Private))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Some(tool) = self.tools.iter().find(|tool| tool.listing.name == request.name) else {
+            let message = format!("there is no tool `{}`", printable(&request.name));
+            return Err(ErrorData::invalid_params(message, None));
+        };
+        let client = context.client_info().map(|client| client.name).unwrap_or_default();
+        let (call, settings) = (tool.call, self.settings(&client));
+        let arguments = request.arguments.unwrap_or_default();
+        let arguments = schema::coerce(arguments, &tool.listing.input_schema);
+        // On a thread of its own, a call neither blocks the others nor ends them by a panic.
+        let outcome = tokio::task::spawn_blocking(move || call(arguments, settings)).await;
+        let outcome = outcome.unwrap_or_else(|panic| Err(Error::internal(panic)));
+        let failed = outcome.is_err();
+        let mut page = outcome.unwrap_or_else(|error| error.page());
+        page.clip(RESULT_ROOM, "ask for less, or use the `tenet` command");
+        let text = vec![ContentBlock::text(page.to_string())];
+        Ok(if failed { CallToolResult::error(text) } else { CallToolResult::success(text) }.into())
+    }
+}
+
+/// Standard input and output carry the protocol, so only warnings have somewhere to go.
+struct Stderr;
+
+impl Host for Stderr {
+    fn warn(&self, message: &str) {
+        writeln!(std::io::stderr(), "warning: {}", printable(message)).ok();
+    }
+}

@@ -1,0 +1,48 @@
+use crate::shop::{Done, Run, Shop, TASK, assert_has};
+
+#[test]
+fn json_goes_before_or_after_the_command_and_covers_usage_errors() {
+    let shop = Shop::without_record();
+    assert_eq!(shop.tenet(&["--json", "status"]).run().json(), shop.json(&["status"]));
+    assert_has(&shop.fails(&["brief"], 2, "usage"), "<TASK>");
+    assert_has(&shop.fails(&["breif"], 2, "usage"), "'brief'");
+    assert_has(&shop.fails(&["find", "two", "words"], 2, "usage"), "quotes");
+    shop.fails(&[], 2, "usage");
+}
+
+#[test]
+fn an_error_goes_to_stderr_with_its_hint() {
+    let done = Shop::without_record().tenet(&["log"]).run();
+    let expected = "error: this clone has no record\nhint: Start one with `tenet init`.\n";
+    assert_eq!((done.exit, done.stdout.as_str(), done.stderr.as_str()), (Some(1), "", expected));
+}
+
+#[test]
+fn any_folder_gives_paths_from_the_root() {
+    let shop = Shop::without_record();
+    let expected = shop.text(&["brief", TASK]);
+    assert_eq!(shop.text(&["-C", "src/billing", "brief", TASK]), expected);
+    let piped =
+        shop.tenet(&["brief", "-"]).current_dir(shop.root().join("db")).feed(TASK.as_bytes());
+    assert_eq!(piped.text(), expected);
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let shop = Shop::without_record();
+    for args in [&["brief", TASK][..], &["completions", "bash"], &["--help"]] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let done = Done::from(shop.tenet(args).stdout(writer).output().unwrap());
+        assert_eq!((done.exit, done.stderr.as_str()), (Some(0), ""));
+    }
+}
+
+#[test]
+fn completions_know_the_commands_and_need_no_repository() {
+    let shop = Shop::without_record();
+    for shell in ["bash", "zsh", "fish"] {
+        let script = shop.tenet(&["completions", shell]).current_dir(shop.scratch()).run().text();
+        assert_has(&script, "remember");
+    }
+}

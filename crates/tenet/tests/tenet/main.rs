@@ -1,0 +1,15 @@
+//! The built program, run as users and agent hosts run it.
+#![allow(clippy::unwrap_used)]
+
+mod bad_input;
+mod brief;
+mod code;
+mod habits;
+mod knowledge;
+mod mcp;
+mod record;
+mod reference;
+mod review;
+mod scopes;
+mod shop;
+mod terminal;

@@ -1,0 +1,66 @@
+use std::env::consts::{ARCH, OS};
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::{Result, output, project_root};
+
+const DOCUMENTS: [&str; 3] = ["README.md", "LICENSE-MIT", "LICENSE-APACHE"];
+/// Each shell, with the name that it looks for.
+const COMPLETIONS: [(&str, &str); 3] =
+    [("bash", "tenet"), ("zsh", "_tenet"), ("fish", "tenet.fish")];
+
+/// Build the release archive for this platform in target/dist, and print its path
+#[derive(clap::Args)]
+pub(crate) struct Dist {
+    /// The Cargo profile to build with
+    #[arg(long, default_value = "release")]
+    profile: String,
+}
+
+impl Dist {
+    pub(crate) fn run(&self) -> Result<()> {
+        let (root, program) = (project_root(), self.build()?);
+        let name = format!("tenet-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
+        let dist = root.join("target/dist");
+        let stage = dist.join(&name);
+        if stage.exists() {
+            fs::remove_dir_all(&stage)?;
+        }
+        fs::create_dir_all(stage.join("completions"))?;
+        fs::create_dir_all(stage.join("docs"))?;
+
+        fs::copy(&program, stage.join("tenet"))?;
+        for (shell, file) in COMPLETIONS {
+            let script = output(Command::new(&program).args(["completions", shell]))?;
+            fs::write(stage.join("completions").join(file), script)?;
+        }
+        // The README links to the manual.
+        let pages = fs::read_dir(root.join("docs"))?.collect::<std::io::Result<Vec<_>>>()?;
+        let pages = pages.iter().map(|page| PathBuf::from("docs").join(page.file_name()));
+        for path in pages.chain(DOCUMENTS.map(PathBuf::from)) {
+            fs::copy(root.join(&path), stage.join(&path))
+                .map_err(|error| format!("cannot copy {}: {error}", path.display()))?;
+        }
+
+        let archive = format!("{name}.tar.gz");
+        output(Command::new("tar").current_dir(&dist).args(["-czf", &archive, &name]))?;
+        println!("{}", dist.join(archive).display());
+        Ok(())
+    }
+
+    /// The program, wherever this machine's Cargo is set to put it.
+    fn build(&self) -> Result<PathBuf> {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.current_dir(project_root()).args(["build", "--locked", "--package", "tenet"]);
+        cargo.args(["--profile", &self.profile, "--message-format", "json-render-diagnostics"]);
+        let messages = output(&mut cargo)?;
+        let mut messages =
+            messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let program =
+            messages.find_map(|message| message["executable"].as_str().map(PathBuf::from));
+        Ok(program.ok_or("cargo built no program")?)
+    }
+}
