@@ -1,4 +1,6 @@
 use std::fs;
+use std::path::Path;
+use std::process::Command;
 
 use crate::shop::{RETRY, Run, Shop, TASK, assert_has, column};
 
@@ -12,6 +14,58 @@ fn append(shop: &Shop, events: &str) {
     let tree = git(&["mktree"], &format!("100644 blob {}\tevents.jsonl\n", blob.trim()));
     let commit = shop.git(&["commit-tree", "-p", "refs/tenet/record", "-m", "append", tree.trim()]);
     shop.git(&["update-ref", "refs/tenet/record", &commit]);
+}
+
+/// Through a child, because a file that this process has had open for writing cannot be run while
+/// another test's fork still holds it.
+fn write_script(path: &Path, script: &str) {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", r#"printf '#!/bin/sh\n%s\n' "$1" > "$0" && chmod +x "$0""#]);
+    assert!(shell.arg(path).arg(script).status().unwrap().success());
+}
+
+/// The program, with a git that runs `script` before the first call whose arguments hold `call`.
+fn interrupted(shop: &Shop, args: &[&str], call: &str, script: &str) -> Command {
+    let (path, folder) = (std::env::var("PATH").unwrap(), shop.scratch().display());
+    let once = format!("if mkdir '{folder}/once' 2>/dev/null; then {script}; fi");
+    let git = format!("PATH='{path}'\ncase \"$*\" in *{call}*) {once};; esac\nexec git \"$@\"");
+    write_script(&shop.scratch().join("git"), &git);
+    fs::remove_dir(shop.scratch().join("once")).ok();
+    let mut command = shop.tenet(args);
+    command.env("PATH", format!("{folder}:{path}"));
+    command
+}
+
+#[test]
+fn a_writer_decides_again_when_the_record_moves_under_it() {
+    let shop = Shop::new();
+    let (_, review) = shop.propose("oak", "src", &[]);
+    let before = shop.git(&["rev-parse", "refs/tenet/record"]);
+    shop.json(&["review", "reject", &review]);
+    let fetch = format!(
+        "git update-ref refs/tenet/record {}",
+        shop.git(&["rev-parse", "refs/tenet/record"])
+    );
+
+    shop.git(&["update-ref", "refs/tenet/record", &before]);
+    let mut approve = interrupted(&shop, &["review", "approve", &review], "update-ref", &fetch);
+    approve.ask().error(1, "already_decided");
+    shop.git(&["update-ref", "refs/tenet/record", &before]);
+    interrupted(&shop, &["remember", "ash", "--at", "src"], "update-ref", &fetch).ask().json();
+    assert_eq!(shop.entries("status"), ["declined", "proposed"]);
+}
+
+#[test]
+fn a_writer_that_is_killed_at_any_step_needs_no_repair() {
+    let shop = Shop::new();
+    let steps = ["cat-file", "fast-import", "update-ref"];
+    for step in steps {
+        let args = ["remember", step, "--at", "src", "--request", step];
+        assert_eq!(interrupted(&shop, &args, step, "kill -9 $PPID").run().exit, None);
+        shop.json(&args);
+    }
+    assert_eq!(shop.entries("text"), steps);
+    shop.git(&["fsck", "--strict"]);
 }
 
 #[test]
@@ -91,11 +145,7 @@ fn a_missing_text_is_said_to_be_missing_and_cannot_be_ratified() {
 
 #[test]
 fn no_hook_of_the_repository_runs() {
-    use std::os::unix::fs::PermissionsExt;
-
     let shop = Shop::without_record();
-    let hook = ".git/hooks/reference-transaction";
-    shop.write(hook, "#!/bin/sh\nexit 1\n");
-    fs::set_permissions(shop.root().join(hook), fs::Permissions::from_mode(0o755)).unwrap();
+    write_script(&shop.root().join(".git/hooks/reference-transaction"), "exit 1");
     assert_has(&shop.tenet(&["init"]).run().text(), "Started record");
 }
