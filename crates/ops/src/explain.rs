@@ -3,7 +3,7 @@
 use tenet_git::GitError;
 use tenet_graph::IndexError;
 use tenet_record::RecordError;
-use tenet_state::{EntryStatus, Halt, InvalidScope, Refusal, WriteError};
+use tenet_state::{EntryStatus, Halt, InvalidScope, Refusal, Scope, WriteError};
 
 use crate::{Code, Error};
 
@@ -89,10 +89,14 @@ impl From<Refusal> for Error {
             Refusal::RequestUsed(_) => {
                 (Code::RequestUsed, "Give each new act a request id of its own.".into())
             }
-            Refusal::Sideways { parent, .. } => (
-                Code::Sideways,
-                format!("Raise it with the parent that they share: `--at {parent}`."),
-            ),
+            Refusal::Sideways { parent, .. } => {
+                // In a subfolder `.` would be read as that folder.
+                let parent = if **parent == Scope::Root { "/".into() } else { parent.to_string() };
+                (
+                    Code::Sideways,
+                    format!("Raise it with the parent that they share: `--at {parent}`."),
+                )
+            }
             Refusal::EntryExists { entry, .. } => (
                 Code::NeedsReopen,
                 format!("`tenet log {}` shows why. To ask again, add `--reopen`.", entry.short()),

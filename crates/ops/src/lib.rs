@@ -1,9 +1,9 @@
 //! Every operation, once.
 //!
-//! An [`Operation`] is a typed request. Its doc comments are both its command-line help and its tool
-//! schema. Performed in a [`Context`], it gives an [`Error`] or a typed answer, which is JSON through
-//! [`to_json`] and text through [`Render`]. A front end only chooses the request, supplies a
-//! [`Host`], and delivers the result.
+//! An [`Operation`] is a typed request. Its doc comments are both its command-line help and its
+//! tool schema. Performed in a [`Context`], it gives an [`Error`] or a typed answer, which is JSON
+//! through [`to_json`] and text through [`Render`]. A front end only chooses the request, supplies
+//! a [`Host`], and delivers the result.
 
 mod caller;
 pub mod commands;

@@ -8,7 +8,8 @@ use crate::caller::identity;
 use crate::record::{Record, no_record};
 use crate::{Code, Context, Error};
 
-/// Only a writer that takes no lock can move the record under ours, so this is seldom more than one.
+/// Only a writer that takes no lock can move the record under ours, so this is seldom more than
+/// one.
 const MAX_ATTEMPTS: usize = 10;
 
 /// The acts of one request, decided against one revision and written together or not at all.

@@ -1,7 +1,7 @@
 //! The record: an append-only log of events, and the receipts that they name.
 //!
-//! An [`Event`] is an envelope around a body that this crate does not interpret. Encoding it gives a
-//! [`Line`], whose bytes fix the event's id. A [`Log`] keeps lines in one order and receipts by
+//! An [`Event`] is an envelope around a body that this crate does not interpret. Encoding it gives
+//! a [`Line`], whose bytes fix the event's id. A [`Log`] keeps lines in one order and receipts by
 //! their [`Digest`]: [`GitLog`] in the refs of a repository, [`MemoryLog`] in memory.
 //! `docs/record.md` describes the format.
 

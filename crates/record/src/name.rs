@@ -1,4 +1,5 @@
-//! Short texts that sit in the chain itself, where nothing can be erased, so each has a strict form.
+//! Short texts that sit in the chain itself, where nothing can be erased, so each has a strict
+//! form.
 
 use std::fmt;
 use std::str::FromStr;

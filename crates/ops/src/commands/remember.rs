@@ -219,7 +219,8 @@ impl Render for Remembered {
         }
         if !self.ignored.is_empty() {
             let options = self.ignored.join("`, `--");
-            page.line(format!("Ignored `--{options}`. To change an entry, reject or retire it, then use `--reopen`."));
+            let remedy = "To change an entry, reject or retire it, then use `--reopen`.";
+            page.line(format!("Ignored `--{options}`. {remedy}"));
         }
         if self.status == EntryStatus::Proposed {
             let review = self.review.short();

@@ -10,6 +10,10 @@ impl Resolver<'_> {
     /// The symbol that `FILE::Name`, `FILE:LINE` or a bare name stands for.
     pub(crate) fn symbol(&self, typed: &str) -> Result<SymbolRef, Error> {
         let typed = clean(typed)?;
+        let named = self.index.symbols_named(&dotted(typed));
+        if !named.is_empty() {
+            return self.only(typed, &named);
+        }
         if let Some(file) = self.file(typed) {
             let path = self.index.path(file);
             let names =
@@ -21,10 +25,6 @@ impl Resolver<'_> {
                 format!("`{typed}` is a file"),
                 hint.trim_end(),
             ));
-        }
-        let named = self.index.symbols_named(&dotted(typed));
-        if !named.is_empty() {
-            return self.only(typed, &named);
         }
         self.symbol_in_file(typed)?.ok_or_else(|| {
             let hint = format!("`tenet find {typed}` searches names, paths and text.");
@@ -42,7 +42,8 @@ impl Resolver<'_> {
                 }
                 None => self.no_such_path(path),
             })?;
-            return self.named_in(file, &dotted(name)).map(Some);
+            let exact = self.index.symbol_in(file, name);
+            return exact.map_or_else(|| self.named_in(file, &dotted(name)), Ok).map(Some);
         }
         let place = typed
             .rsplit_once(':')
@@ -100,7 +101,8 @@ impl Resolver<'_> {
     }
 }
 
-/// `Outer::inner` and `inner()`, as people write them from habit, in the form that every language has here.
+/// `Outer::inner` and `inner()`, as people write them from habit, in the form that every language
+/// has here.
 fn dotted(name: &str) -> String {
     name.trim().trim_end_matches("()").replace("::", ".")
 }

@@ -81,8 +81,8 @@ impl Log for GitLog {
 
 /// The parent of a commit, and its batch.
 ///
-/// A commit that no writer of ours could have made has its own id for a batch. That is one malformed
-/// line, which every reader refuses alike before it goes on.
+/// A commit that no writer of ours could have made has its own id for a batch. That is one
+/// malformed line, which every reader refuses alike before it goes on.
 fn read_commit(objects: &mut Objects, id: &str) -> Result<(Option<String>, Vec<u8>), RecordError> {
     let damaged = |what: &str| RecordError::Damaged(format!("commit {id} {what}"));
     objects.ask(&format!("{id}\n{id}:{EVENTS_FILE}\n"))?;

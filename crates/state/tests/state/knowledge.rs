@@ -79,8 +79,10 @@ proptest! {
         let alice = state.person_id(&"alice".parse().unwrap()).unwrap();
         for entry in state.entries().iter().filter(|entry| entry.status == EntryStatus::Ratified) {
             let mut reviews = state.reviews().into_iter();
-            let last = reviews.rfind(|r| r.entry == entry.id && r.question == Question::Ratify).unwrap();
-            prop_assert_eq!((last.status, last.verdicts[0].person), (ReviewStatus::Approved, alice));
+            let last = reviews.rfind(|it| it.entry == entry.id && it.question == Question::Ratify);
+            let last = last.unwrap();
+            prop_assert_eq!(last.status, ReviewStatus::Approved);
+            prop_assert_eq!(last.verdicts[0].person, alice);
         }
     }
 }

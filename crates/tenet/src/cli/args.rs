@@ -43,8 +43,8 @@ pub(super) enum Command {
     Remember(remember::Remember),
     /// Decide on proposals
     ///
-    /// Alone at a terminal, this walks through the pending reviews, one key a verdict. Anywhere else
-    /// it lists them.
+    /// Alone at a terminal, this walks through the pending reviews, one key a verdict. Anywhere
+    /// else it lists them.
     #[command(after_help = "Examples:\n  tenet review\n  tenet review approve 3f9a")]
     Review {
         #[command(subcommand)]

@@ -48,7 +48,8 @@ impl SourceLine {
     }
 }
 
-/// At most `count` lines: a few from `anchor` on, and the stretch after them that best fits the task.
+/// At most `count` lines: a few from `anchor` on, and the stretch after them that best fits the
+/// task.
 pub(super) fn select(lines: &[SourceLine], anchor: u32, count: usize) -> Vec<&SourceLine> {
     if lines.len() <= count {
         return lines.iter().collect();
@@ -63,12 +64,15 @@ pub(super) fn select(lines: &[SourceLine], anchor: u32, count: usize) -> Vec<&So
     if length == 0 {
         return head.iter().collect();
     }
-    let weight = |window: &&[SourceLine]| window.iter().map(|it| it.weight).sum::<usize>();
-    let most = rest.windows(length).map(|window| weight(&window)).max();
-    let best: Vec<_> = rest.windows(length).filter(|window| Some(weight(window)) == most).collect();
+    let mut sums = vec![0];
+    rest.iter().for_each(|line| sums.push(sums[sums.len() - 1] + line.weight));
+    let weights: Vec<_> = sums.windows(length + 1).map(|sums| sums[length] - sums[0]).collect();
+    let most = weights.iter().max();
+    let first = weights.iter().position(|weight| Some(weight) == most).unwrap_or_default();
     // Of equal stretches, take one that joins the head, or else one with the match in its middle.
-    let window = if best[0][0].number == rest[0].number { best[0] } else { best[best.len() / 2] };
-    head.iter().chain(window).collect()
+    let equals = weights[first..].iter().take_while(|weight| Some(*weight) == most).count();
+    let first = if first == 0 { 0 } else { first + equals / 2 };
+    head.iter().chain(&rest[first..][..length]).collect()
 }
 
 #[cfg(test)]

@@ -1,4 +1,5 @@
-//! A brief is bounded first (`code`, then `knowledge`), then ranked, then cut to its budget (`pack`).
+//! A brief is bounded first (`code`, then `knowledge`), then ranked, then cut to its budget
+//! (`pack`).
 
 mod answer;
 mod code;

@@ -27,7 +27,7 @@ impl Material {
         // The headings and gaps depend on what fits, so make room for them until all does.
         let mut content = room;
         loop {
-            let (knowledge, code) = self.fill(&sizes, content);
+            let (knowledge, code, free) = self.fill(&sizes, content);
             let is_bare = knowledge.is_empty() && code.is_empty();
             let gaps = self.gaps(&knowledge, &code);
             let mut briefing = Briefing::new(self.code.advice, knowledge, code, gaps)?;
@@ -39,11 +39,16 @@ impl Material {
                 while !briefing.page().size().fits(room) && briefing.gaps.pop().is_some() {}
                 return Briefing::new(briefing.advice, Vec::new(), Vec::new(), briefing.gaps);
             }
-            content = content.less(size.less(room));
+            // What was left free is taken away too, or the next round would choose the same.
+            let over = size.less(room);
+            let cut = |over, free| if over > 0 { over + free } else { 0 };
+            let (bytes, lines) = (cut(over.bytes, free.bytes), cut(over.lines, free.lines));
+            content = content.less(Size { bytes, lines });
         }
     }
 
-    fn fill(&self, sizes: &[Size], room: Size) -> (Vec<EntryView>, Vec<CodeItem>) {
+    /// What fits, and the room that is left.
+    fn fill(&self, sizes: &[Size], room: Size) -> (Vec<EntryView>, Vec<CodeItem>, Size) {
         let mut free = room;
         let mut taken = vec![false; self.entries.len()];
         let mut take_entries = |free: &mut Size, mut share: Size, only_always: bool| {
@@ -87,7 +92,7 @@ impl Material {
         let rest = free;
         take_entries(&mut free, rest, false);
         let entries = self.entries.iter().zip(taken).filter(|(_, taken)| *taken);
-        (entries.map(|(entry, _)| entry.clone()).collect(), code)
+        (entries.map(|(entry, _)| entry.clone()).collect(), code, free)
     }
 
     /// The most important first, because the smallest budgets drop the last.
