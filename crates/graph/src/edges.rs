@@ -140,19 +140,17 @@ impl<'a> Graph<'a> {
                 confidence,
                 site: place,
             };
-            match self.resolver.site(file, site) {
-                Outcome::Sure(all) => {
-                    found.edges.extend(all.into_iter().map(|to| edge(to.into(), Confidence::Sure)))
-                }
-                Outcome::Possible(all) => found
-                    .edges
-                    .extend(all.into_iter().map(|to| edge(to.into(), Confidence::Possible))),
-                Outcome::File(file) => {
-                    found.edges.push(edge(Place { file, symbol: None }, Confidence::Sure))
-                }
-                Outcome::Unresolved => found.unresolved += 1,
-                Outcome::Elsewhere => {}
-            }
+            let Outcome { sure, possible, file: whole, is_unresolved } =
+                self.resolver.site(file, site);
+            let sure = sure
+                .into_iter()
+                .map(Place::from)
+                .chain(whole.map(|file| Place { file, symbol: None }));
+            found.edges.extend(sure.map(|to| edge(to, Confidence::Sure)));
+            found
+                .edges
+                .extend(possible.into_iter().map(|to| edge(to.into(), Confidence::Possible)));
+            found.unresolved += usize::from(is_unresolved);
         }
         found
     }

@@ -6,6 +6,7 @@
 //! one. Nothing here looks at another file: `tenet-graph` evaluates the program across files.
 
 mod builder;
+mod condition;
 mod facts;
 mod go;
 mod language;
@@ -18,6 +19,7 @@ mod symbol;
 mod text;
 mod tree;
 
+pub use condition::is_for_another_platform;
 pub use facts::{Facts, Problem};
 pub use language::Language;
 pub use program::*;

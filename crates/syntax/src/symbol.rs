@@ -97,6 +97,8 @@ pub struct Symbol {
     pub doc: Span,
     /// Marked as a test in the source. Tests known only by name and path are not.
     pub is_test: bool,
+    /// Under a build condition that does not hold on Linux.
+    pub is_dormant: bool,
 }
 
 impl Symbol {

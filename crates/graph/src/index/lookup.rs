@@ -108,7 +108,7 @@ impl Index {
     }
 }
 
-fn without_repeat(qualified: &str) -> &str {
+pub(crate) fn without_repeat(qualified: &str) -> &str {
     match qualified.rsplit_once('#') {
         Some((plain, repeat)) if repeat.parse::<u32>().is_ok() => plain,
         _ => qualified,

@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use tenet_git::{Checkout, GitError};
 use tenet_syntax::{Facts, Language, Symbol, SymbolId};
 
+pub(crate) use lookup::without_repeat;
 pub use lookup::{Posting, Totals};
 pub use options::{Options, Phase, Progress};
 pub use skip::Skip;

@@ -26,6 +26,7 @@ impl Resolver<'_> {
             {
                 Value::Unknown
             }
+            Value::Carrier => Value::Unknown,
             Value::Foreign | Value::Nothing | Value::Unknown => callee.clone(),
             other => match self.callables(other, file, arguments.len()).first() {
                 Some(callable) => {
@@ -37,10 +38,10 @@ impl Resolver<'_> {
         }))
     }
 
-    fn may_be_ours(&self, value: &Value) -> bool {
+    pub(super) fn may_be_ours(&self, value: &Value) -> bool {
         value.any(&mut |part| match part {
             Value::Instance(class, _) => !self.is_prelude(class.file),
-            Value::Generic(_) | Value::Function(_) | Value::Unknown => true,
+            Value::Generic(_) | Value::Function(_) | Value::Unknown | Value::Carrier => true,
             _ => false,
         })
     }
@@ -50,6 +51,49 @@ impl Resolver<'_> {
         let fits = |option: &&Value| !matches!(option, Value::Function(callable) if !self.takes(callable, count));
         let fitting: Vec<_> = callee.options().iter().filter(fits).cloned().collect();
         if fitting.is_empty() { callee.options().to_vec() } else { fitting }
+    }
+
+    /// The overloads whose parameters suit the arguments best.
+    pub(super) fn best_overloads(
+        &self,
+        callee: &Value,
+        file: FileId,
+        arguments: &[ExprId],
+    ) -> Vec<FunctionRef> {
+        let suits = |callable: &Callable| {
+            let pairs = arguments.iter().enumerate().filter_map(|(place, &argument)| {
+                Some((
+                    self.parameter_for(callable, file, argument, place)?,
+                    self.value(file, argument),
+                ))
+            });
+            let each = pairs.map(|(wanted, given)| match (&wanted, &given) {
+                (_, Value::Unknown | Value::Nothing) | (Value::Unknown | Value::Generic(_), _) => 0,
+                (Value::Instance(class, _), Value::Instance(same, _)) if class == same => 3,
+                (Value::Instance(class, _), _) => {
+                    if self.upcast(&given, *class).is_some() {
+                        2
+                    } else {
+                        -4
+                    }
+                }
+                (Value::Foreign, Value::Instance(..)) => -1,
+                _ => i32::from(std::mem::discriminant(&wanted) == std::mem::discriminant(&given)),
+            });
+            each.sum::<i32>()
+        };
+        let fitting = self.fitting(callee, arguments.len());
+        let callables = fitting.iter().filter_map(|option| {
+            if let Value::Function(callable) = option { Some(callable) } else { None }
+        });
+        let scored: Vec<_> =
+            callables.map(|callable| (suits(callable), callable.function)).collect();
+        let best = scored.iter().map(|(score, _)| *score).max();
+        scored
+            .into_iter()
+            .filter(|(score, _)| Some(*score) == best)
+            .map(|(_, function)| function)
+            .collect()
     }
 
     pub(super) fn takes(&self, callable: &Callable, count: usize) -> bool {

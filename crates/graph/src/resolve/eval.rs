@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use tenet_syntax::{Expr, ExprId, List, Space};
+use tenet_syntax::{Expr, ExprId, Language, List, Space};
 
 use super::Resolver;
 use super::value::{Callable, In, Meaning, Module, Shared, Value};
@@ -30,11 +30,7 @@ impl Resolver<'_> {
             expr => {
                 return self.exprs.get(&self.trail, (file, id), || {
                     let meaning = self.work_out(file, id, expr);
-                    if meaning.value.is_too_large() {
-                        Meaning { value: Value::Unknown, ..meaning }
-                    } else {
-                        meaning
-                    }
+                    Meaning { value: meaning.value.bounded(), ..meaning }
                 });
             }
         };
@@ -51,7 +47,16 @@ impl Resolver<'_> {
             Expr::Builtin(name) => self.builtin(self.rules(file), facts.name(name), Space::Type),
             Expr::Member(of, name, space) => {
                 let of = self.value(file, of);
-                let found = self.member(self.rules(file), &of, facts.name(name), space);
+                let (rules, name) = (self.rules(file), facts.name(name));
+                let mut found = self.member(rules, &of, name, space);
+                let is_typed =
+                    !matches!(of, Value::Unknown | Value::Module(_)) && space == Space::Value;
+                if rules.family == Language::Rust
+                    && is_typed
+                    && found.as_ref().is_none_or(|found| found.symbols.is_empty())
+                {
+                    found = self.blanket_member(file, id, &of, name).or(found);
+                }
                 // An import binds a name in each space, and most have a meaning in only one.
                 found.unwrap_or_else(|| {
                     if matches!(of, Value::Module(_)) { Value::Nothing } else { Value::Unknown }

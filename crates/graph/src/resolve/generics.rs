@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use tenet_syntax::{Expr, List, Space, TypeKind};
+use tenet_syntax::{Expr, Language, List, Space, TypeKind};
 
 use super::Resolver;
 use super::value::{Callable, Env, GenericRef, In, Shared, TypeRef, Value};
@@ -49,7 +49,14 @@ impl Resolver<'_> {
     pub(super) fn instance(&self, class: &Value, file: FileId, arguments: List) -> Value {
         match self.apply(class, file, arguments) {
             Value::Class(instance) => self.unalias(&instance),
+            Value::Foreign
+                if self.values(file, arguments).any(|argument| self.may_be_ours(&argument)) =>
+            {
+                Value::Carrier
+            }
             Value::Foreign => Value::Foreign,
+            // A library's type whose name is in lower case.
+            Value::Module(_) => Value::Foreign,
             _ => Value::Unknown,
         }
     }
@@ -130,10 +137,15 @@ impl Resolver<'_> {
             Value::Intersection(parts) => Value::Intersection(all(parts)),
             Value::Union(_) => value.map(|option| self.substitute(option, env)),
             Value::Function(callable) => {
-                let outer = env
-                    .iter()
-                    .filter(|(generic, _)| lookup(&callable.env, *generic).is_none())
-                    .cloned();
+                // Only Python can import a type parameter from another file.
+                let (file, is_python) = (
+                    callable.function.file,
+                    self.rules(callable.function.file).family == Language::Python,
+                );
+                let is_new = |generic: GenericRef| {
+                    (is_python || generic.file == file) && lookup(&callable.env, generic).is_none()
+                };
+                let outer = env.iter().filter(|(generic, _)| is_new(*generic)).cloned();
                 let inner = callable
                     .env
                     .iter()

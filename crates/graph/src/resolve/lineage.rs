@@ -82,6 +82,8 @@ impl Resolver<'_> {
             self.index.language(file).family() == rules.family
                 && (rules.family != Language::Go || is_near())
         };
+        // An `impl` for a smart pointer forwards to what it holds, which says more.
+        let extenders = if self.is_pointer(class) { &[] } else { &*extenders };
         let prelude = self.is_prelude(class.file).then_some(class.file);
         let mut found = Vec::new();
         for file in prelude.into_iter().chain(extenders.iter().copied().filter(may_extend)) {

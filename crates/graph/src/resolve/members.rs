@@ -75,6 +75,7 @@ impl Resolver<'_> {
         match of {
             Value::Unknown => Some(Value::Unknown.into()),
             Value::Nothing => None,
+            Value::Carrier => Some(Value::Carrier.into()),
             Value::Foreign | Value::Function(_) => Some(Value::Foreign.into()),
             Value::Module(module) => self.export(module, wanted.name, wanted.space),
             Value::Instance(class, arguments) => self.in_lineage(*class, arguments, wanted),
@@ -210,5 +211,6 @@ impl Resolver<'_> {
 
 /// Whether a member was only presumed, of a value that cannot be seen into.
 fn is_opaque(found: &Meaning) -> bool {
-    found.symbols == Shared::default() && matches!(found.value, Value::Unknown | Value::Foreign)
+    found.symbols == Shared::default()
+        && matches!(found.value, Value::Unknown | Value::Foreign | Value::Carrier)
 }

@@ -3,6 +3,7 @@
 mod calls;
 mod eval;
 mod generics;
+mod guesses;
 mod lineage;
 mod members;
 mod memo;
@@ -10,6 +11,7 @@ mod modules;
 mod names;
 mod rules;
 mod sites;
+mod traits;
 mod value;
 
 use std::cell::OnceCell;
@@ -22,7 +24,7 @@ pub(crate) use self::modules::Layout;
 use self::rules::Rules;
 pub(crate) use self::sites::Outcome;
 use self::value::{FunctionRef, GenericRef, Meaning, Module, Shared, TypeRef, Value};
-use crate::{FileId, Index, SymbolRef, Term};
+use crate::{FileId, Index, Term};
 
 /// Belongs to one thread, and keeps all that it has read. Make a new one to let go of that.
 pub(crate) struct Resolver<'a> {
@@ -36,7 +38,9 @@ pub(crate) struct Resolver<'a> {
     modules: Memo<(FileId, Term), Value>,
     parents: Memo<FileId, Option<Module>>,
     extenders: Memo<Term, Rc<[FileId]>>,
-    namesakes: Memo<(Term, Language), Rc<[SymbolRef]>>,
+    namesakes: Memo<(Term, Language), Option<Rc<[guesses::Namesake]>>>,
+    imports: Memo<FileId, Rc<[FileId]>>,
+    implementors: Memo<TypeRef, Rc<[Value]>>,
 }
 
 struct Unit {
@@ -58,6 +62,8 @@ impl<'a> Resolver<'a> {
             parents: Memo::default(),
             extenders: Memo::default(),
             namesakes: Memo::default(),
+            imports: Memo::default(),
+            implementors: Memo::default(),
         }
     }
 

@@ -10,7 +10,7 @@ use crate::{FileId, SymbolRef};
 /// The position of code that runs after a block has: another function, or another file.
 pub(super) const LATER: ExprId = ExprId(ExprId::END.0 - 1);
 /// Generated code assigns one name thousands of times.
-const MAX_BINDINGS: usize = 32;
+const MAX_BINDINGS: usize = 48;
 
 impl Resolver<'_> {
     pub(super) fn name(
@@ -23,13 +23,20 @@ impl Resolver<'_> {
         let (file, facts) = (block.file, self.facts(block.file));
         let (mut next, mut at) = (Some(block.id), position);
         while let Some(id) = next {
-            let found = self.in_block(In { file, id }, name, space, at);
+            let block = &facts.blocks[id.index()];
+            // A function's or a module's name can be used above its definition, as in an annotation.
+            let is_whole = matches!(block.kind, BlockKind::Function | BlockKind::Module(_))
+                && self.rules(file).binds_late;
+            let below = || {
+                (is_whole && at != LATER)
+                    .then(|| self.in_block(In { file, id }, name, space, LATER))?
+            };
+            let found = self.in_block(In { file, id }, name, space, at).or_else(below);
             if let Some(found) =
                 found.or_else(|| self.in_globs(In { file, id }, name, space, position))
             {
                 return found;
             }
-            let block = &facts.blocks[id.index()];
             at = if block.kind == BlockKind::Function { LATER } else { at };
             next = block.parent.filter(|_| !matches!(block.kind, BlockKind::Module(_)));
         }

@@ -25,6 +25,12 @@ pub(super) struct Rules {
     pub(super) fields_are_values: bool,
     /// An assignment gives a declared variable the assigned type.
     pub(super) assignment_narrows: bool,
+    /// A name belongs to its whole function or module, wherever in it it is bound.
+    pub(super) binds_late: bool,
+    /// A script can call what another has defined, with no import.
+    pub(super) has_loose_globals: bool,
+    /// A call with the wrong number of arguments does not compile.
+    pub(super) checks_arity: bool,
     /// Methods can be added to a type from outside it.
     pub(super) has_extensions: bool,
 }
@@ -40,6 +46,9 @@ const PLAIN: Rules = Rules {
     has_type_space: false,
     fields_are_values: true,
     assignment_narrows: false,
+    binds_late: false,
+    has_loose_globals: false,
+    checks_arity: false,
     has_extensions: false,
 };
 
@@ -53,6 +62,7 @@ static RULES: [Rules; 5] = [
         item: "__getitem__",
         tuple: "tuple",
         assignment_narrows: true,
+        binds_late: true,
         ..PLAIN
     },
     Rules {
@@ -62,6 +72,8 @@ static RULES: [Rules; 5] = [
         call: "()",
         item: "[]",
         tuple: "Array",
+        binds_late: true,
+        has_loose_globals: true,
         has_type_space: true,
         ..PLAIN
     },
@@ -72,6 +84,7 @@ static RULES: [Rules; 5] = [
         deref: "deref",
         has_type_space: true,
         fields_are_values: false,
+        checks_arity: true,
         has_extensions: true,
         ..PLAIN
     },
@@ -79,6 +92,7 @@ static RULES: [Rules; 5] = [
         family: Language::Go,
         prelude: include_str!("preludes/go.prelude"),
         call: "()",
+        checks_arity: true,
         has_extensions: true,
         ..PLAIN
     },

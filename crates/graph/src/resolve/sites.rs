@@ -1,74 +1,100 @@
 //! From a site to the symbols that it uses.
 
-use std::rc::Rc;
-
-use tenet_syntax::{Binding, Expr, Language, Site, SiteKind, SymbolKind};
+use tenet_syntax::{Binding, Expr, ExprId, Site, SiteKind};
 
 use super::Resolver;
-use super::value::{Module, Value};
-use crate::{FileId, SymbolRef, Term};
+use super::value::{Meaning, Module, Value};
+use crate::{FileId, SymbolRef};
 
-/// More namesakes than this are no longer a guess worth showing.
-const MAX_GUESSES: usize = 8;
-
-pub(crate) enum Outcome {
-    Sure(Vec<SymbolRef>),
-    /// An import of a whole file.
-    File(FileId),
-    Possible(Vec<SymbolRef>),
-    /// It uses a library, or a value that has no symbol.
-    Elsewhere,
-    /// Its receiver is unknown, and too many symbols have its name.
-    Unresolved,
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub(crate) sure: Vec<SymbolRef>,
+    pub(crate) possible: Vec<SymbolRef>,
+    /// The file that an import takes whole.
+    pub(crate) file: Option<FileId>,
+    /// Its receiver is unknown, and too many symbols have its name to list them.
+    pub(crate) is_unresolved: bool,
 }
 
 impl Resolver<'_> {
+    /// Empty for a site that uses a library, or a value that has no symbol.
     pub(crate) fn site(&self, file: FileId, site: &Site) -> Outcome {
         self.trail.next_site();
-        let facts = self.facts(file);
         let found = self.meaning(file, site.target);
         let ours: Vec<_> =
             found.symbols.iter().copied().filter(|symbol| !self.is_prelude(symbol.file)).collect();
-        if !ours.is_empty() {
-            return Outcome::Sure(ours);
+        if ours.len() > 1 {
+            return self.choose(file, site, &found, ours);
         }
-        match found.value {
-            Value::Module(Module::Block(module))
-                if site.kind == SiteKind::Import && !self.is_prelude(module.file) =>
-            {
-                return Outcome::File(module.file);
+        if ours.len() == 1 {
+            return Outcome { sure: ours, ..Outcome::default() };
+        }
+        match (site.kind, &found.value) {
+            (SiteKind::Import, Value::Module(module)) => {
+                Outcome { file: self.file_of(module), ..Outcome::default() }
             }
-            _ if site.kind != SiteKind::Call || !found.symbols.is_empty() => {
-                return Outcome::Elsewhere;
-            }
-            _ => {}
-        }
-        let target =
-            if let Expr::Apply(inner, _) = facts.expr(site.target) { inner } else { site.target };
-        let is_member = matches!(facts.expr(target), Expr::Member(..));
-        if !is_member || !found.value.options().contains(&Value::Unknown) {
-            return Outcome::Elsewhere;
-        }
-        match &*self.namesakes(facts.name(site.name), self.rules(file).family) {
-            [] => Outcome::Elsewhere,
-            few if few.len() <= MAX_GUESSES => Outcome::Possible(few.to_vec()),
-            _ => Outcome::Unresolved,
+            (SiteKind::Call, value) if found.symbols.is_empty() => self.guess(file, site, value),
+            _ => Outcome::default(),
         }
     }
 
-    /// The methods of a name.
-    fn namesakes(&self, name: &str, family: Language) -> Rc<[SymbolRef]> {
-        self.namesakes.get(&self.trail, (Term::defines(name), family), || {
-            let alike = self
-                .index
-                .defining(name)
-                .filter(|found| self.index.language(found.file).family() == family);
-            alike
-                .filter(|found| {
-                    self.facts(found.file).symbol(found.symbol).kind == SymbolKind::Method
+    fn file_of(&self, module: &Module) -> Option<FileId> {
+        match module {
+            Module::Block(block) => Some(block.file).filter(|&file| !self.is_prelude(file)),
+            Module::Folder(folder) => self.go_lead_file(folder),
+        }
+    }
+
+    /// Members of different types are each sure, as the receiver can be of either. Of a name's build
+    /// variants and overloads only one can be meant.
+    fn choose(&self, file: FileId, site: &Site, found: &Meaning, all: Vec<SymbolRef>) -> Outcome {
+        let is_dormant = |symbol: &SymbolRef| self.is_dormant(*symbol);
+        let from_dormant =
+            site.within.is_some_and(|symbol| is_dormant(&SymbolRef { file, symbol }));
+        let (mut sure, mut possible): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|symbol| is_dormant(symbol) == from_dormant);
+        if sure.is_empty() {
+            std::mem::swap(&mut sure, &mut possible);
+        }
+        let plain_name = |symbol: &SymbolRef| {
+            let facts = self.facts(symbol.file);
+            crate::index::without_repeat(facts.name(facts.symbol(symbol.symbol).qualified))
+        };
+        if site.kind == SiteKind::Call
+            && sure.len() > 1
+            && sure.iter().all(|symbol| plain_name(symbol) == plain_name(&sure[0]))
+        {
+            let fitting = self.best_overloads(&found.value, file, self.arguments(file, site));
+            let fitting = |symbol: &SymbolRef| {
+                fitting.iter().any(|function| {
+                    function.file == symbol.file
+                        && self.function(*function).symbol == Some(symbol.symbol)
                 })
-                .collect()
-        })
+            };
+            if sure.iter().any(fitting) {
+                sure.retain(fitting);
+            }
+            if sure.len() > 1 {
+                possible.append(&mut sure);
+            }
+        }
+        Outcome { sure, possible, ..Outcome::default() }
+    }
+
+    /// Whether the preferred build leaves a symbol out.
+    pub(super) fn is_dormant(&self, symbol: SymbolRef) -> bool {
+        self.facts(symbol.file).symbol(symbol.symbol).is_dormant
+            || (!self.is_prelude(symbol.file)
+                && tenet_syntax::is_for_another_platform(self.index.path(symbol.file)))
+    }
+
+    pub(super) fn arguments(&self, file: FileId, site: &Site) -> &[ExprId] {
+        let facts = self.facts(file);
+        if let Expr::Call(_, arguments) = facts.expr(site.call) {
+            facts.list(arguments)
+        } else {
+            &[]
+        }
     }
 
     /// Whether a binding is another name for `symbol`.

@@ -7,6 +7,7 @@ use crate::{FileId, SymbolRef};
 
 /// A wider union says too little to be worth following.
 const MAX_OPTIONS: usize = 12;
+const MAX_OVERLOADS: usize = 48;
 /// Generic code can double a type at each step.
 const MAX_NODES: usize = 400;
 
@@ -62,6 +63,8 @@ pub(super) enum Value {
     Nothing,
     /// Belongs to the standard library or a dependency.
     Foreign,
+    /// Foreign, but holds values of the project's types, which its methods may give back.
+    Carrier,
     Module(Module),
     Instance(TypeRef, Shared<Value>),
     /// The type of this instance.
@@ -91,7 +94,12 @@ impl Value {
                     options.push(option.clone());
                 }
             }
-            if options.len() > MAX_OPTIONS {
+            let most = if matches!(value.options()[0], Self::Function(_)) {
+                MAX_OVERLOADS
+            } else {
+                MAX_OPTIONS
+            };
+            if options.len() > most {
                 return Self::Unknown;
             }
         }
@@ -138,7 +146,40 @@ impl Value {
             }
     }
 
-    pub(super) fn is_too_large(&self) -> bool {
+    /// The value, with its innermost type arguments forgotten if it is too large.
+    pub(super) fn bounded(self) -> Self {
+        if !self.is_too_large() {
+            return self;
+        }
+        (1..=3)
+            .rev()
+            .map(|depth| self.cut(depth))
+            .find(|cut| !cut.is_too_large())
+            .unwrap_or_default()
+    }
+
+    fn cut(&self, depth: u32) -> Self {
+        let Some(inner) = depth.checked_sub(1) else { return Self::Unknown };
+        let all = |values: &[Self], depth| values.iter().map(|value| value.cut(depth)).collect();
+        match self {
+            Self::Instance(class, arguments) => Self::Instance(*class, all(arguments, inner)),
+            Self::Tuple(items) => Self::Tuple(all(items, inner)),
+            Self::Intersection(parts) => Self::Intersection(all(parts, depth)),
+            Self::Union(_) => self.map(|option| option.cut(depth)),
+            Self::Class(instance) => instance.cut(depth).class(),
+            Self::Function(callable) => {
+                let env = callable
+                    .env
+                    .iter()
+                    .map(|(generic, value)| (*generic, value.cut(inner)))
+                    .collect();
+                Self::Function(Callable { env, ..callable.clone() })
+            }
+            other => other.clone(),
+        }
+    }
+
+    fn is_too_large(&self) -> bool {
         let mut nodes = 0;
         self.any(&mut |_| {
             nodes += 1;

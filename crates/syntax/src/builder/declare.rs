@@ -49,11 +49,9 @@ impl Builder<'_> {
         let is_test = parent.is_some_and(|parent| parent.is_test);
         let outer = parent.map(|parent| self.facts.name(parent.qualified));
         let path = [outer, owner, Some(name)].into_iter().flatten().collect::<Vec<_>>().join(".");
-        let mut qualified = self.name(&path);
-        let repeats = *self.repeats.entry(qualified).and_modify(|count| *count += 1).or_insert(1);
-        if repeats > 1 {
-            qualified = self.name(&format!("{path}#{repeats}"));
-        }
+        let qualified = self.name(&path);
+        // A field leaves the plain name to a method of its name, so it gets its suffix last.
+        let qualified = if kind == SymbolKind::Field { qualified } else { self.unique(qualified) };
         let symbol = Symbol {
             kind,
             name: self.name(name),
@@ -66,9 +64,17 @@ impl Builder<'_> {
             signature,
             doc,
             is_test,
+            is_dormant: self.is_dormant,
         };
         self.facts.symbols.push(symbol);
         SymbolId(self.facts.symbols.len() as u32 - 1)
+    }
+
+    pub(super) fn unique(&mut self, qualified: NameId) -> NameId {
+        match *self.repeats.entry(qualified).and_modify(|count| *count += 1).or_insert(1) {
+            1 => qualified,
+            repeat => self.name(&format!("{}#{repeat}", self.facts.name(qualified))),
+        }
     }
 
     /// Opens a symbol, if there is one, and gives what to put back in `within` after it.

@@ -1,9 +1,15 @@
 use super::Builder;
-use crate::Facts;
 use crate::program::*;
+use crate::{Facts, SymbolKind};
 
 impl Builder<'_> {
-    pub(crate) fn finish(self) -> Facts {
+    pub(crate) fn finish(mut self) -> Facts {
+        for place in 0..self.facts.symbols.len() {
+            if self.facts.symbols[place].kind == SymbolKind::Field {
+                self.facts.symbols[place].qualified =
+                    self.unique(self.facts.symbols[place].qualified);
+            }
+        }
         let mut facts = self.facts;
         let Facts { bindings, blocks, names, .. } = &mut facts;
         bindings.sort_by(|a, b| {

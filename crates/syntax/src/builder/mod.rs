@@ -21,6 +21,8 @@ pub(crate) struct Builder<'s> {
     pub(crate) within: Option<SymbolId>,
     /// What the open function's `return`s give.
     pub(crate) returned: Vec<ExprId>,
+    /// Set while reading code that the preferred build leaves out.
+    pub(crate) is_dormant: bool,
     lines: Lines,
     interned: FxHashMap<u64, NameId>,
     repeats: FxHashMap<NameId, u32>,
@@ -37,6 +39,7 @@ impl<'s> Builder<'s> {
             block: BlockId::FILE,
             within: None,
             returned: Vec::new(),
+            is_dormant: false,
             lines: Lines::of(source),
             interned: FxHashMap::default(),
             repeats: FxHashMap::default(),
@@ -215,7 +218,7 @@ impl<'s> Builder<'s> {
         self.named_site(SiteKind::Import, name, target, offset);
     }
 
-    fn named_site(
+    pub(crate) fn named_site(
         &mut self,
         kind: SiteKind,
         name: NameId,

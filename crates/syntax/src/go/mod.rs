@@ -8,11 +8,15 @@ mod types;
 use tree_sitter::Node;
 
 use crate::builder::Builder;
+use crate::condition::go_keeps;
 use crate::tree::{self, children};
 use crate::{BlockKind, SymbolId};
 
 pub(crate) fn read(builder: &mut Builder) {
     let Some(tree) = tree::parse(builder, &tree_sitter_go::LANGUAGE.into()) else { return };
+    let header = builder.source.lines().take_while(|line| !line.starts_with("package "));
+    builder.is_dormant =
+        header.filter_map(|line| line.strip_prefix("//go:build ")).any(|tags| !go_keeps(tags));
     let mut reader = Reader { b: builder };
     children(tree.root_node()).for_each(|node| reader.statement(node));
 }

@@ -6,7 +6,7 @@ use super::annotation::arguments_of;
 use super::{Frame, Reader, last_name, span, start};
 use crate::builder::Declaration;
 use crate::{
-    BindingKind, BlockKind, Expr, ExprId, FunctionId, SiteKind, Span, SymbolKind, TypeKind,
+    BindingKind, BlockKind, Expr, ExprId, FunctionId, SiteKind, Space, Span, SymbolKind, TypeKind,
 };
 
 impl Reader<'_, '_> {
@@ -36,6 +36,9 @@ impl Reader<'_, '_> {
         let receiver = class.filter(|_| !decorated(|name| name == "staticmethod")).map(|class| {
             if on_class { self.b.expr(Expr::ClassOf(class.this)) } else { class.this }
         });
+        let is_fixture = decorated(|name| name == "fixture");
+        self.takes_fixtures =
+            is_fixture || (def.name.starts_with("test") && !self.frame.in_function);
         let outer_block = self.b.block;
         self.type_parameters(def.type_params.as_deref());
         let declared = def.returns.as_deref().map(|returns| self.annotation(returns));
@@ -48,6 +51,16 @@ impl Reader<'_, '_> {
         function.is_getter = decorated(|name| name.to_ascii_lowercase().ends_with("property"));
 
         (self.b.block, self.b.within) = (outer_block, outer_symbol);
+        if is_fixture {
+            let value = self.b.expr(Expr::Function(id));
+            self.b.define(
+                crate::BlockId::FILE,
+                &format!("fixture {}", def.name),
+                Space::Value,
+                value,
+                Some(symbol),
+            );
+        }
         // A setter leaves the name meaning the property.
         if !decorated(|name| matches!(name, "setter" | "deleter")) {
             let value = self.b.expr(Expr::Function(id));
@@ -85,6 +98,7 @@ impl Reader<'_, '_> {
         let mut bound = Vec::new();
         let mut listed = Vec::new();
         let mut method = self.frame.method;
+        let takes_fixtures = std::mem::take(&mut self.takes_fixtures);
         for (place, parameter) in parameters.into_iter().flat_map(|all| all.iter()).enumerate() {
             let name = parameter.name().as_str();
             parameter.default().map(|default| self.expr(default));
@@ -107,7 +121,12 @@ impl Reader<'_, '_> {
                 _ => {
                     let unannotated = Expr::Parameter(id, listed.len() as u32);
                     listed.push(self.b.named(name, declared.unwrap_or(ExprId::UNKNOWN)));
-                    declared.unwrap_or_else(|| self.b.expr(unannotated))
+                    let given = if takes_fixtures {
+                        self.fixture(parameter.name())
+                    } else {
+                        self.b.expr(unannotated)
+                    };
+                    declared.unwrap_or(given)
                 }
             };
             let kind =
@@ -140,6 +159,15 @@ impl Reader<'_, '_> {
         }
         let item = self.b.union(&yielded);
         self.b.builtin("Iterator", &[item])
+    }
+
+    /// What pytest passes for a parameter: the result of the fixture of that name.
+    fn fixture(&mut self, parameter: &ast::Identifier) -> ExprId {
+        let fixture = self.b.lookup(&format!("fixture {parameter}"), Space::Value);
+        let (written, next) = (self.b.name(parameter), self.b.name("__next__"));
+        self.b.named_site(SiteKind::Reference, written, fixture, start(parameter));
+        let result = self.b.expr(Expr::Call(fixture, Default::default()));
+        self.b.expr(Expr::Unwrap(result, next))
     }
 
     pub(super) fn class(&mut self, def: &ast::StmtClassDef) {

@@ -21,6 +21,7 @@ pub(crate) fn read(builder: &mut Builder) {
         b: builder,
         frame: Frame::default(),
         overloads_start: None,
+        takes_fixtures: false,
         variables: FxHashSet::default(),
     };
     reader.body(parsed.suite());
@@ -31,6 +32,8 @@ struct Reader<'b, 's> {
     frame: Frame,
     /// Where the `@overload` stubs began that the next function's symbol takes in.
     overloads_start: Option<u32>,
+    /// Whether pytest fills the parameters that are read next.
+    takes_fixtures: bool,
     /// The variables that have their symbol already.
     variables: FxHashSet<(BlockId, NameId)>,
 }

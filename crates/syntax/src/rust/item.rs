@@ -4,12 +4,19 @@ use ra_ap_syntax::AstNode;
 use ra_ap_syntax::ast::{self, HasAttrs, HasModuleItem, HasName, HasTypeBounds, Item};
 
 use super::{Owner, Reader};
+use crate::condition::rust_keeps;
 use crate::{
     BindingKind, BlockKind, Expr, ExprId, SiteKind, Space, SymbolId, SymbolKind, TypeKind,
 };
 
 impl Reader<'_, '_> {
     pub(super) fn item(&mut self, item: &Item) {
+        let conditions = item.attrs().map(|attribute| attribute.to_string());
+        let is_left_out = conditions
+            .filter(|text| text.starts_with("#[cfg("))
+            .any(|text| !rust_keeps(&text[2..]));
+        let was_dormant = self.b.is_dormant;
+        self.b.is_dormant |= is_left_out;
         // An item whose name is still to be typed defines nothing.
         let _: Option<()> = match item {
             Item::Fn(function) => self.function(function),
@@ -33,6 +40,7 @@ impl Reader<'_, '_> {
             Item::MacroCall(call) => self.macro_call(call, true).map(drop),
             Item::MacroDef(_) | Item::AsmExpr(_) => None,
         };
+        self.b.is_dormant = was_dormant;
     }
 
     /// Binds an item's name in its `impl` or trait, or else in the open block.

@@ -4,7 +4,7 @@ use ra_ap_syntax::ast::{self, HasArgList};
 use ra_ap_syntax::{AstNode, SourceFile, SyntaxKind};
 
 use super::{EDITION, Reader};
-use crate::{Expr, ExprId, Space, SymbolKind};
+use crate::{Expr, ExprId, SiteKind, Space, SymbolKind};
 
 const AS_ARGUMENTS: (&str, &str) = ("fn f(){f(", "\n);}");
 const AS_STATEMENTS: (&str, &str) = ("fn f(){", "\n}");
@@ -37,7 +37,7 @@ impl Reader<'_, '_> {
                     "." | ":" => self.b.member(ExprId::UNKNOWN, name.text(), Space::Any),
                     _ => self.b.lookup(name.text(), Space::Value),
                 };
-                self.b.site(crate::SiteKind::Call, callee, self.span(name.text_range()).start);
+                self.b.site(SiteKind::Call, callee, self.span(name.text_range()).start);
             }
         }
         self.b.within = outer;
@@ -48,7 +48,8 @@ impl Reader<'_, '_> {
     pub(super) fn macro_call(&mut self, call: &ast::MacroCall, is_item: bool) -> Option<ExprId> {
         let name = call.path()?.segment()?.name_ref()?;
         let callee = self.b.lookup(&format!("{}!", name.text()), Space::Value);
-        self.b.site(crate::SiteKind::Call, callee, self.start(&name));
+        let written = self.b.name(name.text());
+        self.b.named_site(SiteKind::Call, written, callee, self.start(&name));
 
         let tree = call.token_tree()?;
         let span = self.span(tree.syntax().text_range());

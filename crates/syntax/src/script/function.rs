@@ -176,8 +176,11 @@ impl Reader<'_, '_> {
         if let Some(rest) = &parameters.rest {
             let all = self.annotation(rest.type_annotation.as_deref());
             self.pattern(&rest.rest.argument, BindingKind::Declared, all);
-            let item = self.b.send(all, "[]");
-            listed.push(self.b.named("", item));
+            let items = match self.b.facts.expr(all) {
+                Expr::Tuple(items) => self.b.facts.list(items).to_vec(),
+                _ => vec![self.b.send(all, "[]")],
+            };
+            listed.extend(items.into_iter().map(|item| self.b.named("", item)));
             self.b.function(id).variadic = true;
         }
         self.b.function(id).parameters = self.b.list(&listed);

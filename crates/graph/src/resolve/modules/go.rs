@@ -1,6 +1,6 @@
 use tenet_syntax::{BlockId, BlockKind, Expr, Space};
 
-use super::{closeness, folder_of, join, manifests};
+use super::{closeness, file_name, folder_of, join, manifests};
 use crate::resolve::Resolver;
 use crate::resolve::names::LATER;
 use crate::resolve::value::{In, Meaning, Module, Value};
@@ -31,6 +31,9 @@ impl Modules {
 
 impl Resolver<'_> {
     pub(super) fn go_package(&self, file: FileId, specifier: &str) -> Value {
+        if matches!(specifier, "sync" | "sync/atomic" | "slices" | "maps" | "cmp" | "iter") {
+            return self.prelude_module(file);
+        }
         let modules = self.layout.go.get_or_init(|| Modules::of(self.index));
         let found = modules.0.iter().filter_map(|(path, folder)| {
             let inner = specifier
@@ -51,6 +54,14 @@ impl Resolver<'_> {
         inside
             .filter(move |(_, path)| path.ends_with(".go") && !path[prefix.len()..].contains('/'))
             .map(|(file, _)| file)
+    }
+
+    /// The file that stands for a package: the one named after its folder, or else its first.
+    pub(in crate::resolve) fn go_lead_file(&self, folder: &str) -> Option<FileId> {
+        let named = self.index.file(&join(folder, &format!("{}.go", file_name(folder))));
+        named.or_else(|| {
+            self.go_files(folder).find(|&file| !self.index.path(file).ends_with("_test.go"))
+        })
     }
 
     fn go_package_name(&self, file: FileId) -> Option<&str> {
@@ -76,9 +87,21 @@ impl Resolver<'_> {
             })
         };
         let files = self.go_files(folder).filter(in_package);
-        Meaning::union(files.filter_map(|file| {
-            self.in_block(In { file, id: BlockId::FILE }, name, Space::Value, LATER)
-        }))
+        let mut found: Vec<_> = files
+            .filter_map(|file| {
+                self.in_block(In { file, id: BlockId::FILE }, name, Space::Value, LATER)
+            })
+            .collect();
+        // A variable of another build may have another type, which this build's code does not call.
+        let is_dormant =
+            |meaning: &Meaning| meaning.symbols.iter().all(|&symbol| self.is_dormant(symbol));
+        if !found.iter().all(is_dormant) {
+            let variables = found.iter_mut().filter(|meaning| {
+                matches!(meaning.value, Value::Instance(..)) && is_dormant(meaning)
+            });
+            variables.for_each(|meaning| meaning.value = Value::Nothing);
+        }
+        Meaning::union(found)
     }
 
     pub(super) fn go_neighbour(&self, file: FileId, name: &str) -> Option<Meaning> {

@@ -31,7 +31,9 @@ impl Resolver<'_> {
                 _ if self.is_prelude(file) => self.prelude_module(file),
                 Language::Python => self.python_module(file, specifier),
                 Language::TypeScript => self.script_module(file, specifier),
-                Language::Rust => self.rust_crate(file, specifier).unwrap_or(Value::Foreign),
+                Language::Rust => {
+                    self.rust_crate(file, specifier).unwrap_or_else(|| self.prelude_module(file))
+                }
                 Language::Go => self.go_package(file, specifier),
                 _ => Value::Unknown,
             }
@@ -64,9 +66,16 @@ impl Resolver<'_> {
         })
     }
 
-    fn is_library_module(&self, prelude: FileId, name: &str, space: Space) -> bool {
-        match self.rules(prelude).family {
-            Language::Rust => space == Space::Type && name.starts_with(char::is_lowercase),
+    fn is_library_module(&self, file: FileId, name: &str, space: Space) -> bool {
+        match self.rules(file).family {
+            Language::Rust => {
+                let is_number = name.starts_with(['u', 'i', 'f'])
+                    && (name[1..].parse::<u8>().is_ok() || &name[1..] == "size");
+                space == Space::Type
+                    && name.starts_with(char::is_lowercase)
+                    && !is_number
+                    && !matches!(name, "str" | "bool" | "char")
+            }
             Language::Python => name == "abc",
             _ => false,
         }
@@ -75,10 +84,16 @@ impl Resolver<'_> {
     /// A name that a file can use without binding it.
     pub(super) fn around_file(&self, file: FileId, name: &str, space: Space) -> Option<Meaning> {
         match self.rules(file).family {
+            Language::Python if name.starts_with("fixture ") => {
+                Some(self.python_fixture(file, name))
+            }
             Language::Go => self.go_neighbour(file, name),
             Language::Rust if name.ends_with('!') => self.rust_macro(file, name),
             Language::Rust if space == Space::Type => {
-                self.rust_crate(file, name).map(Meaning::from)
+                // Another crate's `Result` or `Mutex` holds a value as the library's does.
+                let library =
+                    || self.is_library_module(file, name, space).then(|| self.prelude_module(file));
+                self.rust_crate(file, name).or_else(library).map(Meaning::from)
             }
             _ => None,
         }

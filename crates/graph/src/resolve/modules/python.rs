@@ -108,6 +108,15 @@ impl Resolver<'_> {
             .map(Value::Module)
     }
 
+    /// A pytest fixture from the nearest `conftest.py` that has it.
+    pub(super) fn python_fixture(&self, file: FileId, name: &str) -> Meaning {
+        let files = folders_above(self.index.path(file))
+            .filter_map(|folder| self.index.file(&join(folder, "conftest.py")));
+        let mut fixtures = files
+            .filter_map(|file| self.in_module(In { file, id: BlockId::FILE }, name, Space::Value));
+        fixtures.next().unwrap_or_default()
+    }
+
     pub(super) fn python_export(&self, block: In<BlockId>, name: &str) -> Option<Meaning> {
         let (path, facts) = (self.index.path(block.file), self.facts(block.file));
         let child = || {

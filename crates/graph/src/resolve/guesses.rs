@@ -1,0 +1,164 @@
+//! Where a call may go when its receiver is unknown.
+
+use std::rc::Rc;
+
+use tenet_syntax::{Expr, ExprId, Language, Site, SiteKind, Space, SymbolKind};
+
+use super::modules::folder_of;
+use super::value::{Callable, In, Module, Value};
+use super::{Outcome, Resolver};
+use crate::{FileId, SymbolRef, Term, is_test_path};
+
+/// More namesakes than this are no longer a guess worth showing.
+const MAX_GUESSES: usize = 8;
+/// Nor are more than this worth reading, to narrow them down.
+const MAX_NAMESAKES: usize = 400;
+
+#[derive(Clone)]
+pub(super) struct Namesake {
+    symbol: SymbolRef,
+    callable: Option<Callable>,
+    is_method: bool,
+    is_test: bool,
+}
+
+impl Resolver<'_> {
+    pub(super) fn guess(&self, file: FileId, site: &Site, value: &Value) -> Outcome {
+        let (facts, rules) = (self.facts(file), self.rules(file));
+        let name = facts.name(site.name);
+        let target =
+            if let Expr::Apply(inner, _) = facts.expr(site.target) { inner } else { site.target };
+        let is_unknown = value.options().contains(&Value::Unknown);
+        let (methods, functions) = match facts.expr(target) {
+            // In a macro's body, nothing says what stands before the name.
+            Expr::Member(_, _, Space::Any) => (true, true),
+            // An import that leads nowhere, or an object that is used as a module.
+            Expr::Member(..) if is_unknown => (true, rules.has_loose_globals),
+            Expr::Member(..) if rules.family == Language::Rust => {
+                return self.guess_extension(file, target, name);
+            }
+            Expr::Name(..) if self.is_loose(file, target, value) => (false, true),
+            _ => return Outcome::default(),
+        };
+        let Some(namesakes) = self.namesakes(name, rules.family) else {
+            return Outcome { is_unresolved: true, ..Outcome::default() };
+        };
+
+        let (path, count) = (self.index.path(file), self.arguments(file, site).len());
+        let from_test =
+            is_test_path(path) || site.within.is_some_and(|within| facts.symbol(within).is_test);
+        let is_near = |other: FileId| folder_of(self.index.path(other)) == folder_of(path);
+        let mut guesses: Vec<_> = namesakes
+            .iter()
+            .filter(|each| if each.is_method { methods } else { functions })
+            .collect();
+        guesses.retain(|each| {
+            !each.is_test
+                || (from_test && (is_near(each.symbol.file) || namesakes.len() <= MAX_GUESSES))
+        });
+        if rules.checks_arity && site.call != ExprId::UNKNOWN {
+            let takes = |callable: &Callable| {
+                self.takes(callable, count)
+                    || self.takes(&Callable { is_bound: false, ..callable.clone() }, count)
+            };
+            guesses.retain(|each| each.callable.as_ref().is_none_or(takes));
+        }
+        let is_unresolved = guesses.len() > MAX_GUESSES;
+        if is_unresolved {
+            let imported = self.imported_files(file);
+            guesses.retain(|each| each.symbol.file == file || imported.contains(&each.symbol.file));
+            guesses.truncate(if guesses.len() > MAX_GUESSES { 0 } else { MAX_GUESSES });
+        }
+        Outcome {
+            possible: guesses.iter().map(|each| each.symbol).collect(),
+            is_unresolved,
+            ..Outcome::default()
+        }
+    }
+
+    /// Whether a name may be a global of another script, or comes from an import that leads nowhere.
+    fn is_loose(&self, file: FileId, name: ExprId, value: &Value) -> bool {
+        let facts = self.facts(file);
+        let Expr::Name(block, name, _) = facts.expr(name) else { return false };
+        let blocks = std::iter::successors(Some(block), |block| facts.blocks[block.index()].parent);
+        let binding = blocks
+            .filter_map(|block| {
+                facts.bindings[facts.bindings_named(block, facts.name(name))].first()
+            })
+            .next();
+        match binding.map(|binding| facts.expr(binding.value)) {
+            Some(Expr::Member(of, ..)) => {
+                *value == Value::Unknown && matches!(facts.expr(of), Expr::Module(_))
+            }
+            Some(_) => false,
+            None => {
+                self.rules(file).has_loose_globals
+                    && facts.sites.iter().all(|site| site.kind != SiteKind::Import)
+            }
+        }
+    }
+
+    /// What can be called under a name. `None` if that is too much.
+    pub(super) fn namesakes(&self, name: &str, family: Language) -> Option<Rc<[Namesake]>> {
+        self.namesakes.get(&self.trail, (Term::defines(name), family), || {
+            let alike: Vec<_> = self
+                .index
+                .defining(name)
+                .filter(|found| self.index.language(found.file).family() == family)
+                .collect();
+            let describe = |&symbol: &SymbolRef| {
+                let facts = self.facts(symbol.file);
+                let definition = facts.symbol(symbol.symbol);
+                let is_method = definition.kind == SymbolKind::Method;
+                (is_method
+                    || (definition.kind == SymbolKind::Function && definition.parent.is_none()))
+                .then_some(())?;
+                let id = (0..)
+                    .zip(&facts.functions)
+                    .find(|(_, function)| function.symbol == Some(symbol.symbol));
+                let function =
+                    id.map(|(id, _)| In { file: symbol.file, id: tenet_syntax::FunctionId(id) });
+                let callable = function.map(|function| Callable {
+                    function,
+                    env: Default::default(),
+                    is_bound: true,
+                });
+                let is_test = definition.is_test || is_test_path(self.index.path(symbol.file));
+                Some(Namesake { symbol, callable, is_method, is_test })
+            };
+            (alike.len() <= MAX_NAMESAKES).then(|| alike.iter().filter_map(describe).collect())
+        })
+    }
+
+    fn imported_files(&self, file: FileId) -> Rc<[FileId]> {
+        self.imports.get(&self.trail, file, || {
+            let imports =
+                self.facts(file).sites.iter().filter(|site| site.kind == SiteKind::Import);
+            let files = imports.flat_map(|site| {
+                let found = self.meaning(file, site.target);
+                let module = if let Value::Module(Module::Block(block)) = found.value {
+                    Some(block.file)
+                } else {
+                    None
+                };
+                found.symbols.first().map(|symbol| symbol.file).or(module)
+            });
+            files.collect()
+        })
+    }
+
+    /// A project's trait that is in sight may be implemented for a library's type.
+    fn guess_extension(&self, file: FileId, target: ExprId, name: &str) -> Outcome {
+        let traits = self.traits_in_sight(file, target, name);
+        let extended = traits.into_iter().filter(|&(owner, _)| {
+            self.implementors(owner).iter().any(|target| self.is_library_type(target))
+        });
+        Outcome { possible: extended.map(|(_, method)| method).collect(), ..Outcome::default() }
+    }
+}
+
+impl Namesake {
+    pub(super) fn method(&self) -> Option<SymbolRef> {
+        self.is_method.then_some(self.symbol)
+    }
+}

@@ -1,0 +1,10 @@
+#![allow(clippy::unwrap_used)]
+
+mod cache;
+mod discovery;
+mod fixture;
+mod freshness;
+mod go;
+mod python;
+mod rust;
+mod script;
