@@ -12,11 +12,11 @@ mod store;
 mod test_paths;
 pub mod words;
 
-pub use edges::{Confidence, Edge, Edges, Graph, Place};
+pub use edges::{Confidence, Edge, EdgeKind, Edges, Graph, Place};
 pub use index::{
     FileId, Index, IndexError, Options, Phase, Posting, Progress, Skip, SymbolRef, Totals,
 };
 pub use store::{Hits, Passage};
-pub use tenet_syntax::{Facts, Language, Problem, SiteKind, Span, Symbol, SymbolId, SymbolKind};
-pub use test_paths::is_test_path;
+pub use tenet_syntax::{Facts, Language, Problem, Span, Symbol, SymbolId, SymbolKind};
+pub use test_paths::{is_test_code, is_test_path, test_case};
 pub use words::Term;

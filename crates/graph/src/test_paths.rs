@@ -1,3 +1,5 @@
+use tenet_syntax::{Facts, SymbolId, SymbolKind};
+
 const TEST_FOLDERS: [&str; 8] =
     ["test", "tests", "__tests__", "spec", "specs", "testdata", "e2e", "Tests"];
 
@@ -12,4 +14,24 @@ pub fn is_test_path(path: &str) -> bool {
             .iter()
             .any(|ending| stem.ends_with(ending))
         || steps.any(|folder| TEST_FOLDERS.contains(&folder))
+}
+
+/// Whether a symbol, or a file's top level, exists only for tests.
+pub fn is_test_code(path: &str, facts: &Facts, symbol: Option<SymbolId>) -> bool {
+    is_test_path(path) || symbol.is_some_and(|symbol| facts.symbol(symbol).is_test)
+}
+
+/// The test that a runner would report, of those that hold a symbol.
+pub fn test_case(path: &str, facts: &Facts, symbol: Option<SymbolId>) -> Option<SymbolId> {
+    let is_case = |&id: &SymbolId| {
+        let (symbol, name) = (facts.symbol(id), facts.name(facts.symbol(id).name));
+        let is_named_so = ["test", "Test", "Benchmark", "Example", "Fuzz"]
+            .iter()
+            .any(|start| name.starts_with(start));
+        symbol.is_test_case
+            || (is_named_so
+                && matches!(symbol.kind, SymbolKind::Function | SymbolKind::Method)
+                && is_test_path(path))
+    };
+    std::iter::successors(symbol, |&inner| facts.symbol(inner).parent).filter(is_case).last()
 }

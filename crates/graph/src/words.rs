@@ -11,6 +11,9 @@ const MAX_WORD_BYTES: usize = 80;
 pub struct Term(pub(crate) u64);
 
 impl Term {
+    /// Held by each file that imports or links to another.
+    pub(crate) const IMPORTS: Self = Self(1 << 63);
+
     fn of(namespace: u64, text: &str) -> Self {
         Self(xxh3_64_with_seed(text.as_bytes(), namespace))
     }

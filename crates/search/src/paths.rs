@@ -1,7 +1,7 @@
 //! What a path says of its file.
 
 use rustc_hash::FxHashMap;
-use tenet_graph::{FileId, Index, Language, Term, words};
+use tenet_graph::{FileId, Index, Term, words};
 
 use crate::Query;
 
@@ -38,7 +38,7 @@ pub(crate) fn path_postings(index: &Index, query: &Query) -> Vec<Vec<(FileId, bo
 pub(crate) fn prior(index: &Index, file: FileId, query: &Query) -> f32 {
     let path = index.path(file);
     let in_folder = |names: &[&str]| path.rsplit('/').skip(1).any(|folder| names.contains(&folder));
-    let kind = if index.language(file) == Language::Text { 0.5 } else { 1.0 };
+    let kind = if index.language(file).is_code() { 1.0 } else { 0.5 };
     let test = if tenet_graph::is_test_path(path) { test_prior(query) } else { 1.0 };
     let borrowed =
         in_folder(&["vendor", "third_party", "node_modules", "examples", "locale", "locales"]);

@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use crate::Format;
+
 /// How a file is read. Dialects that parse differently are languages of their own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Language {
@@ -11,6 +13,7 @@ pub enum Language {
     Tsx,
     Rust,
     Go,
+    Format(Format),
 }
 
 impl Language {
@@ -23,7 +26,7 @@ impl Language {
             "tsx" => Self::Tsx,
             "rs" => Self::Rust,
             "go" => Self::Go,
-            _ => Self::Text,
+            _ => Format::of_path(path).map_or(Self::Text, Self::Format),
         }
     }
 
@@ -36,6 +39,7 @@ impl Language {
             Self::TypeScript | Self::Tsx => "typescript",
             Self::Rust => "rust",
             Self::Go => "go",
+            Self::Format(format) => format.name(),
         }
     }
 
@@ -43,7 +47,13 @@ impl Language {
     pub fn family(self) -> Self {
         match self {
             Self::JavaScript | Self::Tsx => Self::TypeScript,
+            Self::Format(format) => format.script_language().map_or(self, Self::family),
             other => other,
         }
+    }
+
+    /// Whether it is a program, and not prose or data.
+    pub fn is_code(self) -> bool {
+        !matches!(self.family(), Self::Text | Self::Format(_))
     }
 }

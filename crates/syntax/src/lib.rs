@@ -8,6 +8,7 @@
 mod builder;
 mod condition;
 mod facts;
+mod formats;
 mod go;
 mod language;
 mod nesting;
@@ -21,29 +22,37 @@ mod tree;
 
 pub use condition::is_for_another_platform;
 pub use facts::{Facts, Problem};
+pub use formats::Format;
 pub use language::Language;
 pub use program::*;
 pub use symbol::{Span, Symbol, SymbolId, SymbolKind};
-pub use text::{Lines, decode};
+pub use text::{Lines, NoText, decode, text_of};
 
 use builder::Builder;
 
 /// Reads what it can of `source`. Half-written code gives the facts that were understood, and a
 /// [`Facts::problem`].
 pub fn extract(language: Language, source: &str) -> Facts {
-    let read: fn(&mut Builder) = match language {
-        Language::Text => return Facts::default(),
-        Language::Python => python::read,
-        Language::JavaScript => |builder| script::read(builder, Language::JavaScript),
-        Language::TypeScript => |builder| script::read(builder, Language::TypeScript),
-        Language::Tsx => |builder| script::read(builder, Language::Tsx),
-        Language::Rust => rust::read,
-        Language::Go => go::read,
-    };
+    if language == Language::Text {
+        return Facts::default();
+    }
     let facts = nesting::with_stack_for(source, || {
         let mut builder = Builder::new(source);
-        read(&mut builder);
+        read(language, &mut builder);
         builder.finish()
     });
     facts.unwrap_or_else(|| Facts::unread(Problem::TooDeep))
+}
+
+fn read(language: Language, builder: &mut Builder) {
+    match language {
+        Language::Text => {}
+        Language::Python => python::read(builder),
+        Language::JavaScript | Language::TypeScript | Language::Tsx => {
+            script::read(builder, language)
+        }
+        Language::Rust => rust::read(builder),
+        Language::Go => go::read(builder),
+        Language::Format(format) => format.read(builder),
+    }
 }

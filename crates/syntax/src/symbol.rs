@@ -46,6 +46,13 @@ pub enum SymbolKind {
     Variant,
     /// A case that is written as a call with a title, as in `it("adds", …)`.
     Test,
+    Section,
+    Package,
+    Service,
+    Job,
+    Schema,
+    Route,
+    Table,
 }
 
 impl SymbolKind {
@@ -65,6 +72,13 @@ impl SymbolKind {
             Self::Field => "field",
             Self::Variant => "variant",
             Self::Test => "test",
+            Self::Section => "section",
+            Self::Package => "package",
+            Self::Service => "service",
+            Self::Job => "job",
+            Self::Schema => "schema",
+            Self::Route => "route",
+            Self::Table => "table",
         }
     }
 
@@ -95,8 +109,10 @@ pub struct Symbol {
     pub span: Span,
     pub signature: Span,
     pub doc: Span,
-    /// Marked as a test in the source. Tests known only by name and path are not.
+    /// Marked in the source as a test, or as only for tests. Its name and path play no part.
     pub is_test: bool,
+    /// Marked as one test that a runner reports.
+    pub is_test_case: bool,
     /// Under a build condition that does not hold on Linux.
     pub is_dormant: bool,
 }

@@ -1,7 +1,25 @@
 use std::borrow::Cow;
 
+use crate::Language;
+
 /// Git looks this far into a file for a NUL before it calls the file text.
 const SNIFF_BYTES: usize = 8000;
+
+/// Why a file has no text to index.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum NoText {
+    Binary,
+    /// A document that could not be read, and why.
+    Unreadable(String),
+}
+
+/// The text that a file's symbols and lines count in. For a PDF that is the text inside it.
+pub fn text_of(language: Language, bytes: &[u8]) -> Result<Cow<'_, str>, NoText> {
+    match language {
+        Language::Format(format) => format.text(bytes),
+        _ => decode(bytes).ok_or(NoText::Binary),
+    }
+}
 
 /// A file's text with `\n` line ends, or `None` for a binary file. Spans count its bytes.
 pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use tenet_syntax::{Facts, Language, Problem, Span, SymbolId, TypeKind};
+use tenet_syntax::{Facts, Language, Problem, SiteKind, Span, SymbolId, TypeKind};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::store::{BlobKey, Hits, Passage, SegmentWriter, TermId};
@@ -75,6 +75,9 @@ impl Ingester {
     fn name_uses(&mut self, facts: &Facts) -> Passage {
         for site in &facts.sites {
             self.key(Term::mentions(facts.name(site.name)));
+            if site.kind == SiteKind::Import {
+                self.key(Term::IMPORTS);
+            }
         }
         for definition in &facts.types {
             if let TypeKind::Extension(target) = definition.kind {

@@ -199,7 +199,9 @@ impl Index {
         };
         let bytes = std::fs::read(self.root.join(self.path(file))).ok();
         let bytes = bytes.filter(|bytes| BlobKey::of(self.language(file), bytes) == key);
-        let text = bytes.as_deref().and_then(tenet_syntax::decode);
+        let text = bytes
+            .as_deref()
+            .and_then(|bytes| tenet_syntax::text_of(self.language(file), bytes).ok());
         text.map(String::from).unwrap_or_else(|| {
             self.outdated.store(true, Relaxed);
             String::new()

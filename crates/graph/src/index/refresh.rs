@@ -224,7 +224,7 @@ impl Reader<'_> {
             let language = Language::of_path(path);
             let key = BlobKey::of(language, &bytes);
             let mut ingest = || {
-                let text = tenet_syntax::decode(&bytes).ok_or(Skip::Binary)?;
+                let text = tenet_syntax::text_of(language, &bytes)?;
                 Skip::by_text(&text).map_or(Ok(()), Err)?;
                 self.parsed.fetch_add(1, Relaxed);
                 let slot = *slots.entry(key).or_insert_with(|| ingester.add(key, language, &text));

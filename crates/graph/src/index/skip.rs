@@ -2,6 +2,7 @@ use std::fmt;
 use std::fs::Metadata;
 
 use serde::{Deserialize, Serialize};
+use tenet_syntax::NoText;
 
 pub(super) const MAX_FILE_BYTES: u64 = 4 << 20;
 /// Nobody writes or reads lines that are this long on average.
@@ -45,6 +46,15 @@ impl Skip {
     /// Whether it may hide text that a person wrote. Binary files and links do not.
     pub fn hides_text(&self) -> bool {
         !matches!(self, Self::Binary | Self::Link | Self::Special | Self::Minified)
+    }
+}
+
+impl From<NoText> for Skip {
+    fn from(why: NoText) -> Self {
+        match why {
+            NoText::Binary => Self::Binary,
+            NoText::Unreadable(why) => Self::Unreadable(why),
+        }
     }
 }
 

@@ -162,14 +162,10 @@ impl Resolver<'_> {
             return;
         }
         self.trail.deeper(|| match (wanted, given) {
-            (Value::Generic(generic), _) => {
-                if lookup(env, *generic).is_none_or(|known| *known == Value::Unknown) {
-                    env.push((*generic, given.clone()));
-                    if self.generic(*generic).receiver_of.is_none() {
-                        self.bounds(*generic)
-                            .iter()
-                            .for_each(|bound| self.unify(bound, given, env));
-                    }
+            (Value::Generic(generic), _) if self.is_open(wanted, env) => {
+                env.push((*generic, given.clone()));
+                if self.generic(*generic).receiver_of.is_none() {
+                    self.bounds(*generic).iter().for_each(|bound| self.unify(bound, given, env));
                 }
             }
             (Value::Union(options), _) => {

@@ -1,6 +1,6 @@
 //! From a site to the symbols that it uses.
 
-use tenet_syntax::{Binding, Expr, ExprId, Site, SiteKind};
+use tenet_syntax::{Binding, Expr, ExprId, Language, Site, SiteKind};
 
 use super::Resolver;
 use super::value::{Meaning, Module, Value};
@@ -20,6 +20,9 @@ impl Resolver<'_> {
     /// Empty for a site that uses a library, or a value that has no symbol.
     pub(crate) fn site(&self, file: FileId, site: &Site) -> Outcome {
         self.trail.next_site();
+        if self.rules(file).family == Language::Text {
+            return self.link(file, site);
+        }
         let found = self.meaning(file, site.target);
         let ours: Vec<_> =
             found.symbols.iter().copied().filter(|symbol| !self.is_prelude(symbol.file)).collect();

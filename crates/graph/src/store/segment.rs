@@ -1,4 +1,7 @@
+use std::hash::BuildHasher;
+
 use bytemuck::{Pod, Zeroable};
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 use tenet_syntax::Language;
 
@@ -13,7 +16,10 @@ pub(crate) struct BlobKey([u8; 16]);
 
 impl BlobKey {
     pub(crate) fn of(language: Language, bytes: &[u8]) -> Self {
-        Self(xxhash_rust::xxh3::xxh3_128_with_seed(bytes, language as u64).to_le_bytes())
+        Self(
+            xxhash_rust::xxh3::xxh3_128_with_seed(bytes, FxBuildHasher.hash_one(language))
+                .to_le_bytes(),
+        )
     }
 }
 

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use tenet_git::testing::TestRepo;
-use tenet_graph::{Confidence, Edge, Graph, Index, Options, Place, SiteKind, Term};
+use tenet_graph::{Confidence, Edge, EdgeKind, Graph, Index, Options, Place, Term};
 
 pub(crate) fn read<T>(repo: &TestRepo, query: impl FnMut(&Index) -> T) -> T {
     Index::read(&repo.checkout(), &Options::default(), query).unwrap()
@@ -23,10 +23,10 @@ pub(crate) fn label(index: &Index, place: Place) -> String {
 /// Checks a project's calls. A line that ends in `->> A, ?B` has a sure call of `A`, a possible
 /// one of `B` and no other. Each is the end of `path::Outer.inner`.
 pub(crate) fn check(fixture: &str) {
-    check_kind(SiteKind::Call, fixture);
+    check_kind(EdgeKind::Call, fixture);
 }
 
-pub(crate) fn check_kind(kind: SiteKind, fixture: &str) {
+pub(crate) fn check_kind(kind: EdgeKind, fixture: &str) {
     read(&TestRepo::with(fixture), |index| {
         assert_eq!(
             index.problems().map(|(file, why)| format!("{}: {why}", index.path(file))).next(),

@@ -1,4 +1,4 @@
-use tenet_graph::SiteKind;
+use tenet_graph::EdgeKind;
 
 use crate::fixture::{check, check_kind};
 
@@ -152,7 +152,7 @@ class B(A):
 #[test]
 fn a_function_passed_as_a_value_is_a_reference() {
     check_kind(
-        SiteKind::Reference,
+        EdgeKind::Reference,
         "//- a.py\ndef key(x): pass\ndef use(items):\n    sorted(items, key=key)  # ->> key\n",
     );
 }

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tenet_graph::{Confidence, Edge, Edges, Graph, Index, Place, SiteKind, SymbolRef};
+use tenet_graph::{Confidence, Edge, EdgeKind, Edges, Graph, Index, Place, SymbolRef};
 
 use super::find::label;
 use crate::output::counted;
@@ -77,11 +77,13 @@ impl Shown {
     fn new(index: &Index, found: SymbolRef, room: Option<Size>) -> Self {
         let (symbol, text, graph) =
             (index.symbol(found), index.source(found.file), Graph::new(index));
-        let (incoming, outgoing) = (graph.to_symbol(found), graph.from_symbol(found));
+        let (incoming, outgoing) = (graph.reaching(found), graph.from_symbol(found));
         let lines = (1..=symbol.last_line).zip(text.lines());
         let lines = lines.filter(|(number, _)| *number >= symbol.first_line).map(|(_, line)| line);
         let definition = |to: Place| to.symbol().map_or(1, |it| index.symbol(it).line);
-        let is_reference = |edge: &&Edge| !matches!(edge.kind, SiteKind::Call | SiteKind::Import);
+        let is_reference = |edge: &&Edge| {
+            !matches!(edge.kind, EdgeKind::Call | EdgeKind::Import | EdgeKind::Tests)
+        };
         Self {
             path: index.path(found.file).to_owned(),
             symbol: index.name(found).to_owned(),
@@ -94,8 +96,8 @@ impl Shown {
             source: lines.collect::<Vec<_>>().join("\n"),
             callers: neighbours(index, &incoming, |edge| (edge.from, edge.line)),
             callees: neighbours(index, &outgoing, |edge| (edge.to, definition(edge.to))),
-            unresolved_callers: incoming.unresolved,
-            unresolved_callees: outgoing.unresolved,
+            unresolved_callers: incoming.unresolved.len(),
+            unresolved_callees: outgoing.unresolved.len(),
             references: incoming.edges.iter().filter(is_reference).count(),
             room,
         }
@@ -104,7 +106,7 @@ impl Shown {
 
 /// Each place once, the sure ones first.
 fn neighbours(index: &Index, edges: &Edges, end: impl Fn(&Edge) -> (Place, u32)) -> Vec<Neighbour> {
-    let mut calls: Vec<_> = edges.edges.iter().filter(|edge| edge.kind == SiteKind::Call).collect();
+    let mut calls: Vec<_> = edges.edges.iter().filter(|edge| edge.kind == EdgeKind::Call).collect();
     calls.sort_by_key(|edge| (edge.confidence, edge.from.file, edge.line));
     let mut seen = BTreeSet::new();
     let neighbours = calls.into_iter().filter_map(|edge| {

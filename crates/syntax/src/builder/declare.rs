@@ -64,10 +64,16 @@ impl Builder<'_> {
             signature,
             doc,
             is_test,
+            is_test_case: false,
             is_dormant: self.is_dormant,
         };
         self.facts.symbols.push(symbol);
         SymbolId(self.facts.symbols.len() as u32 - 1)
+    }
+
+    pub(crate) fn mark_test_case(&mut self, symbol: SymbolId) {
+        let symbol = &mut self.facts.symbols[symbol.index()];
+        (symbol.is_test, symbol.is_test_case) = (true, true);
     }
 
     pub(super) fn unique(&mut self, qualified: NameId) -> NameId {

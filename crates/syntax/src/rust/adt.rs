@@ -61,6 +61,7 @@ impl Reader<'_, '_> {
         node: &(impl HasAttrs + HasGenericParams),
         symbol: SymbolId,
     ) -> (OpenType, Vec<ExprId>, ExprId) {
+        self.types.insert(self.b.facts.name(self.b.facts.symbol(symbol).name).to_owned(), symbol);
         let generics = self.type_parameters(node);
         let open = self.b.new_type(TypeKind::Concrete, Some(symbol));
         let attributes: String = node

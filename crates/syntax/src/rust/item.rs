@@ -178,7 +178,11 @@ impl Reader<'_, '_> {
             }
             let implemented =
                 node.trait_().and_then(|of| ast::PathType::cast(of.syntax().clone())?.path());
+            // The site belongs to the type, if that stands above.
+            let own = reader.owner.name.as_ref().and_then(|name| reader.types.get(name)).copied();
+            let around = reader.b.enter_symbol(own);
             let base = implemented.map(|path| reader.path_instance(&path, given));
+            reader.b.within = around;
             base.iter().for_each(|&base| reader.b.mark_base(base, SiteKind::Implements));
             reader.b.shape_type(open, &generics, base.as_slice());
             reader.leave_owner(outer, items.as_ref());

@@ -8,8 +8,9 @@ mod path;
 mod pattern;
 mod types;
 
-use ra_ap_syntax::ast::{self, HasAttrs, HasModuleItem, HasName};
+use ra_ap_syntax::ast::{HasAttrs, HasModuleItem, HasName};
 use ra_ap_syntax::{AstNode, Edition, SourceFile, SyntaxKind, SyntaxNode, TextRange};
+use rustc_hash::FxHashMap;
 
 use crate::builder::{Builder, Declaration};
 use crate::{BlockId, BlockKind, ExprId, GenericId, Span, SymbolId, SymbolKind};
@@ -28,6 +29,7 @@ pub(crate) fn read(builder: &mut Builder) {
         module: BlockId::FILE,
         owner: Owner::default(),
         generics: Vec::new(),
+        types: FxHashMap::default(),
     };
     parsed.tree().items().for_each(|item| reader.item(&item));
 }
@@ -40,6 +42,8 @@ struct Reader<'b, 's> {
     owner: Owner,
     /// The type parameters in sight.
     generics: Vec<(String, GenericId)>,
+    /// The structs and enums read so far.
+    types: FxHashMap<String, SymbolId>,
 }
 
 /// The `impl` or trait whose items are being read.
@@ -105,8 +109,16 @@ impl Reader<'_, '_> {
             owner,
             ..Declaration::new(kind, &text, self.start(&name), whole)
         });
-        self.b.facts.symbols[symbol.index()].is_test |=
-            node.attrs().any(|attribute| marks_test(&attribute));
+        for attribute in node.attrs().map(|attribute| attribute.to_string()) {
+            // `#[test]`, `#[tokio::test]`, `#[rstest]` and the like.
+            let path =
+                attribute.trim_start_matches("#[").split(['(', ']']).next().unwrap_or_default();
+            if path.ends_with("test") || path == "bench" {
+                self.b.mark_test_case(symbol);
+            }
+            self.b.facts.symbols[symbol.index()].is_test |=
+                attribute.starts_with("#[cfg(test)") || attribute.starts_with("#[cfg(all(test");
+        }
         Some((symbol, text))
     }
 
@@ -124,14 +136,4 @@ impl Reader<'_, '_> {
         self.generics.truncate(generics);
         result
     }
-}
-
-/// `#[test]`, `#[tokio::test]`, `#[rstest]`, `#[bench]` or `#[cfg(test)]`.
-fn marks_test(attribute: &ast::Attr) -> bool {
-    let text = attribute.syntax().text().to_string();
-    let path = text.trim_start_matches("#[").split(['(', ']']).next().unwrap_or_default();
-    path.ends_with("test")
-        || path == "bench"
-        || text.starts_with("#[cfg(test)")
-        || text.starts_with("#[cfg(all(test")
 }

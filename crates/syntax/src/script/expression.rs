@@ -163,7 +163,7 @@ impl Reader<'_, '_> {
                     Declaration::new(SymbolKind::Test, &name, title.span.start, span(call)),
                     None,
                 );
-                self.b.facts.symbols[symbol.index()].is_test = true;
+                self.b.mark_test_case(symbol);
                 self.in_symbol(Some(symbol), |reader| {
                     reader.call(&call.callee, None, &call.arguments)
                 })

@@ -65,7 +65,7 @@ fn parse<'a>(allocator: &'a Allocator, source: &'a str, dialect: SourceType) -> 
 /// Where the parser gave up.
 fn error_offset(parsed: &ParserReturn) -> u32 {
     let label = parsed.diagnostics.last().and_then(|error| error.labels.first());
-    label.map_or(0, |label| label.offset() as u32)
+    label.map_or(0, |label| label.offset())
 }
 
 struct Reader<'b, 's> {

@@ -1,0 +1,72 @@
+//! Who uses what.
+
+mod edge;
+mod incoming;
+mod outgoing;
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+pub use self::edge::{Confidence, Edge, EdgeKind, Edges, Place};
+use crate::resolve::Resolver;
+use crate::{FileId, Index, Language, Options, Phase, Progress};
+
+/// A resolver keeps what it has read, so a pass over every file takes a new one this often.
+const FILES_PER_RESOLVER: usize = 512;
+
+/// Resolves edges when asked, and keeps what it has worked out for the next question.
+pub struct Graph<'a> {
+    index: &'a Index,
+    resolver: Resolver<'a>,
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(index: &'a Index) -> Self {
+        Self { index, resolver: Resolver::new(index) }
+    }
+
+    /// Resolves every file on all cores, and gives what `each` makes of its edges, in order of file.
+    pub fn map_files<T: Send>(
+        index: &Index,
+        options: &Options,
+        each: impl Fn(&Graph, FileId, Edges) -> T + Sync,
+    ) -> Vec<T> {
+        let files: Vec<_> =
+            index.files().filter(|&file| index.language(file) != Language::Text).collect();
+        let done = AtomicUsize::new(0);
+        let batch = files.len().div_ceil(rayon::current_num_threads()).clamp(1, FILES_PER_RESOLVER);
+        let batches = files.par_chunks(batch).with_max_len(1).map(|batch| {
+            let graph = Graph::new(index);
+            let resolve = |&file: &FileId| {
+                options.report(Progress {
+                    phase: Phase::Resolving,
+                    done: done.fetch_add(1, Relaxed) + 1,
+                    total: files.len(),
+                });
+                each(&graph, file, graph.from_file(file))
+            };
+            batch.iter().map(resolve).collect::<Vec<_>>()
+        });
+        batches.flatten_iter().collect()
+    }
+
+    /// How many edges there are, of every kind.
+    pub fn count(index: &Index, options: &Options) -> usize {
+        Self::map_files(index, options, |_, _, found| found.edges.len()).into_iter().sum()
+    }
+
+    /// The name that an edge's site is written with, or else that of its target.
+    pub fn written_name(&self, edge: &Edge) -> &str {
+        let (from, to) = (self.resolver.facts(edge.from.file), self.resolver.facts(edge.to.file));
+        match (edge.site, edge.to.symbol) {
+            (Some(site), _) => from.name(from.sites[site as usize].name),
+            (None, symbol) => symbol.map_or("", |symbol| to.name(to.symbol(symbol).name)),
+        }
+    }
+
+    /// The facts that this graph has read, which go away with it.
+    pub fn facts(&self, file: FileId) -> &crate::Facts {
+        self.resolver.facts(file)
+    }
+}

@@ -1,0 +1,98 @@
+use rustc_hash::FxHashSet;
+use tenet_syntax::{Facts, Site, SymbolId};
+
+use super::{Confidence, Edge, EdgeKind, Edges, Graph, Place};
+use crate::resolve::Outcome;
+use crate::test_paths::{is_test_code, test_case};
+use crate::{FileId, SymbolRef};
+
+impl Graph<'_> {
+    /// The edges of every kind that leave a file.
+    pub fn from_file(&self, file: FileId) -> Edges {
+        self.leaving(file, |_, _| true)
+    }
+
+    /// The edges of every kind that leave a symbol's source, and so the symbols inside it too.
+    pub fn from_symbol(&self, symbol: SymbolRef) -> Edges {
+        self.leaving(symbol.file, |facts, within| {
+            std::iter::successors(within, |&inner| facts.symbol(inner).parent)
+                .any(|id| id == symbol.symbol)
+        })
+    }
+
+    fn leaving(&self, file: FileId, is_wanted: impl Fn(&Facts, Option<SymbolId>) -> bool) -> Edges {
+        let facts = self.facts(file);
+        let mut found = self.sites(file, |site| is_wanted(facts, site.within));
+        found.edges.extend(
+            self.between_definitions(file).filter(|edge| is_wanted(facts, edge.from.symbol)),
+        );
+        found
+    }
+
+    /// The edges of a file's sites.
+    pub(super) fn sites(&self, file: FileId, is_wanted: impl Fn(&Site) -> bool) -> Edges {
+        let (facts, mut found) = (self.facts(file), Edges::default());
+        for (place, site) in (0..).zip(&facts.sites).filter(|(_, site)| is_wanted(site)) {
+            let from = Place { file, symbol: site.within };
+            let Outcome { sure, possible, file: whole, is_unresolved } =
+                self.resolver.site(file, site);
+            let sure = sure
+                .into_iter()
+                .map(Place::from)
+                .chain(whole.map(|file| Place { file, symbol: None }));
+            let possible = possible.into_iter().map(|to| (to.into(), Confidence::Possible));
+            for (to, confidence) in sure.map(|to| (to, Confidence::Sure)).chain(possible) {
+                let edge = Edge {
+                    from,
+                    line: site.line,
+                    to,
+                    kind: site.kind.into(),
+                    confidence,
+                    site: Some(place),
+                };
+                // An import is a site in each space, and a class answers in both.
+                let is_repeat = |last: &Edge| {
+                    edge.kind == EdgeKind::Import && Edge { site: edge.site, ..*last } == edge
+                };
+                if !found.edges.last().is_some_and(is_repeat) {
+                    found.edges.push(edge);
+                }
+            }
+            found.unresolved.extend(is_unresolved.then_some((from, site.line)));
+        }
+        let mut seen = FxHashSet::default();
+        let calls = found
+            .edges
+            .iter()
+            .filter(|edge| edge.kind == EdgeKind::Call && edge.confidence == Confidence::Sure);
+        let tests = calls.filter_map(|edge| {
+            let case = test_case(self.index.path(file), facts, edge.from.symbol)?;
+            let is_subject = !is_test_code(
+                self.index.path(edge.to.file),
+                self.facts(edge.to.file),
+                edge.to.symbol,
+            );
+            let from = Place { file, symbol: Some(case) };
+            (is_subject && seen.insert((case, edge.to))).then_some(Edge {
+                from,
+                kind: EdgeKind::Tests,
+                ..*edge
+            })
+        });
+        let tests: Vec<_> = tests.collect();
+        found.edges.extend(tests);
+        found
+    }
+
+    /// The edges that no site states: overrides, and Go's interfaces that a type satisfies.
+    pub(super) fn between_definitions(&self, file: FileId) -> impl Iterator<Item = Edge> {
+        self.resolver.relations(file).into_iter().map(move |(from, kind, to)| Edge {
+            from: Place { file, symbol: Some(from) },
+            line: self.facts(file).symbol(from).line,
+            to: to.into(),
+            kind,
+            confidence: Confidence::Sure,
+            site: None,
+        })
+    }
+}

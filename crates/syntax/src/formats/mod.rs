@@ -1,0 +1,34 @@
+//! Files that are not source code of one language: documents, manifests, and files that hold scripts.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Language;
+use crate::builder::Builder;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Format {}
+
+impl Format {
+    pub(crate) fn of_path(_path: &str) -> Option<Self> {
+        None
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {}
+    }
+
+    /// The language of the scripts inside it.
+    pub(crate) fn script_language(self) -> Option<Language> {
+        match self {}
+    }
+
+    pub(crate) fn text(self, _bytes: &[u8]) -> Result<Cow<'_, str>, crate::NoText> {
+        match self {}
+    }
+
+    pub(crate) fn read(self, _builder: &mut Builder) {
+        match self {}
+    }
+}
