@@ -24,6 +24,12 @@ impl Format {
         match self {}
     }
 
+    /// Whether its text is extracted from among pictures and outputs, so that neither its size nor
+    /// its line lengths say what it holds.
+    pub fn is_container(self) -> bool {
+        match self {}
+    }
+
     pub(crate) fn text(self, _bytes: &[u8]) -> Result<Cow<'_, str>, crate::NoText> {
         match self {}
     }
