@@ -5,6 +5,7 @@
 //! through [`to_json`] and text through [`Render`]. A front end only chooses the request, supplies
 //! a [`Host`], and delivers the result.
 
+mod bounds;
 mod caller;
 pub mod commands;
 mod context;

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueHint};
 use tenet_ops::commands::{
-    brief, find, index, init, knowledge, log, remember, review, show, status,
+    brief, export, find, index, init, knowledge, log, remember, review, show, status,
 };
 
 use super::completions::Completions;
@@ -38,6 +38,12 @@ pub(super) enum Command {
     Brief(brief::Brief),
     Find(find::Find),
     Show(show::Show),
+    /// Write the code graph for another program
+    #[command(after_help = "Examples:\n  tenet export calls\n  tenet export mermaid --at src")]
+    Export {
+        #[command(subcommand)]
+        format: export::Export,
+    },
     Index(index::Index),
     Init(init::Init),
     Remember(remember::Remember),

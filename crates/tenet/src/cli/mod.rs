@@ -7,8 +7,8 @@ mod walk;
 use std::process::ExitCode;
 
 use clap::Parser;
-use tenet_ops::commands::{knowledge, review};
-use tenet_ops::{Caller, Context, Error, Fault, Operation, Settings};
+use tenet_ops::commands::{export, knowledge, review};
+use tenet_ops::{Caller, Context, Error, Fault, Operation, Settings, to_json};
 
 use self::args::{Arguments, Command, Knowledge, Review};
 use self::terminal::Terminal;
@@ -41,6 +41,7 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Error> {
         Command::Brief(request) => cli.answer(request),
         Command::Find(request) => cli.answer(request),
         Command::Show(request) => cli.answer(request),
+        Command::Export { format } => cli.export(&format),
         Command::Index(request) => cli.answer(request),
         Command::Init(request) => cli.answer(request),
         Command::Remember(request) => cli.answer(request),
@@ -77,6 +78,19 @@ impl Cli<'_> {
         let answer = Context::open(self.settings.clone(), self.terminal)?.perform(request);
         self.terminal.end_progress();
         answer
+    }
+
+    fn export(&self, format: &export::Export) -> Result<(), Error> {
+        let exported = format.prepare(&Context::open(self.settings.clone(), self.terminal)?);
+        self.terminal.end_progress();
+        let exported = exported?;
+        if format.is_json() || !self.terminal.json {
+            return self.terminal.stream(|output| exported.write_to(output));
+        }
+        let mut text = Vec::new();
+        exported.write_to(&mut text).map_err(Error::internal)?;
+        let drawing = serde_json::json!({ "text": String::from_utf8_lossy(&text) });
+        self.terminal.write(&(to_json(&drawing)? + "\n"))
     }
 
     fn answer(&self, request: impl Operation) -> Result<(), Error> {

@@ -4,6 +4,7 @@
 mod bad_input;
 mod brief;
 mod code;
+mod export;
 mod habits;
 mod knowledge;
 mod mcp;
