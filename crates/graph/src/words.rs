@@ -1,6 +1,8 @@
 //! Text to terms, the same way for files and for queries.
 
 use rust_stemmers::{Algorithm, Stemmer};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Longer runs of letters are hashes and encoded data.
@@ -18,10 +20,13 @@ impl Term {
         Self(xxh3_64_with_seed(text.as_bytes(), namespace))
     }
 
-    /// One word, whatever its letter case and ending.
+    /// One word, whatever its letter case, ending and Unicode form.
     pub fn word(word: &str) -> Self {
         let lower = word.to_lowercase();
-        if lower.len() <= 3 || !lower.is_ascii() {
+        if !lower.is_ascii() {
+            return Self::of(0, &lower.nfc().collect::<String>());
+        }
+        if lower.len() <= 3 {
             return Self::of(0, &lower);
         }
         Self::of(0, &Stemmer::create(Algorithm::English).stem(&lower))
@@ -50,7 +55,10 @@ pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     // The width of the character at `at`, and whether it belongs in a word.
     let classify = move |at: usize| match bytes[at] {
         byte @ ..0x80 => (1, byte.is_ascii_alphanumeric() | (byte == b'_')),
-        _ => text[at..].chars().next().map_or((1, false), |c| (c.len_utf8(), c.is_alphanumeric())),
+        _ => text[at..]
+            .chars()
+            .next()
+            .map_or((1, false), |c| (c.len_utf8(), c.is_alphanumeric() || is_combining_mark(c))),
     };
     let skip_while = move |at: &mut usize, in_word: bool| {
         while *at < bytes.len() {
@@ -131,6 +139,7 @@ mod tests {
     fn spellings_of_one_name_share_their_terms() {
         assert_eq!(terms("rotate_token"), terms("RotateToken"));
         assert_eq!(terms("rotated"), terms("rotate"));
+        assert_eq!(terms("caf\u{e9}"), terms(words("cafe\u{301}").next().unwrap().1));
         assert!(terms("QuerySet").contains(&Term::word("queryset")));
     }
 

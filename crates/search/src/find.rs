@@ -3,7 +3,12 @@ use serde::Serialize;
 use tenet_graph::{FileId, Index, Place, words};
 
 use crate::Query;
-use crate::score::score;
+use crate::score::{Rank, score};
+
+/// The share of the best hit's score that another needs, to be close to it.
+const CLOSE: f32 = 0.5;
+/// With less of its words in any file, a task is about something else.
+const MIN_COVERAGE: f32 = 0.4;
 
 /// How far an answer can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -11,7 +16,7 @@ use crate::score::score;
 pub enum Advice {
     /// Words of the task matched. Read the code before relying on it.
     Reverify,
-    /// Nothing matched.
+    /// Nothing matched, or too little of the task did.
     Abstain,
 }
 
@@ -31,6 +36,8 @@ pub struct Hit {
     pub line: u32,
     /// Comparable only with the other hits of one answer.
     pub score: f32,
+    /// Whether it is near enough to the best hit to be worth reading too.
+    pub is_close: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,9 +52,9 @@ pub struct Found {
 pub fn find(index: &Index, request: &Request) -> Found {
     let Request { query, limit, one_per_file, within } = *request;
     let mut scores = score(index, query);
-    scores
-        .places
-        .sort_unstable_by(|(a, first), (b, second)| second.total_cmp(first).then(a.cmp(b)));
+    scores.places.sort_unstable_by(|(a, first), (b, second)| {
+        second.total.total_cmp(&first.total).then(a.cmp(b))
+    });
     let rarities: FxHashMap<_, _> =
         query.terms.iter().map(|(term, _)| *term).zip(scores.rarities).collect();
 
@@ -55,14 +62,19 @@ pub fn find(index: &Index, request: &Request) -> Found {
     let ranked =
         scores.places.into_iter().filter(|&(place, _)| within.is_none_or(|within| within(place)));
     let ranked = ranked.filter(|(place, _)| !one_per_file || seen.insert(place.file));
-    let hit = |(place, score): (Place, f32)| {
+    let ranked: Vec<_> = ranked.take(limit).collect();
+    let best = ranked.iter().fold((0.0, 0.0), |(total, by_words), (_, rank)| {
+        (rank.total.max(total), rank.by_words.max(by_words))
+    });
+    let hit = |(place, rank): (Place, Rank)| {
         let line = place.symbol().map_or_else(
             || best_line(index, place.file, &rarities),
             |found| index.symbol(found).line,
         );
-        Hit { place, line, score }
+        let is_close = rank.total >= CLOSE * best.0 || rank.by_words >= CLOSE * best.1;
+        Hit { place, line, score: rank.total, is_close }
     };
-    let hits: Vec<_> = ranked.take(limit).map(hit).collect();
+    let hits: Vec<_> = ranked.into_iter().map(hit).collect();
 
     let is_unmatched = |word: &String| {
         let terms = words::terms(word);
@@ -74,8 +86,15 @@ pub fn find(index: &Index, request: &Request) -> Found {
         .iter()
         .map(|name| &name.text)
         .filter(|word| is_unmatched(word) && listed.insert(*word));
-    let advice = if hits.is_empty() { Advice::Abstain } else { Advice::Reverify };
+    let is_about_this =
+        scores.names_code || (!query.is_filler && coverage(&rarities) >= MIN_COVERAGE);
+    let advice = if hits.is_empty() || !is_about_this { Advice::Abstain } else { Advice::Reverify };
     Found { advice, hits, unmatched: unmatched.cloned().collect() }
+}
+
+/// The share of a task's terms that some file holds.
+fn coverage(rarities: &FxHashMap<tenet_graph::Term, f32>) -> f32 {
+    rarities.values().filter(|&&rarity| rarity > 0.0).count() as f32 / rarities.len().max(1) as f32
 }
 
 /// Of the lines outside every symbol, the first that holds the rarest terms.

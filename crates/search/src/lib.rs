@@ -6,6 +6,7 @@
 
 mod bm25;
 mod find;
+mod mentions;
 mod paths;
 mod query;
 mod score;

@@ -16,7 +16,10 @@ pub struct Query {
     pub(crate) terms: Vec<(Term, f32)>,
     /// What may be the exact name of a symbol.
     pub(crate) names: Vec<Name>,
+    pub(crate) paths: Vec<String>,
     pub(crate) mentions_tests: bool,
+    /// It has only words such as "the".
+    pub(crate) is_filler: bool,
     truncated: bool,
 }
 
@@ -31,11 +34,17 @@ pub(crate) struct Name {
 
 impl Query {
     pub fn parse(text: &str) -> Self {
+        // A pasted log keeps its colours.
+        let text = &*console::strip_ansi_codes(text);
         let is_filler =
             |word: &str| FILLER.split(' ').any(|filler| filler.eq_ignore_ascii_case(word));
         let keeps_filler = words::words(text).all(|(_, word)| is_filler(word));
         let is_alone = words::words(text).nth(1).is_none();
-        let mut query = Self::default();
+        let mut query = Self {
+            paths: crate::mentions::written_paths(text),
+            is_filler: keeps_filler,
+            ..Self::default()
+        };
         let mut before = None;
         for (start, word) in words::words(text) {
             let end = start + word.len();
@@ -71,6 +80,11 @@ impl Query {
         if self.names.len() < MAX_TERMS && !self.names.contains(&name) {
             self.names.push(name);
         }
+    }
+
+    /// Whether tests are what it asks about.
+    pub fn mentions_tests(&self) -> bool {
+        self.mentions_tests
     }
 
     /// Whether it has no word to search by.

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use tenet_graph::{FileId, Index, Place, Posting, Term, Totals, words};
 
 use crate::bm25::{by_length, rarity, saturate};
+use crate::mentions::named_files;
 use crate::paths::{path_postings, prior, test_prior};
 use crate::{Query, query::Name};
 
@@ -23,12 +24,23 @@ const MINOR: f32 = 0.6;
 struct Score {
     /// What the passage earned by its own words.
     own: f32,
+    /// What it earned by being called by its exact name.
+    named: f32,
     is_test: bool,
     is_minor: bool,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Rank {
+    pub(crate) total: f32,
+    /// Without what an exact name or path adds, which can dwarf the rest.
+    pub(crate) by_words: f32,
+}
+
 pub(crate) struct Scores {
-    pub(crate) places: Vec<(Place, f32)>,
+    /// Whether the task names a symbol in a way that only code does, or a file.
+    pub(crate) names_code: bool,
+    pub(crate) places: Vec<(Place, Rank)>,
     /// For each term of the query its rarity, or 0 if no file holds it.
     pub(crate) rarities: Vec<f32>,
 }
@@ -43,8 +55,9 @@ pub(crate) fn score(index: &Index, query: &Query) -> Scores {
     let rarities = terms
         .map(|(&(term, weight), paths)| scorer.term(&index.postings(term), &paths, weight))
         .collect();
+    let mut names_code = false;
     for name in &query.names {
-        scorer.exact_name(index, name);
+        names_code |= scorer.exact_name(index, name) && name.is_code;
     }
     let Scorer { mut places, files, .. } = scorer;
 
@@ -62,10 +75,20 @@ pub(crate) fn score(index: &Index, query: &Query) -> Scores {
         let is_inline_test = score.is_test && !tenet_graph::is_test_path(index.path(place.file));
         let prior =
             priors[place.file.index()] * if is_inline_test { test_prior(query) } else { 1.0 };
-        let own = score.own * if score.is_minor { MINOR } else { 1.0 };
-        (place, prior * (own + CONTEXT * files[place.file.index()]))
+        let share = if score.is_minor { MINOR } else { 1.0 };
+        let by_words = prior * (share * score.own + CONTEXT * files[place.file.index()]);
+        (place, Rank { total: by_words + prior * share * score.named, by_words })
     });
-    Scores { places: places.collect(), rarities }
+    let mut places: Vec<_> = places.collect();
+
+    // A file that the task names comes first.
+    let named = named_files(index, &query.paths);
+    let best = places.iter().map(|(_, rank)| rank.total).fold(0.0, f32::max);
+    for (_, rank) in places.iter_mut().filter(|(place, _)| named.binary_search(&place.file).is_ok())
+    {
+        rank.total += best;
+    }
+    Scores { names_code: names_code || !named.is_empty(), places, rarities }
 }
 
 struct Scorer {
@@ -115,7 +138,8 @@ impl Scorer {
     }
 
     /// Lifts the symbols that the task calls by name, and more so where it names their owner too.
-    fn exact_name(&mut self, index: &Index, name: &Name) {
+    /// Gives whether there are any.
+    fn exact_name(&mut self, index: &Index, name: &Name) -> bool {
         let named = index.postings(Term::defines(&name.text));
         let owner = name.owner.as_deref().and_then(|owner| words::terms(owner).pop());
         let owned = owner
@@ -132,8 +156,9 @@ impl Scorer {
                 (false, true) => 1.0,
                 (false, false) => 0.3,
             };
-            self.place(posting).own += weight * rarity;
+            self.place(posting).named += weight * rarity;
         }
+        !named.is_empty()
     }
 
     fn place(&mut self, posting: &Posting) -> &mut Score {

@@ -89,6 +89,29 @@ fn what_matched_nothing_is_said() {
 }
 
 #[test]
+fn a_task_about_something_else_is_abstained_from() {
+    let advice = |task| ask(task, false, "", |_, found| found.advice);
+    assert_eq!(advice("scale the kubernetes helm chart total"), Advice::Abstain);
+    assert_eq!(advice("the"), Advice::Abstain);
+    assert_eq!(
+        advice("addLateFee vexes kubernetes helm chart replicas gravely today"),
+        Advice::Reverify
+    );
+}
+
+#[test]
+fn a_file_that_the_task_names_comes_first() {
+    for path in ["billing/invoice.ts", "`invoice.ts`,", "C:\\work\\shop\\billing\\invoice.ts:1"] {
+        assert_eq!(best(&format!("deliver the letter in {path} by total")), "addLateFee", "{path}");
+    }
+}
+
+#[test]
+fn colours_in_a_pasted_log_are_not_words() {
+    assert_eq!(best("\x1b[31mValueError\x1b[0m in \x1b[1mdeliver\x1b[0m"), "deliver");
+}
+
+#[test]
 fn a_long_task_is_cut_and_says_so() {
     let words = |count| (0..count).map(|n| format!("word{n} ")).collect::<String>();
     assert!(!Query::parse(&words(MAX_TERMS)).is_truncated());

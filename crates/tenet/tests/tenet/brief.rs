@@ -129,3 +129,22 @@ fn a_long_caller_shows_the_line_that_calls_the_best_hit() {
     assert_has(&brief, "  102      rotate_token()\n");
     assert_has(&brief, "`tenet show auth.py:1`");
 }
+
+#[test]
+fn an_exact_name_does_not_push_out_the_rest_of_the_task() {
+    let shop = Shop::without_record();
+    shop.write("csrf.py", "def rotate_token():\n    pass\n");
+    shop.write("auth.py", "def login():\n    rotate_token()\n");
+    let brief = shop.json(&["brief", "--why does login call rotate_token"]);
+    assert_eq!(column(&brief["code"], "symbol"), ["rotate_token", "login"]);
+}
+
+#[test]
+fn every_cut_is_marked_and_a_field_stays_in_its_type() {
+    let shop = Shop::without_record();
+    let filler = "    step = 1\n".repeat(200);
+    shop.write("cors.py", format!("class CorsOptions:\n    cors_options = 1\n{filler}"));
+    let brief = shop.text(&["brief", "cors options", "--at", "cors.py"]);
+    assert_has(&brief, "class CorsOptions  (60 of 202 lines)\n    1  class CorsOptions:\n    2  ");
+    assert_has(&brief, "   60      step = 1\n    …\n");
+}

@@ -1,3 +1,5 @@
+use std::ops::RangeInclusive;
+
 use serde::Serialize;
 use tenet_record::{Digest, canonical};
 use tenet_search::Advice;
@@ -38,6 +40,9 @@ pub struct CodeItem {
     pub source_lines: Vec<u32>,
     /// How many of its lines are nowhere in the brief.
     pub lines_left_out: usize,
+    /// All of a symbol's lines.
+    #[serde(skip)]
+    pub(super) extent: Option<RangeInclusive<u32>>,
 }
 
 impl Briefing {
@@ -84,9 +89,10 @@ impl Render for Briefing {
 impl Render for CodeItem {
     fn render(&self, page: &mut Page) {
         let mut label = label(&self.path, self.line, self.kind.zip(self.symbol.as_deref()));
-        if self.lines_left_out > 0 {
-            let shown = self.source_lines.len();
-            label += &format!("  ({shown} of {} lines)", shown + self.lines_left_out);
+        let (shown, all) =
+            (self.source_lines.len(), self.extent.clone().map_or(0, Iterator::count));
+        if shown < all {
+            label += &format!("  ({shown} of {all} lines)");
         }
         page.styled(Style::Label, label);
         let mut expected = None;
@@ -96,6 +102,9 @@ impl Render for CodeItem {
             }
             page.source_line(number, line);
             expected = Some(number + 1);
+        }
+        if self.extent.as_ref().zip(expected).is_some_and(|(extent, next)| extent.contains(&next)) {
+            page.styled(Style::Aside, "    …");
         }
     }
 }

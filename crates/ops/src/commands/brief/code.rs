@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use tenet_graph::{Index, SymbolRef};
+use tenet_graph::{Index, SymbolRef, is_test_code};
 use tenet_search::{Advice, Hit, Query};
 use tenet_state::{Place, Scope};
 
@@ -13,8 +13,8 @@ use crate::Size;
 use crate::commands::find::{blind_spots, search};
 use crate::scopes::{place, symbol_scope};
 
-/// A hit that scores less than this share of the best would be padding.
-const MIN_SHARE_OF_BEST: f32 = 0.5;
+/// More tests than this crowd out the code, unless the task is about tests.
+const MAX_TESTS: usize = 2;
 /// With less room than this each, more pieces of code only make every one of them useless.
 const BYTES_PER_CANDIDATE: usize = 1_000;
 const CANDIDATES: RangeInclusive<usize> = 2..=40;
@@ -48,17 +48,34 @@ pub(super) fn choose(
     room: Size,
 ) -> Choice {
     let most = (room.bytes / BYTES_PER_CANDIDATE).clamp(*CANDIDATES.start(), *CANDIDATES.end());
-    let found = search(index, query, scopes, most + 1, false);
+    let found = search(index, query, scopes, 3 * most, false);
     let mut gaps = Vec::new();
     let mut hits = found.hits.clone();
     if found.advice == Advice::Abstain {
         hits.clear();
-        gaps.push("No code matches. Try the names that the code would use.".to_owned());
+        gaps.push(
+            "No code matches enough of the task. Try the names that the code would use.".to_owned(),
+        );
     }
-    let least = hits.first().map_or(0.0, |best| best.score * MIN_SHARE_OF_BEST);
-    hits.retain(|hit| hit.score >= least);
-    let has_more = hits.len() > most;
+    hits.retain(|hit| hit.is_close);
+    let close = hits.len();
+    let is_test = |hit: &Hit| {
+        is_test_code(index.path(hit.place.file), index.facts(hit.place.file), hit.place.symbol)
+    };
+    if !query.mentions_tests() && !hits.iter().all(is_test) {
+        let mut tests = 0..;
+        hits.retain(|hit| !is_test(hit) || tests.next().is_some_and(|before| before < MAX_TESTS));
+    }
+    let has_more = hits.len() > most || hits.len() < close;
     hits.truncate(most);
+    // A field is read in its type, if that is here too.
+    let places: Vec<_> = hits.iter().map(|hit| hit.place).collect();
+    hits.retain(|hit| {
+        let field = hit.place.symbol().map(|it| index.symbol(it)).filter(|it| it.kind.is_part());
+        field.is_none_or(|field| {
+            !places.contains(&tenet_graph::Place { symbol: field.parent, ..hit.place })
+        })
+    });
 
     let files: BTreeSet<_> = hits.iter().map(|hit| hit.place.file).collect();
     for &file in &files {
@@ -105,7 +122,9 @@ impl Candidate {
         lines.truncate(lines.iter().rposition(has_words)? + 1);
         lines.drain(..lines.iter().position(has_words)?);
 
-        let wanted_lines = lines.len().min(room.percent(EXCERPT_PERCENT).lines);
+        // A cut that saves only a few lines is not worth what it hides.
+        let usual = room.percent(EXCERPT_PERCENT).lines;
+        let wanted_lines = if lines.len() <= usual + usual / 4 { lines.len() } else { usual };
         let shown = excerpt::select(&lines, hit.line, wanted_lines);
         let is_shown =
             |inner: &SymbolRef| shown.iter().any(|it| it.number == index.symbol(*inner).line);
@@ -122,6 +141,7 @@ impl Candidate {
             source: String::new(),
             source_lines: Vec::new(),
             lines_left_out: 0,
+            extent: symbol.map(|_| extent(index, hit)),
         };
         Some(Self { places, wanted_lines, heading, lines })
     }

@@ -40,6 +40,7 @@ A task of `-` is read from standard input. No set-up is needed.")]
 #[serde(deny_unknown_fields)]
 pub struct Brief {
     /// The task or question, in plain words, with any names that you know
+    #[arg(allow_hyphen_values = true)]
     pub task: String,
     /// Keep to these scopes: a folder, a file, `FILE::Outer.inner`, a glob or `language:NAME`
     #[arg(long, value_name = "SCOPE")]

@@ -101,8 +101,13 @@ impl Material {
         let textless = self.entries.iter().filter(|entry| entry.text.is_none()).count();
         let cut = self.entries.len() - textless - knowledge.len();
         if cut > 0 {
+            let is_cut = |entry: &&EntryView| {
+                entry.text.is_some() && knowledge.iter().all(|kept| kept.id != entry.id)
+            };
+            let first =
+                self.entries.iter().find(is_cut).map(|entry| entry.id.short()).unwrap_or_default();
             let cut = counted(cut, "ratified entry");
-            gaps.push(format!("{cut} did not fit. `tenet knowledge list --at SCOPE` has them."));
+            gaps.push(format!("{cut} did not fit. The first: `tenet knowledge show {first}`."));
         }
         if textless > 0 {
             gaps.push(format!(
