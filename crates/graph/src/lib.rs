@@ -8,6 +8,7 @@
 mod edges;
 mod index;
 mod resolve;
+pub mod scip;
 mod store;
 mod test_paths;
 pub mod words;

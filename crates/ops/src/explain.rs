@@ -26,6 +26,14 @@ impl From<IndexError> for Error {
     fn from(error: IndexError) -> Self {
         match error {
             IndexError::Discovery(error) => error.into(),
+            IndexError::Settings(_) => {
+                let keys = "`include` and `exclude` (lists of patterns), `max_file_kib` and `max_document_kib`";
+                Self::new(
+                    Code::BadSetting,
+                    error,
+                    format!("Mend tenet.toml. Its [index] table takes {keys}."),
+                )
+            }
             IndexError::Unsettled => {
                 Self::new(Code::Busy, error, "Try again when the work tree has stopped changing.")
             }

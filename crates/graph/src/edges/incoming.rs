@@ -5,13 +5,21 @@ use super::{Confidence, Edge, EdgeKind, Edges, Graph, Place};
 use crate::{FileId, SymbolRef, Term};
 
 impl Graph<'_> {
-    /// The edges of every kind that end at a symbol, in order of file.
+    /// The edges of every kind that end at a symbol, in order of file and line.
     pub fn to_symbol(&self, symbol: SymbolRef) -> Edges {
         let facts = self.facts(symbol.file);
         let (kind, name) =
             (facts.symbol(symbol.symbol).kind, facts.name(facts.symbol(symbol.symbol).name));
-        let (names, files) = self.names_of(symbol, name);
+        let compiled = self.compiled_users(symbol);
+        let (mut names, mut files) = self.names_of(symbol, name);
         let mut all = Edges::default();
+        for (file, written) in &compiled {
+            files.push(*file);
+            names.extend(written.iter().map(String::as_str));
+            all.edges.extend(self.unseen_uses(*file));
+        }
+        files.sort();
+        files.dedup();
         for file in files {
             all.append(self.sites(file, |site| names.contains(self.facts(file).name(site.name))));
         }
@@ -26,7 +34,7 @@ impl Graph<'_> {
         definers.dedup();
         all.edges.extend(definers.into_iter().flat_map(|file| self.between_definitions(file)));
         all.edges.retain(|edge| edge.to == symbol.into());
-        all.edges.sort_by_key(|edge| edge.from.file);
+        all.edges.sort_by_key(|edge| (edge.from.file, edge.line));
         all
     }
 
@@ -70,7 +78,7 @@ impl Graph<'_> {
                 ..edge
             }));
         }
-        all.edges.sort_by_key(|edge| edge.from.file);
+        all.edges.sort_by_key(|edge| (edge.from.file, edge.line));
         all
     }
 
@@ -122,8 +130,6 @@ impl Graph<'_> {
                 all.push(file);
             }
         }
-        all.sort();
-        all.dedup();
         (names, all)
     }
 }

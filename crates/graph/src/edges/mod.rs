@@ -1,5 +1,6 @@
 //! Who uses what.
 
+mod compiler;
 mod edge;
 mod incoming;
 mod outgoing;

@@ -23,19 +23,20 @@ impl Graph<'_> {
     fn leaving(&self, file: FileId, is_wanted: impl Fn(&Facts, Option<SymbolId>) -> bool) -> Edges {
         let facts = self.facts(file);
         let mut found = self.sites(file, |site| is_wanted(facts, site.within));
-        found.edges.extend(
-            self.between_definitions(file).filter(|edge| is_wanted(facts, edge.from.symbol)),
-        );
+        let unstated = self.between_definitions(file).chain(self.unseen_uses(file));
+        found.edges.extend(unstated.filter(|edge| is_wanted(facts, edge.from.symbol)));
         found
     }
 
     /// The edges of a file's sites.
     pub(super) fn sites(&self, file: FileId, is_wanted: impl Fn(&Site) -> bool) -> Edges {
         let (facts, mut found) = (self.facts(file), Edges::default());
+        let rows = self.index.scip().rows(self.index, file).unwrap_or_default();
         for (place, site) in (0..).zip(&facts.sites).filter(|(_, site)| is_wanted(site)) {
             let from = Place { file, symbol: site.within };
+            let ours = self.resolver.site(file, site);
             let Outcome { sure, possible, file: whole, is_unresolved } =
-                self.resolver.site(file, site);
+                self.corrected(ours, &rows, site.line, facts.name(site.name));
             let sure = sure
                 .into_iter()
                 .map(Place::from)

@@ -1,8 +1,10 @@
+mod batch;
 mod discover;
 mod ingest;
 mod lookup;
 mod options;
 mod refresh;
+mod settings;
 mod skip;
 
 use std::path::{Path, PathBuf};
@@ -19,6 +21,7 @@ pub use options::{Options, Phase, Progress};
 pub use skip::Skip;
 
 use crate::resolve::Layout;
+use crate::scip::Store;
 use crate::store::{BlobKey, Content, Entry, Segment};
 
 const MAX_ATTEMPTS: usize = 5;
@@ -27,6 +30,8 @@ const MAX_ATTEMPTS: usize = 5;
 pub enum IndexError {
     #[error("cannot list the work tree's files: {0}")]
     Discovery(#[from] GitError),
+    #[error(transparent)]
+    Settings(#[from] settings::SettingsError),
     #[error("the files or the cache changed under each of {MAX_ATTEMPTS} attempts to read them")]
     Unsettled,
 }
@@ -61,6 +66,8 @@ pub struct Index {
     /// Set when a file turns out to have changed since it was indexed.
     outdated: AtomicBool,
     pub(crate) layout: Layout,
+    pub(crate) scip_path: PathBuf,
+    scip: OnceLock<Store>,
     parsed: usize,
     unsaved: Option<String>,
 }
@@ -95,7 +102,7 @@ impl Index {
     }
 
     fn new(root: &Path, refreshed: refresh::Refreshed) -> Self {
-        let refresh::Refreshed { entries, segments, parsed, unsaved } = refreshed;
+        let refresh::Refreshed { entries, segments, parsed, scip_path, unsaved } = refreshed;
         let segment_places: FxHashMap<_, _> = segments.iter().map(|s| s.id).zip(0..).collect();
         let mut holders: Vec<_> =
             segments.iter().map(|s| vec![None; s.blob_count() as usize]).collect();
@@ -119,9 +126,15 @@ impl Index {
             facts,
             outdated,
             layout: Layout::default(),
+            scip_path,
+            scip: OnceLock::new(),
             parsed,
             unsaved,
         }
+    }
+
+    pub(crate) fn scip(&self) -> &Store {
+        self.scip.get_or_init(|| Store::open(&self.scip_path))
     }
 
     /// How many files had content that the cache lacked.

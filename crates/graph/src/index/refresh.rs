@@ -1,8 +1,7 @@
 //! Brings one work tree's manifest up to date, reading only the files whose stamps changed.
 
-use std::fs::{self, Metadata};
-use std::io::{self, Read};
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, SystemTime};
 
@@ -11,9 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tenet_git::Checkout;
 use tenet_syntax::Language;
 
+use super::batch::{Changed, Reader, batches, is_gone};
 use super::discover::discover;
-use super::ingest::Ingester;
-use super::skip::MAX_FILE_BYTES;
+use super::settings::Settings;
 use super::{IndexError, Options, Phase, Progress, Skip};
 use crate::store::{self, BlobKey, Cache, Content, Entry, Location, Manifest, Segment, Stamp};
 
@@ -25,14 +24,8 @@ pub(super) struct Refreshed {
     pub(super) entries: Vec<Entry>,
     pub(super) segments: Vec<Segment>,
     pub(super) parsed: usize,
+    pub(super) scip_path: PathBuf,
     pub(super) unsaved: Option<String>,
-}
-
-/// A path to read again.
-struct Changed {
-    path: Box<str>,
-    stamp: Option<Stamp>,
-    size_bytes: u64,
 }
 
 pub(super) fn refresh(
@@ -42,12 +35,17 @@ pub(super) fn refresh(
 ) -> Result<Refreshed, IndexError> {
     let (root, now) = (checkout.root(), SystemTime::now());
     let cache = Cache::new(checkout, options.cache_dir.as_deref());
+    let settings = Settings::read(root)?;
     let mut segments = Vec::new();
     let (listed, (before, standing)) = std::thread::scope(|scope| {
         let listing = scope.spawn(|| discover(checkout));
         cache.load_segments(&mut segments, damaged);
         let manifest = cache.manifest();
+        let has_same_settings = manifest.settings == settings.fingerprint();
         let is_standing = |entry: &Entry| {
+            if !has_same_settings || entry.content == Content::Skipped(Skip::LeftOut) {
+                return has_same_settings;
+            }
             let stamp = fs::symlink_metadata(root.join(&*entry.path))
                 .ok()
                 .and_then(|found| Stamp::of(&found, now));
@@ -72,7 +70,10 @@ pub(super) fn refresh(
         }
     }
     let mut changed = Vec::new();
-    for found in unknown.par_iter().filter_map(|path| look_at(root, path, now)).collect::<Vec<_>>()
+    for found in unknown
+        .par_iter()
+        .filter_map(|path| look_at(root, &settings, path, now))
+        .collect::<Vec<_>>()
     {
         match found {
             Ok(file) => changed.push(file),
@@ -90,6 +91,7 @@ pub(super) fn refresh(
         let tick = || report(Phase::Parsing, done.fetch_add(1, Relaxed) + 1);
         let reader = Reader {
             root,
+            settings: &settings,
             cache: &cache,
             known: locations(&segments),
             parsed: &parsed,
@@ -103,7 +105,7 @@ pub(super) fn refresh(
         }
     }
     entries.sort_by(|a, b| a.path.cmp(&b.path));
-    let manifest = Manifest { root: root.to_owned(), entries };
+    let manifest = Manifest { root: root.to_owned(), settings: settings.fingerprint(), entries };
     if manifest != before {
         cache.save_manifest(&manifest);
     }
@@ -114,6 +116,7 @@ pub(super) fn refresh(
         entries: manifest.entries,
         segments,
         parsed: parsed.into_inner(),
+        scip_path: cache.scip_path(),
         unsaved: cache.into_failure(),
     })
 }
@@ -154,7 +157,12 @@ fn locations(segments: &[Segment]) -> FxHashMap<BlobKey, Location> {
 }
 
 /// `None` for a path that is gone, and an entry for one that need not be opened.
-fn look_at(root: &Path, path: &[u8], now: SystemTime) -> Option<Result<Changed, Entry>> {
+fn look_at(
+    root: &Path,
+    settings: &Settings,
+    path: &[u8],
+    now: SystemTime,
+) -> Option<Result<Changed, Entry>> {
     let skipped = |stamp, why| {
         Some(Err(Entry {
             path: String::from_utf8_lossy(path).into(),
@@ -163,87 +171,17 @@ fn look_at(root: &Path, path: &[u8], now: SystemTime) -> Option<Result<Changed, 
         }))
     };
     let Ok(path) = str::from_utf8(path) else { return skipped(None, Skip::NameNotUtf8) };
-    let metadata: Metadata = match fs::symlink_metadata(root.join(path)) {
+    if settings.leaves_out(path) {
+        return skipped(None, Skip::LeftOut);
+    }
+    let metadata = match fs::symlink_metadata(root.join(path)) {
         Ok(metadata) => metadata,
         Err(error) if is_gone(&error) => return None,
         Err(error) => return skipped(None, Skip::Unreadable(error.kind().to_string())),
     };
     let stamp = Stamp::of(&metadata, now);
-    match Skip::by_metadata(&metadata) {
+    match Skip::by_metadata(&metadata, settings.limit_bytes(Language::of_path(path))) {
         Some(why) => skipped(stamp, why),
         None => Some(Ok(Changed { path: path.into(), stamp, size_bytes: metadata.len() })),
-    }
-}
-
-fn is_gone(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
-}
-
-/// Each batch becomes one segment. Its size bounds a thread's memory, and what a kill can lose.
-fn batches(changed: &[Changed]) -> Vec<&[Changed]> {
-    let threads = rayon::current_num_threads() as u64;
-    let total: u64 = changed.iter().map(|file| file.size_bytes).sum();
-    let target = (total / (4 * threads)).clamp(512 << 10, (64 << 20) / threads.clamp(2, 8));
-    let mut filled = 0;
-    let batches = changed.split_inclusive(|file| {
-        filled = if filled >= target { 0 } else { filled } + file.size_bytes;
-        filled >= target
-    });
-    batches.collect()
-}
-
-struct Reader<'a> {
-    root: &'a Path,
-    cache: &'a Cache,
-    known: FxHashMap<BlobKey, Location>,
-    parsed: &'a AtomicUsize,
-    tick: &'a (dyn Fn() + Sync),
-}
-
-impl Reader<'_> {
-    fn read(&self, batch: &[Changed]) -> (Vec<Entry>, Option<Segment>) {
-        /// Stands for the batch's own segment until that has its id.
-        const OWN: u64 = 0;
-        let (mut ingester, mut slots) = (Ingester::default(), FxHashMap::default());
-        let (mut entries, mut bytes) = (Vec::new(), Vec::new());
-        for Changed { path, stamp, .. } in batch {
-            (self.tick)();
-            bytes.clear();
-            let file = fs::File::open(self.root.join(&**path));
-            if let Err(error) =
-                file.and_then(|file| file.take(MAX_FILE_BYTES).read_to_end(&mut bytes))
-            {
-                let content = Content::Skipped(Skip::Unreadable(error.kind().to_string()));
-                entries.extend((!is_gone(&error)).then(|| Entry {
-                    path: path.clone(),
-                    stamp: None,
-                    content,
-                }));
-                continue;
-            }
-            let language = Language::of_path(path);
-            let key = BlobKey::of(language, &bytes);
-            let mut ingest = || {
-                let text = tenet_syntax::text_of(language, &bytes)?;
-                Skip::by_text(&text).map_or(Ok(()), Err)?;
-                self.parsed.fetch_add(1, Relaxed);
-                let slot = *slots.entry(key).or_insert_with(|| ingester.add(key, language, &text));
-                Ok(Location { segment: OWN, slot })
-            };
-            let location = self.known.get(&key).map_or_else(&mut ingest, |&known| Ok(known));
-            let content =
-                location.map_or_else(Content::Skipped, |location| Content::Blob(key, location));
-            entries.push(Entry { path: path.clone(), stamp: *stamp, content });
-        }
-        if ingester.writer.is_empty() {
-            return (entries, None);
-        }
-        let segment = self.cache.save_segment(ingester.writer);
-        for entry in &mut entries {
-            if let Content::Blob(_, Location { segment: id @ OWN, .. }) = &mut entry.content {
-                *id = segment.id;
-            }
-        }
-        (entries, Some(segment))
     }
 }

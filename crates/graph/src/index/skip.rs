@@ -4,7 +4,6 @@ use std::fs::Metadata;
 use serde::{Deserialize, Serialize};
 use tenet_syntax::NoText;
 
-pub(super) const MAX_FILE_BYTES: u64 = 4 << 20;
 /// Nobody writes or reads lines that are this long on average.
 const MINIFIED_LINE_BYTES: usize = 1000;
 const MINIFIED_FILE_BYTES: usize = 8 << 10;
@@ -12,6 +11,8 @@ const MINIFIED_FILE_BYTES: usize = 8 << 10;
 /// Why a path is not in the index.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Skip {
+    /// By the `[index]` table of `tenet.toml`.
+    LeftOut,
     Binary,
     Minified,
     TooLarge {
@@ -27,13 +28,12 @@ pub enum Skip {
 }
 
 impl Skip {
-    pub(super) fn by_metadata(metadata: &Metadata) -> Option<Self> {
+    pub(super) fn by_metadata(metadata: &Metadata, limit_bytes: u64) -> Option<Self> {
         match metadata.file_type() {
             kind if kind.is_symlink() => Some(Self::Link),
             kind if kind.is_dir() => Some(Self::Folder),
             kind if !kind.is_file() => Some(Self::Special),
-            _ => (metadata.len() > MAX_FILE_BYTES)
-                .then_some(Self::TooLarge { limit_bytes: MAX_FILE_BYTES }),
+            _ => (metadata.len() > limit_bytes).then_some(Self::TooLarge { limit_bytes }),
         }
     }
 
@@ -43,9 +43,9 @@ impl Skip {
             .then_some(Self::Minified)
     }
 
-    /// Whether it may hide text that a person wrote. Binary files and links do not.
+    /// Whether it may hide text that somebody would miss.
     pub fn hides_text(&self) -> bool {
-        !matches!(self, Self::Binary | Self::Link | Self::Special | Self::Minified)
+        !matches!(self, Self::LeftOut | Self::Binary | Self::Link | Self::Special | Self::Minified)
     }
 }
 
@@ -61,6 +61,7 @@ impl From<NoText> for Skip {
 impl fmt::Display for Skip {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
+            Self::LeftOut => write!(f, "left out by tenet.toml"),
             Self::Binary => write!(f, "binary"),
             Self::Minified => write!(f, "minified"),
             Self::TooLarge { limit_bytes } => write!(f, "larger than {} KiB", limit_bytes >> 10),

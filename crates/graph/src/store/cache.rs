@@ -35,6 +35,11 @@ impl Cache {
         Self { folder, manifest, failure: OnceLock::new() }
     }
 
+    /// What was imported cannot be made again from the files, so it outlives a change of format.
+    pub(crate) fn scip_path(&self) -> PathBuf {
+        self.folder.with_file_name("scip-1")
+    }
+
     /// Why a write failed, if one did.
     pub(crate) fn into_failure(self) -> Option<String> {
         self.failure.into_inner()

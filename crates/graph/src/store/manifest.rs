@@ -12,6 +12,8 @@ use crate::Skip;
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Manifest {
     pub(crate) root: PathBuf,
+    /// Of the settings that the entries were made under.
+    pub(crate) settings: u64,
     /// In order of path.
     pub(crate) entries: Vec<Entry>,
 }

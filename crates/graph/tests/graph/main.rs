@@ -7,4 +7,6 @@ mod freshness;
 mod go;
 mod python;
 mod rust;
+mod scip;
 mod script;
+mod settings;

@@ -9,5 +9,6 @@ pub mod knowledge;
 pub mod log;
 pub mod remember;
 pub mod review;
+pub mod scip;
 pub mod show;
 pub mod status;

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueHint};
 use tenet_ops::commands::{
-    brief, export, find, index, init, knowledge, log, remember, review, show, status,
+    brief, export, find, index, init, knowledge, log, remember, review, scip, show, status,
 };
 
 use super::completions::Completions;
@@ -64,6 +64,12 @@ pub(super) enum Command {
         #[command(subcommand)]
         command: Option<Knowledge>,
     },
+    /// Import a compiler's index, whose edges then win
+    #[command(after_help = "Example:\n  tenet scip import index.scip")]
+    Scip {
+        #[command(subcommand)]
+        command: Scip,
+    },
     Status(status::Status),
     Log(log::Log),
     Mcp(Mcp),
@@ -83,4 +89,11 @@ pub(super) enum Knowledge {
     List(knowledge::List),
     Show(knowledge::Show),
     Retire(knowledge::Retire),
+}
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Scip {
+    Import(scip::Import),
+    Status(scip::Status),
+    Forget(scip::Forget),
 }

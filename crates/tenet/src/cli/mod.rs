@@ -10,7 +10,7 @@ use clap::Parser;
 use tenet_ops::commands::{export, knowledge, review};
 use tenet_ops::{Caller, Context, Error, Fault, Operation, Settings, to_json};
 
-use self::args::{Arguments, Command, Knowledge, Review};
+use self::args::{Arguments, Command, Knowledge, Review, Scip};
 use self::terminal::Terminal;
 
 pub(crate) fn main() -> ExitCode {
@@ -60,6 +60,11 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Error> {
             Some(Knowledge::List(request)) => cli.answer(request),
             Some(Knowledge::Show(request)) => cli.answer(request),
             Some(Knowledge::Retire(request)) => cli.answer(request),
+        },
+        Command::Scip { command } => match command {
+            Scip::Import(request) => cli.answer(request),
+            Scip::Status(request) => cli.answer(request),
+            Scip::Forget(request) => cli.answer(request),
         },
         Command::Status(request) => cli.answer(request),
         Command::Log(request) => cli.answer(request),
