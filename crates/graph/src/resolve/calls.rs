@@ -42,6 +42,7 @@ impl Resolver<'_> {
         value.any(&mut |part| match part {
             Value::Instance(class, _) => !self.is_prelude(class.file),
             Value::Generic(_) | Value::Function(_) | Value::Unknown | Value::Carrier => true,
+            Value::Library { holds_ours, .. } => *holds_ours,
             _ => false,
         })
     }
@@ -77,7 +78,10 @@ impl Resolver<'_> {
                         -4
                     }
                 }
-                (Value::Foreign, Value::Instance(..)) => -1,
+                (Value::Foreign | Value::Library { .. }, Value::Instance(..)) => -1,
+                (Value::Library { name, .. }, Value::Library { name: given, .. }) => {
+                    3 * i32::from(name == given)
+                }
                 _ => i32::from(std::mem::discriminant(&wanted) == std::mem::discriminant(&given)),
             });
             each.sum::<i32>()

@@ -55,7 +55,7 @@ impl Resolver<'_> {
                     && is_typed
                     && found.as_ref().is_none_or(|found| found.symbols.is_empty())
                 {
-                    found = self.blanket_member(file, id, &of, name).or(found);
+                    found = self.trait_member(file, id, &of, name).or(found);
                 }
                 // An import binds a name in each space, and most have a meaning in only one.
                 found.unwrap_or_else(|| {
@@ -94,7 +94,8 @@ impl Resolver<'_> {
                 inner.filter(|inner| *inner != Value::Foreign).unwrap_or_else(|| of.clone())
             }),
             Expr::Instance(class, arguments) => {
-                self.value(file, class).map(|class| self.instance(class, file, arguments))
+                let written = facts.last_name(class).map(|name| facts.name(name));
+                self.value(file, class).map(|class| self.instance(class, written, file, arguments))
             }
             Expr::ClassOf(instance) => self.value(file, instance).class(),
             Expr::Super(instance) => Value::Super(Rc::new(self.value(file, instance))),

@@ -6,7 +6,7 @@ use tenet_syntax::{Expr, Language, List, Space, TypeKind};
 
 use super::Resolver;
 use super::value::{Callable, Env, GenericRef, In, Shared, TypeRef, Value};
-use crate::FileId;
+use crate::{FileId, Term};
 
 type Solution = Vec<(GenericRef, Value)>;
 
@@ -46,15 +46,24 @@ impl Resolver<'_> {
     }
 
     /// An instance of the type that `class` is.
-    pub(super) fn instance(&self, class: &Value, file: FileId, arguments: List) -> Value {
+    pub(super) fn instance(
+        &self,
+        class: &Value,
+        written: Option<&str>,
+        file: FileId,
+        arguments: List,
+    ) -> Value {
+        let holds_ours =
+            || self.values(file, arguments).any(|argument| self.may_be_ours(&argument));
         match self.apply(class, file, arguments) {
             Value::Class(instance) => self.unalias(&instance),
-            Value::Foreign
-                if self.values(file, arguments).any(|argument| self.may_be_ours(&argument)) =>
-            {
-                Value::Carrier
-            }
-            Value::Foreign => Value::Foreign,
+            Value::Foreign => match written.filter(|_| self.rules(file).family == Language::Rust) {
+                Some(name) => {
+                    Value::Library { name: Term::defines(name), holds_ours: holds_ours() }
+                }
+                None if holds_ours() => Value::Carrier,
+                None => Value::Foreign,
+            },
             // A library's type whose name is in lower case.
             Value::Module(_) => Value::Foreign,
             _ => Value::Unknown,

@@ -151,7 +151,7 @@ impl Resolver<'_> {
     fn guess_extension(&self, file: FileId, target: ExprId, name: &str) -> Outcome {
         let traits = self.traits_in_sight(file, target, name);
         let extended = traits.into_iter().filter(|&(owner, _)| {
-            self.implementors(owner).iter().any(|target| self.is_library_type(target))
+            self.implementors(owner).iter().any(|(_, target)| self.is_library_type(target))
         });
         Outcome { possible: extended.map(|(_, method)| method).collect(), ..Outcome::default() }
     }

@@ -75,8 +75,10 @@ impl Resolver<'_> {
         match of {
             Value::Unknown => Some(Value::Unknown.into()),
             Value::Nothing => None,
-            Value::Carrier => Some(Value::Carrier.into()),
-            Value::Foreign | Value::Function(_) => Some(Value::Foreign.into()),
+            Value::Carrier | Value::Library { holds_ours: true, .. } => Some(Value::Carrier.into()),
+            Value::Foreign | Value::Library { .. } | Value::Function(_) => {
+                Some(Value::Foreign.into())
+            }
             Value::Module(module) => self.export(module, wanted.name, wanted.space),
             Value::Instance(class, arguments) => self.in_lineage(*class, arguments, wanted),
             Value::Class(instance) => {

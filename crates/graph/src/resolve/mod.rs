@@ -42,7 +42,7 @@ pub(crate) struct Resolver<'a> {
     extenders: Memo<Term, Rc<[FileId]>>,
     namesakes: Memo<(Term, Language), Option<Rc<[guesses::Namesake]>>>,
     imports: Memo<FileId, Rc<[FileId]>>,
-    implementors: Memo<TypeRef, Rc<[Value]>>,
+    implementors: Memo<TypeRef, Rc<[(TypeRef, Value)]>>,
 }
 
 struct Unit {

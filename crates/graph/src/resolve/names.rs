@@ -132,6 +132,7 @@ impl Resolver<'_> {
         // The path of a glob can start in an earlier glob, but never in itself.
         let usable = globs.iter().take_while(|&&glob| path_start(facts, glob) != at);
         let found = usable.filter_map(|&glob| match self.value(block.file, glob) {
+            Value::Module(Module::Block(library)) if self.is_prelude(library.file) => None,
             Value::Module(module) => self.export(&module, name, space),
             of @ Value::Class(_) => self.member(self.rules(block.file), &of, name, space),
             _ => None,

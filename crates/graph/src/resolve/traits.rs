@@ -12,33 +12,93 @@ use super::value::{In, Meaning, TypeRef, Value};
 use crate::{FileId, SymbolRef, Term};
 
 impl Resolver<'_> {
-    /// The method that `impl<T: Bound> Trait for T` gives a receiver.
-    pub(super) fn blanket_member(
+    /// The method that an `impl` for a library's type, or an `impl<T: Bound> Trait for T`, gives a
+    /// receiver. `at` is the member's expression.
+    pub(super) fn trait_member(
         &self,
         file: FileId,
         at: ExprId,
         receiver: &Value,
         name: &str,
     ) -> Option<Meaning> {
-        let receiver_type = if let Value::Class(instance) = receiver { instance } else { receiver };
-        let applies = |target: &Value| {
-            let Value::Generic(generic) = target else { return false };
-            self.bounds(*generic).iter().all(|bound| match bound {
-                Value::Instance(class, _) if !self.is_prelude(class.file) => {
-                    self.upcast(receiver_type, *class).is_some()
-                }
-                _ => true,
-            })
-        };
         let traits = self.traits_in_sight(file, at, name);
-        let (owner, _) =
-            traits.into_iter().find(|&(owner, _)| self.implementors(owner).iter().any(applies))?;
-        let both = Value::Intersection(
-            [Value::Instance(owner, Default::default()), receiver_type.clone()]
-                .into_iter()
-                .collect(),
-        );
-        self.member(self.rules(file), &both, name, Space::Value)
+        let all: Vec<_> =
+            traits.into_iter().flat_map(|(owner, _)| self.implementors(owner).to_vec()).collect();
+        let receiver = match receiver {
+            _ if all.is_empty() => return None,
+            Value::Class(instance) => self.unalias(instance),
+            Value::Foreign => self.library_type(file, at).unwrap_or(Value::Foreign),
+            other => other.clone(),
+        };
+        let is_named = |target: &Value| match (target, &receiver) {
+            (Value::Library { name, .. }, Value::Library { name: own, .. }) => name == own,
+            (Value::Instance(class, _), Value::Instance(own, _)) => {
+                class == own && self.is_library_type(target)
+            }
+            (Value::Tuple(items), Value::Tuple(own)) => items.len() == own.len(),
+            _ => false,
+        };
+        // How many of a blanket's bounds are seen to hold, unless one is seen not to.
+        let evidence = |target: &Value| {
+            let Value::Generic(generic) = target else { return None };
+            let bounds = self.bounds(*generic);
+            let held = bounds.iter().map(|bound| match bound {
+                Value::Instance(class, _) if !self.is_prelude(class.file) => {
+                    self.upcast(&receiver, *class).map(|_| 1)
+                }
+                Value::Function(_) => matches!(receiver, Value::Function(_)).then_some(1),
+                _ => Some(0),
+            });
+            held.sum::<Option<usize>>()
+                .filter(|&held| held > 0 || !matches!(receiver, Value::Function(_)))
+        };
+        let blanket = || {
+            all.iter()
+                .rev()
+                .filter_map(|found| Some((evidence(&found.1)?, found)))
+                .max_by_key(|(held, _)| *held)
+        };
+        let (extension, target) =
+            match all.iter().filter(|(_, target)| is_named(target)).collect::<Vec<_>>()[..] {
+                [] => blanket()?.1,
+                // In an `impl` for a foreign type, `Self::name` forwards to that type's own method.
+                [only] if !self.is_on_self(file, at) => only,
+                _ => return None,
+            };
+        let mut env = Vec::new();
+        self.unify(target, &receiver, &mut env);
+        let both = [Value::Instance(*extension, self.arguments_from(*extension, &env)), receiver];
+        self.member(
+            self.rules(file),
+            &Value::Intersection(both.into_iter().collect()),
+            name,
+            Space::Value,
+        )
+    }
+
+    fn is_on_self(&self, file: FileId, member: ExprId) -> bool {
+        let facts = self.facts(file);
+        matches!(facts.expr(member), Expr::Member(of, ..) if facts.last_name(of).is_some_and(|name| facts.name(name) == "Self"))
+    }
+
+    /// The foreign type of a member's receiver, if that is `Type`, `Type::CONSTANT` or `Type::new()`.
+    fn library_type(&self, file: FileId, member: ExprId) -> Option<Value> {
+        let facts = self.facts(file);
+        let Expr::Member(mut of, ..) = facts.expr(member) else { return None };
+        let makes_one = |name: &str| {
+            matches!(name, "new" | "default")
+                || name.starts_with("from")
+                || !name.contains(char::is_lowercase)
+        };
+        if let Expr::Call(callee, _) = facts.expr(of) {
+            of = callee;
+        }
+        if let Expr::Member(class, name, Space::Value) = facts.expr(of) {
+            of = makes_one(facts.name(name)).then_some(class)?;
+        }
+        let name = facts.name(facts.last_name(of)?);
+        name.starts_with(char::is_uppercase)
+            .then(|| Value::Library { name: Term::defines(name), holds_ours: false })
     }
 
     /// The project's traits that declare a method and that a file has imported or defines.
@@ -97,9 +157,9 @@ impl Resolver<'_> {
         Some(In { file: symbol.file, id: TypeId(place as u32) })
     }
 
-    /// What a trait is implemented for in its own file or beside it, where Rust's rules on foreign
-    /// types put such an `impl`: in the trait's crate.
-    pub(super) fn implementors(&self, of: TypeRef) -> Rc<[Value]> {
+    /// Each `impl` of a trait in its own crate, with what it is for. Only there can a trait be
+    /// implemented for a foreign type.
+    pub(super) fn implementors(&self, of: TypeRef) -> Rc<[(TypeRef, Value)]> {
         self.implementors.get(&self.trail, of, || {
             let home = self.facts(of.file);
             let name =
@@ -111,7 +171,7 @@ impl Resolver<'_> {
             });
             let targets = files.flat_map(|file| {
                 let facts = self.facts(file);
-                facts.types.iter().filter_map(move |extension| {
+                (0..).map(TypeId).zip(&facts.types).filter_map(move |(id, extension)| {
                     let (TypeKind::Extension(target), &[base]) =
                         (extension.kind, facts.list(extension.bases))
                     else {
@@ -119,7 +179,7 @@ impl Resolver<'_> {
                     };
                     facts.last_name(base).filter(|&written| facts.name(written) == name)?;
                     matches!(self.value(file, base), Value::Instance(class, _) if class == of)
-                        .then(|| self.value(file, target))
+                        .then(|| (In { file, id }, self.value(file, target)))
                 })
             });
             targets.collect()
@@ -130,7 +190,7 @@ impl Resolver<'_> {
     pub(super) fn is_library_type(&self, target: &Value) -> bool {
         match target {
             Value::Instance(class, _) => self.is_prelude(class.file) && !self.is_pointer(*class),
-            other => matches!(other, Value::Foreign | Value::Carrier | Value::Tuple(_)),
+            other => matches!(other, Value::Library { .. } | Value::Tuple(_)),
         }
     }
 

@@ -3,7 +3,7 @@ use std::rc::Rc;
 
 use tenet_syntax::{BlockId, FunctionId, GenericId, TypeId};
 
-use crate::{FileId, SymbolRef};
+use crate::{FileId, SymbolRef, Term};
 
 /// A wider union says too little to be worth following.
 const MAX_OPTIONS: usize = 12;
@@ -63,7 +63,13 @@ pub(super) enum Value {
     Nothing,
     /// Belongs to the standard library or a dependency.
     Foreign,
-    /// Foreign, but holds values of the project's types, which its methods may give back.
+    /// An instance of a foreign type that is known by its name, so that an `impl` for it is found.
+    /// It may hold values of the project's types, which its methods can give back.
+    Library {
+        name: Term,
+        holds_ours: bool,
+    },
+    /// A method of a foreign value that holds ours.
     Carrier,
     Module(Module),
     Instance(TypeRef, Shared<Value>),

@@ -127,7 +127,12 @@ fn note_definitions(
     let ours: FxHashMap<_, _> = facts
         .symbols
         .iter()
-        .map(|symbol| ((symbol.line, facts.name(symbol.name)), symbol))
+        .flat_map(|symbol| {
+            // An indexer may define a function at its first overload, above the line of our symbol.
+            (symbol.first_line..=symbol.line)
+                .map(|line| (line, facts.name(symbol.name)))
+                .zip(std::iter::repeat(symbol))
+        })
         .collect();
     for (occurrence, token) in tokens.iter().filter(|(occurrence, _)| is_definition(occurrence)) {
         let symbol = token.text.and_then(|name| ours.get(&(token.line, name))).filter(|_| fits);

@@ -1,4 +1,6 @@
-use crate::fixture::check;
+use tenet_graph::EdgeKind;
+
+use crate::fixture::{check, check_kind};
 
 #[test]
 fn packages_embedding_and_interfaces() {
@@ -40,5 +42,49 @@ func run(m Mill, g grind.Grinder, v any) {
 	}
 }
 "#,
+    );
+}
+
+#[test]
+fn a_type_implements_the_interfaces_whose_methods_it_has() {
+    check_kind(
+        EdgeKind::Implements,
+        "
+//- a.go
+package p
+type Grinder interface { Grind(g Grain) error; Stop() }
+type Grain struct{}
+type Stone struct{} // ->> Grinder
+func (Stone) Grind(Grain) error { return nil }
+func (Stone) Stop() {}
+type Other struct{} // ->>
+func (Other) Grind(Stone) error { return nil }
+func (Other) Stop() {}
+//- b.go
+package p
+type Mill struct{ Stone } // ->> Grinder
+",
+    );
+}
+
+#[test]
+fn of_build_variants_the_one_for_linux_is_sure() {
+    check(
+        "
+//- open_windows.go
+package p
+func open() {}
+//- legacy.go
+//go:build !go1.21
+
+package p
+func open() {}
+//- open.go
+package p
+func open() {}
+//- run.go
+package p
+func run() { open() } // ->> open.go::open, ?legacy.go::open, ?open_windows.go::open
+",
     );
 }

@@ -156,3 +156,30 @@ fn a_function_passed_as_a_value_is_a_reference() {
         "//- a.py\ndef key(x): pass\ndef use(items):\n    sorted(items, key=key)  # ->> key\n",
     );
 }
+
+#[test]
+fn fixtures_and_enum_members_have_types() {
+    check(
+        "
+//- conftest.py
+import enum, pytest
+class Tide(enum.Enum):
+    LOW = 1
+    def turn(self): pass
+class Other:
+    def turn(self): pass
+@pytest.fixture
+def tide(): yield Tide.LOW
+//- tests/test_dock.py
+def test_turn(tide): tide.turn()  # ->> Tide.turn
+",
+    );
+}
+
+#[test]
+fn a_method_overrides_and_a_test_tests() {
+    let project = "//- a.py\nclass A:\n    def f(self): pass\nclass B(A): pass\nclass C(B):\n    def f(self): pass  # ->> A.f\n";
+    check_kind(EdgeKind::Overrides, project);
+    let project = "//- a.py\ndef f(): pass\n//- test_a.py\nfrom a import f\ndef aid(): f()  # ->>\ndef test_f(): f(aid())  # ->> f\n";
+    check_kind(EdgeKind::Tests, project);
+}

@@ -90,9 +90,85 @@ mod macros;
 fn helper() {}
 gated! { fn inside() { shout!(helper()) } } // ->> shout, helper
 fn outside() { inside() } // ->> inside
+fn typed() { horn!(1).blow() } // ->> horn, Horn.blow
 //- src/macros.rs
 fn log() {}
 macro_rules! shout { ($e:expr) => { log() } } // ->> log
+pub struct Horn;
+impl Horn { fn blow(&self) {} }
+macro_rules! horn { ($size:expr) => {{ let made = $crate::macros::Horn; $size; made }} }
 ",
+    );
+}
+
+#[test]
+fn a_macro_of_the_same_file_is_expanded() {
+    check(
+        "
+//- src/lib.rs
+struct Route;
+impl Route { fn on(&self) {} }
+macro_rules! verbs {
+    ($($name:ident: $of:ty),* $(,)?) => { $(verbs!(@one $name, $of);)* };
+    (@one $name:ident, $of:ty) => { pub fn $name() -> $of { todo!() } };
+}
+verbs!(get: Route, post: Option<Result<Route, u8>>,);
+macro_rules! with { ($value:expr, $name:pat => $body:expr) => {{ let $name = $value; $body }} }
+macro_rules! forever { ($($all:tt)*) => { forever!($($all)* $($all)*) } }
+fn run() {
+    post().unwrap().unwrap().on(); // ->> post, Route.on
+    with!(
+        get(), // ->> get
+        route => route.on() // ->> Route.on
+    );
+    forever!(a b c);
+}
+",
+    );
+}
+
+#[test]
+fn traits_reach_derived_foreign_and_bounded_types() {
+    check(
+        "
+//- src/lib.rs
+use http::{Method, Status, prelude::*};
+trait Reply { fn reply(self); }
+impl Reply for Status { fn reply(self) {} }
+impl Reply for &str { fn reply(self) {} }
+trait Parser { fn parse() -> Self; }
+trait Loud { fn shout(&self) {} }
+impl<T: Parser> Loud for T {}
+#[derive(Debug, Parser)]
+struct Cli;
+fn run(status: Status, method: Method) {
+    status.reply(); // ->> Status.reply
+    Status::OK.reply(); // ->> Status.reply
+    \"text\".reply(); // ->> str.reply
+    Cli::parse().shout(); // ->> Parser.parse, Loud.shout
+    method.shout(); // ->>
+}
+",
+    );
+}
+
+#[test]
+fn of_build_variants_the_one_for_linux_is_sure() {
+    check(
+        "
+//- src/lib.rs
+#[cfg(windows)]
+fn open() {}
+#[cfg(not(windows))]
+fn open() {}
+fn run() { open() } // ->> ?open, open#2
+",
+    );
+}
+
+#[test]
+fn a_module_that_a_macro_declares_is_found_by_custom() {
+    check(
+        "//- tests/all/main.rs\nautomod::dir!();\n//- tests/all/a.rs\npub fn a() {}\n//- tests/all/b.rs\nfn b() { crate::a::a() } // ->> a\n",
     );
 }

@@ -100,3 +100,10 @@ async function use(shop: Shop, any: any) {
 ",
     );
 }
+
+#[test]
+fn a_declaration_file_without_exports_declares_globals() {
+    check(
+        "//- host.d.ts\ndeclare namespace Host { function save(): void }\n//- a.ts\nexport const x = Host.save() // ->> Host.save\n",
+    );
+}

@@ -209,7 +209,10 @@ impl Reader<'_, '_> {
         self.b.shape_type(class, &generics, &bases);
 
         self.b.block = class.members;
-        let frame = Frame { class: Some(class), ..Frame::default() };
+        let is_enum = def.bases().iter().any(|base| {
+            ["Enum", "Flag", "Choices"].iter().any(|end| last_name(base).ends_with(end))
+        });
+        let frame = Frame { class: Some(class), is_enum, ..Frame::default() };
         let outer_frame = std::mem::replace(&mut self.frame, frame);
         self.body(&def.body);
         self.frame = outer_frame;

@@ -43,6 +43,8 @@ struct Reader<'b, 's> {
 struct Frame {
     /// Set in a class's own body.
     class: Option<OpenType>,
+    /// In the body of an enum, whose names are instances of it.
+    is_enum: bool,
     in_function: bool,
     /// The nearest method's class, and its name for the receiver.
     method: Option<(OpenType, NameId)>,

@@ -220,7 +220,12 @@ impl Reader<'_, '_> {
         self.b.within = outer;
         for (target, symbol) in targets.iter().zip(symbols) {
             match target {
-                Py::Name(name) => self.bind(&name.id, kind, value).symbol = symbol,
+                Py::Name(name) => {
+                    let member =
+                        self.frame.class.filter(|_| self.frame.is_enum && annotation.is_none());
+                    self.bind(&name.id, kind, member.map_or(value, |class| class.this)).symbol =
+                        symbol;
+                }
                 other => self.assign(other, kind, value),
             }
         }

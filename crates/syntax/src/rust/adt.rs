@@ -7,8 +7,8 @@ use super::Reader;
 use crate::builder::OpenType;
 use crate::{BlockKind, Expr, ExprId, Space, SymbolId, SymbolKind, TypeKind};
 
-/// The derivable traits whose methods give a value of the type.
-const DERIVED: [&str; 2] = ["Clone", "Default"];
+/// Derivable traits whose methods say nothing of a type.
+const PLAIN: [&str; 7] = ["Debug", "Copy", "PartialEq", "Eq", "PartialOrd", "Ord", "Hash"];
 
 impl Reader<'_, '_> {
     pub(super) fn record_type(
@@ -64,14 +64,24 @@ impl Reader<'_, '_> {
         self.types.insert(self.b.facts.name(self.b.facts.symbol(symbol).name).to_owned(), symbol);
         let generics = self.type_parameters(node);
         let open = self.b.new_type(TypeKind::Concrete, Some(symbol));
-        let attributes: String = node
-            .attrs()
-            .map(|attribute| attribute.syntax().text().to_string())
-            .filter(|text| text.contains("derive"))
-            .collect();
-        let derived = DERIVED.into_iter().filter(|name| attributes.contains(name));
-        let bases: Vec<_> =
-            derived.chain(["Blanket"]).map(|name| self.b.builtin(name, &[])).collect();
+        let mut bases = Vec::new();
+        for attribute in node.attrs().map(|attribute| attribute.to_string()) {
+            let derived = attribute
+                .split("derive(")
+                .skip(1)
+                .flat_map(|list| list.split(')').next())
+                .flat_map(|list| list.split(','));
+            // A derive macro has the name of its trait, and is imported with it.
+            for path in
+                derived.map(str::trim).filter(|path| !path.is_empty() && !PLAIN.contains(path))
+            {
+                let mut steps = path.split("::").filter(|step| !step.is_empty());
+                let first = self.b.lookup(steps.next().unwrap_or_default(), Space::Type);
+                let class = steps.fold(first, |of, step| self.b.member(of, step, Space::Type));
+                bases.push(self.b.instance(class, &[]));
+            }
+        }
+        bases.push(self.b.builtin("Blanket", &[]));
         self.b.shape_type(open, &generics, &bases);
         let instance = self.b.instance(open.class, &generics);
         let class = self.b.expr(Expr::ClassOf(instance));

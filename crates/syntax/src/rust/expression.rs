@@ -58,6 +58,9 @@ impl Reader<'_, '_> {
                 let member = self.b.member(of, name.text().trim_start_matches("r#"), Space::Field);
                 self.b.reference(member, self.start(&name))
             }
+            Rs::Literal(literal) if matches!(literal.kind(), ast::LiteralKind::String(_)) => {
+                self.b.builtin("str", &[])
+            }
             Rs::RecordExpr(record) => self.record(&record),
             Rs::MacroExpr(call) => {
                 call.macro_call().and_then(|call| self.macro_call(&call, false)).unwrap_or_default()

@@ -1,11 +1,13 @@
 //! Rust, on rust-analyzer's parser.
 
 mod adt;
+mod expand;
 mod expression;
 mod item;
 mod macros;
 mod path;
 mod pattern;
+mod tokens;
 mod types;
 
 use ra_ap_syntax::ast::{HasAttrs, HasModuleItem, HasName};
@@ -25,7 +27,8 @@ pub(crate) fn read(builder: &mut Builder) {
     }
     let mut reader = Reader {
         b: builder,
-        shift: 0,
+        origin: tokens::Origin::default(),
+        macros: macros::Macros::new(),
         module: BlockId::FILE,
         owner: Owner::default(),
         generics: Vec::new(),
@@ -36,8 +39,9 @@ pub(crate) fn read(builder: &mut Builder) {
 
 struct Reader<'b, 's> {
     b: &'b mut Builder<'s>,
-    /// From an offset in the tree being read to one in the file. A macro's arguments are a tree apart.
-    shift: u32,
+    /// A macro's arguments, and its expansion, are trees apart from the file's.
+    origin: tokens::Origin,
+    macros: macros::Macros,
     module: BlockId,
     owner: Owner,
     /// The type parameters in sight.
@@ -58,10 +62,7 @@ struct Owner {
 
 impl Reader<'_, '_> {
     fn span(&self, range: TextRange) -> Span {
-        Span::new(
-            u32::from(range.start()).wrapping_add(self.shift),
-            u32::from(range.end()).wrapping_add(self.shift),
-        )
+        self.origin.span(range)
     }
 
     fn start(&self, node: &impl AstNode) -> u32 {

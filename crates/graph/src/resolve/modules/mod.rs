@@ -1,5 +1,6 @@
 //! From an import to a module, by each language's own rules, among the indexed paths alone.
 
+mod ambient;
 mod go;
 mod python;
 mod rust;
@@ -58,6 +59,7 @@ impl Resolver<'_> {
             Module::Block(block) => match self.rules(block.file).family {
                 Language::Python => self.python_export(*block, name),
                 Language::TypeScript => self.script_export(*block, name, space),
+                Language::Rust => self.rust_export(*block, name, space),
                 _ => self.in_module(*block, name, space),
             },
             Module::Folder(folder) => self
@@ -87,6 +89,7 @@ impl Resolver<'_> {
             Language::Python if name.starts_with("fixture ") => {
                 Some(self.python_fixture(file, name))
             }
+            Language::TypeScript => self.script_global(name, space),
             Language::Go => self.go_neighbour(file, name),
             Language::Rust if name.ends_with('!') => self.rust_macro(file, name),
             Language::Rust if space == Space::Type => {

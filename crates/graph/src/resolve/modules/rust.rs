@@ -2,12 +2,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use tenet_syntax::{BlockId, BlockKind, Expr, SymbolKind};
+use tenet_syntax::{BlockId, BlockKind, Expr, Language, SiteKind, Space, SymbolKind};
 
 use super::{closeness, file_name, folder_of, join, manifests, whole};
 use crate::resolve::Resolver;
 use crate::resolve::value::{In, Meaning, Module, Value};
-use crate::{FileId, Index, Term};
+use crate::{FileId, Index, SymbolRef, Term};
 
 const MAX_MODULE_DEPTH: usize = 32;
 
@@ -108,8 +108,40 @@ impl Resolver<'_> {
         match around.find(|id| matches!(blocks[id.index()].kind, BlockKind::Module(_))) {
             Some(id) => Some(Module::Block(In { file, id })),
             None if self.is_prelude(file) => None,
-            None => self.parents.get(&self.trail, file, || self.declaring_module(file)),
+            None => self.parents.get(&self.trail, file, || {
+                self.declaring_module(file).or_else(|| self.usual_parent(file))
+            }),
         }
+    }
+
+    /// A module may be declared by a macro that was not expanded. Its file is then found by custom.
+    pub(super) fn rust_export(
+        &self,
+        block: In<BlockId>,
+        name: &str,
+        space: Space,
+    ) -> Option<Meaning> {
+        self.in_module(block, name, space).or_else(|| {
+            let has_blocks = space == Space::Type && !self.facts(block.file).blocks.is_empty();
+            let child = has_blocks.then(|| self.child_module(block, name))?;
+            let Value::Module(Module::Block(In { file, .. })) = child else { return None };
+            (self.usual_parent(file) == Some(Module::Block(block))).then(|| child.into())
+        })
+    }
+
+    fn usual_parent(&self, file: FileId) -> Option<Module> {
+        let path = self.index.path(file);
+        if matches!(file_name(path), "lib.rs" | "main.rs") {
+            return None;
+        }
+        let folder = folder_of(path.strip_suffix("/mod.rs").unwrap_or(path));
+        let places = [
+            join(folder, "mod.rs"),
+            format!("{folder}.rs"),
+            join(folder, "lib.rs"),
+            join(folder, "main.rs"),
+        ];
+        places.iter().find_map(|place| self.index.file(place)).map(whole)
     }
 
     fn declaring_module(&self, file: FileId) -> Option<Module> {
@@ -133,17 +165,33 @@ impl Resolver<'_> {
         upwards.take(MAX_MODULE_DEPTH).last().unwrap_or_else(|| whole(file))
     }
 
-    /// A `macro_rules!` is seen by all that follows it in its crate, whatever the module.
+    /// A `macro_rules!` is seen by all that follows it in its crate, whatever the module, and by a
+    /// file that imports it from one of the project's crates.
     pub(super) fn rust_macro(&self, file: FileId, name: &str) -> Option<Meaning> {
-        let root = self.root_module(file);
-        let named = self.index.defining(name.trim_end_matches('!'));
-        let mut macros = named.filter(|found| {
-            let symbol = self.facts(found.file).symbol(found.symbol);
-            symbol.kind == SymbolKind::Macro && self.root_module(found.file) == root
-        });
-        macros.next().map(|symbol| Meaning {
-            value: Value::Unknown,
-            symbols: [symbol].into_iter().collect(),
-        })
+        let (name, facts) = (name.trim_end_matches('!'), self.facts(file));
+        let is_macro = |found: &SymbolRef| {
+            self.facts(found.file).symbol(found.symbol).kind == SymbolKind::Macro
+        };
+        let macros: Vec<_> = self
+            .index
+            .defining(name)
+            .filter(|found| self.index.language(found.file) == Language::Rust)
+            .filter(is_macro)
+            .collect();
+        let is_imported = || {
+            facts.sites.iter().filter(|site| site.kind == SiteKind::Import && facts.name(site.name) == name).any(|site| {
+                matches!(facts.expr(site.target), Expr::Member(of, ..)
+                    if matches!(self.value(file, of), Value::Module(Module::Block(from)) if !self.is_prelude(from.file)))
+            })
+        };
+        let own =
+            macros.iter().find(|found| self.root_module(found.file) == self.root_module(file));
+        let found = own.or(macros.first().filter(|_| is_imported()))?;
+        let binding = self
+            .facts(found.file)
+            .bindings
+            .iter()
+            .find(|binding| binding.symbol == Some(found.symbol))?;
+        Some(self.bound(found.file, binding))
     }
 }
