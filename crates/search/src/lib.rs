@@ -5,6 +5,7 @@
 //! them. [`rank_texts`] does the same for loose texts, such as entries.
 
 mod bm25;
+mod documents;
 mod find;
 mod mentions;
 mod paths;

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use tenet_graph::{FileId, Index, Place, Posting, Term, Totals, words};
 
 use crate::bm25::{by_length, rarity, saturate};
+use crate::documents::{is_document, thin_sections};
 use crate::mentions::named_files;
 use crate::paths::{path_postings, prior, test_prior};
 use crate::{Query, query::Name};
@@ -80,6 +81,7 @@ pub(crate) fn score(index: &Index, query: &Query) -> Scores {
         (place, Rank { total: by_words + prior * share * score.named, by_words })
     });
     let mut places: Vec<_> = places.collect();
+    thin_sections(index, &mut places);
 
     // A file that the task names comes first.
     let named = named_files(index, &query.paths);
@@ -140,7 +142,8 @@ impl Scorer {
     /// Lifts the symbols that the task calls by name, and more so where it names their owner too.
     /// Gives whether there are any.
     fn exact_name(&mut self, index: &Index, name: &Name) -> bool {
-        let named = index.postings(Term::defines(&name.text));
+        let mut named = index.postings(Term::defines(&name.text));
+        named.retain(|posting| !is_document(index, posting.file));
         let owner = name.owner.as_deref().and_then(|owner| words::terms(owner).pop());
         let owned = owner
             .filter(|_| !named.is_empty())

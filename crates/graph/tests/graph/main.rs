@@ -3,6 +3,7 @@
 mod cache;
 mod discovery;
 mod fixture;
+mod formats;
 mod freshness;
 mod go;
 mod python;

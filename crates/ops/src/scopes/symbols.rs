@@ -1,4 +1,4 @@
-use tenet_graph::{FileId, SymbolRef};
+use tenet_graph::{FileId, SymbolKind, SymbolRef};
 
 use super::suggest::{did_you_mean, nearest};
 use super::{Resolver, clean, symbol_scope};
@@ -10,7 +10,11 @@ impl Resolver<'_> {
     /// The symbol that `FILE::Name`, `FILE:LINE` or a bare name stands for.
     pub(crate) fn symbol(&self, typed: &str) -> Result<SymbolRef, Error> {
         let typed = clean(typed)?;
-        let named = self.index.symbols_named(&dotted(typed));
+        let mut named = self.index.symbols_named(&dotted(typed));
+        // A heading or a schema is often called after the code that it describes.
+        if let Some(first) = named.iter().map(|&it| self.standing(it)).min() {
+            named.retain(|&it| self.standing(it) == first);
+        }
         if !named.is_empty() {
             return self.only(typed, &named);
         }
@@ -30,6 +34,12 @@ impl Resolver<'_> {
             let hint = format!("`tenet find {typed}` searches names, paths and text.");
             Error::new(Code::UnknownSymbol, format!("no symbol is named `{typed}`"), hint)
         })
+    }
+
+    /// Code comes first, then nodes, then sections.
+    fn standing(&self, symbol: SymbolRef) -> (bool, bool) {
+        let is_section = self.index.symbol(symbol).kind == SymbolKind::Section;
+        (!self.index.language(symbol.file).is_code(), is_section)
     }
 
     /// Absent when `typed` has neither the form `FILE::Name` nor `FILE:LINE`.

@@ -126,3 +126,19 @@ fn texts_rank_by_the_rare_words_that_they_share() {
     );
     assert!(scores[0] > scores[1] && scores[1] > 0.0 && scores[2] == 0.0, "{scores:?}");
 }
+
+#[test]
+fn a_manual_does_not_crowd_out_the_code() {
+    let manual = (1..9).map(|n| format!("# Rotate token {n}\nHow to rotate the token.\n"));
+    let code = "//- a.py\ndef rotate_token(): pass\ndef login(): rotate_token()\n";
+    let repo = TestRepo::with(&format!("{code}//- token.md\n{}", manual.collect::<String>()));
+    let query = Query::parse("rotate the token");
+    let request = Request { query: &query, limit: 4, one_per_file: false, within: None };
+    let search = |index: &Index| labels(index, find(index, &request));
+    let found = Index::read(&repo.checkout(), &Options::default(), search).unwrap();
+    assert_eq!(found[0], "rotate_token");
+    assert!(
+        found.contains(&"login".into()) && found.contains(&"Rotate token 1".into()),
+        "{found:?}"
+    );
+}

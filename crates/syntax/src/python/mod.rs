@@ -13,7 +13,16 @@ use crate::builder::{Builder, OpenType};
 use crate::{BlockId, NameId, Span};
 
 pub(crate) fn read(builder: &mut Builder) {
-    let parsed = ruff_python_parser::parse_unchecked_source(builder.source, PySourceType::Python);
+    read_as(builder, PySourceType::Python);
+}
+
+/// Reads a notebook's code, in which magics and shell lines can stand.
+pub(crate) fn read_cells(builder: &mut Builder) {
+    read_as(builder, PySourceType::Ipynb);
+}
+
+fn read_as(builder: &mut Builder, dialect: PySourceType) {
+    let parsed = ruff_python_parser::parse_unchecked_source(builder.source, dialect);
     if let Some(error) = parsed.errors().first() {
         builder.syntax_error(error.location.start().into());
     }

@@ -18,23 +18,27 @@ use crate::builder::{Builder, Declaration, OpenType};
 use crate::{BlockId, BlockKind, ExprId, Language, NameId, Span, SymbolId, SymbolKind};
 
 pub(crate) fn read(builder: &mut Builder, language: Language) {
+    read_text(builder, language, builder.source);
+}
+
+/// Reads `code`, which has its scripts at the offsets where the builder's source has them.
+pub(crate) fn read_text(builder: &mut Builder, language: Language, code: &str) {
     let dialect = match language {
         Language::TypeScript => SourceType::ts(),
         Language::Tsx => SourceType::tsx(),
         _ => SourceType::unambiguous().with_jsx(true),
     };
     let allocator = Allocator::default();
-    let mut parsed = parse(&allocator, builder.source, dialect);
+    let mut parsed = parse(&allocator, code, dialect);
     if parsed.panicked && language == Language::JavaScript {
         // Flow's annotations mostly read as TypeScript's.
-        parsed = Some(parse(&allocator, builder.source, SourceType::tsx()))
+        parsed = Some(parse(&allocator, code, SourceType::tsx()))
             .filter(|typed| !typed.panicked)
             .unwrap_or(parsed);
     }
     if parsed.panicked {
         builder.syntax_error(error_offset(&parsed));
-        parsed =
-            parse(&allocator, allocator.alloc_str(&mend::mend(builder.source, dialect)), dialect);
+        parsed = parse(&allocator, allocator.alloc_str(&mend::mend(code, dialect)), dialect);
     }
     let exports = builder.new_block(BlockKind::Local, None);
     debug_assert_eq!(exports, BlockId::EXPORTS);

@@ -1,4 +1,9 @@
+#![allow(clippy::unwrap_used)]
+
 mod bad_input;
+mod extracted;
+mod formats;
+mod samples;
 mod symbols;
 
 use tenet_syntax::{Language, extract};

@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use tenet_syntax::{BlockId, Language, Space};
+use tenet_syntax::{BlockId, Format, Language, Space};
 
 use super::tsconfig::{Configs, best_match, parse_json};
-use super::{closeness, folder_of, folders_above, join, manifests};
+use super::{closeness, file_name, folder_of, folders_above, join, manifests};
 use crate::resolve::Resolver;
 use crate::resolve::value::{In, Meaning, Module, Value};
 use crate::{FileId, Index};
 
-const EXTENSIONS: [&str; 9] =
-    [".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts"];
+const EXTENSIONS: [&str; 10] =
+    [".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".vue"];
 /// Folders of built code, which are seldom in git. Their sources usually mirror them under `src`.
 const BUILT: [&str; 8] = ["dist", "build", "lib", "out", "esm", "cjs", "es", "types"];
 
@@ -94,14 +94,33 @@ impl Packages {
         let declared = [source, exports, imports, module, main, types]
             .into_iter()
             .flat_map(|target| target.paths(subpath));
-        let declared: Vec<_> =
-            declared.chain([subpath.to_owned()]).map(|path| join("", &path)).collect();
-        let sources = declared.iter().map(|path| {
-            let steps: Vec<_> = path.split('/').skip_while(|step| BUILT.contains(step)).collect();
-            join("src", &steps.join("/"))
-        });
+        let declared: Vec<_> = declared.chain([subpath.to_owned()]).collect();
+        let sources = declared.iter().map(|path| source_of(path));
         declared.iter().cloned().chain(sources).map(|path| join(folder, &path)).collect()
     }
+
+    fn folder_around<'p>(&self, path: &'p str) -> Option<&'p str> {
+        folders_above(path).find(|folder| self.0.contains_key(*folder))
+    }
+
+    /// Where an alias leads that a framework sets up in files which git does not hold.
+    fn by_convention(&self, specifier: &str, importer: &str) -> Vec<String> {
+        let (alias, rest) = specifier.split_once('/').unwrap_or((specifier, ""));
+        let roots: &[_] = match alias {
+            "$lib" => &["src/lib"],
+            "@" | "~" => &["src", "app", ""],
+            _ => return Vec::new(),
+        };
+        let own = self.folder_around(importer);
+        roots.iter().filter_map(|root| Some(join(&join(own?, root), rest))).collect()
+    }
+}
+
+/// Where the source of a package's built file usually is.
+fn source_of(built: &str) -> String {
+    let built = join("", built);
+    let steps: Vec<_> = built.split('/').skip_while(|step| BUILT.contains(step)).collect();
+    join("src", &steps.join("/"))
 }
 
 impl Resolver<'_> {
@@ -110,7 +129,10 @@ impl Resolver<'_> {
         let specifier = specifier.split('?').next().unwrap_or_default();
         let packages = || self.layout.script.get_or_init(|| Packages::of(self.index));
         let first = |places: Vec<String>| places.iter().find_map(|place| self.script_file(place));
-        let found = if specifier.starts_with('.') {
+        let unseen = specifier.strip_prefix(Format::UNSEEN_COMPONENT);
+        let found = if let Some(name) = unseen.filter(|_| importer.ends_with(".vue")) {
+            self.component_named(packages().folder_around(importer).unwrap_or_default(), name)
+        } else if specifier.starts_with('.') {
             let place = join(folder_of(importer), specifier);
             self.script_file(&place).or_else(|| first(packages().places(&place, ".")))
         } else {
@@ -120,7 +142,7 @@ impl Resolver<'_> {
             let configs =
                 self.layout.tsconfigs.get_or_init(|| Configs::of(self.index, &in_package));
             first(configs.places(importer, specifier)).or_else(|| {
-                let own = folders_above(importer).find(|folder| packages().0.contains_key(*folder));
+                let own = packages().folder_around(importer);
                 let own = own
                     .filter(|_| specifier.starts_with('#'))
                     .map(|folder| (folder, specifier.to_owned()));
@@ -128,7 +150,7 @@ impl Resolver<'_> {
                 first(packages().places(folder, &subpath))
             })
         };
-        match found {
+        match found.or_else(|| first(packages().by_convention(specifier, importer))) {
             Some(file) => Value::Module(Module::Block(In { file, id: BlockId::EXPORTS })),
             // No package's name starts like this, so it is an alias that only a bundler knows.
             None if specifier.starts_with(['.', '~', '#', '$']) || specifier.starts_with("@/") => {
@@ -136,6 +158,26 @@ impl Resolver<'_> {
             }
             None => Value::Foreign,
         }
+    }
+
+    /// The one component of a package that has this name, by its file or, as in Nuxt, by its path
+    /// under `components`.
+    fn component_named(&self, package: &str, name: &str) -> Option<FileId> {
+        let letters = |text: &str| text.replace(['/', '-', '_'], "").to_lowercase();
+        let (wanted, start) = (letters(name), format!("{package}/"));
+        let mut found = self.index.paths_from(start.trim_start_matches('/')).filter(|(_, path)| {
+            let inside = path.strip_suffix(".vue").and_then(|path| path.split_once("components/"));
+            inside.is_some_and(|(_, inside)| {
+                let inside = inside.trim_end_matches(".client").trim_end_matches("/index");
+                [inside, file_name(inside)].into_iter().any(|it| letters(it) == wanted)
+            })
+        });
+        found.next().filter(|_| found.next().is_none()).map(|(file, _)| file)
+    }
+
+    /// The script that the manifest in `folder` names, or the source that it is built from.
+    pub(in crate::resolve) fn script_entry(&self, folder: &str, path: &str) -> Option<FileId> {
+        [path, &source_of(path)].iter().find_map(|path| self.script_file(&join(folder, path)))
     }
 
     fn script_file(&self, place: &str) -> Option<FileId> {
