@@ -13,6 +13,17 @@ pub enum Language {
     Tsx,
     Rust,
     Go,
+    Java,
+    Kotlin,
+    Scala,
+    CSharp,
+    /// A header that ends in `.h` is read as C++ if it looks like C++.
+    C,
+    Cpp,
+    Ruby,
+    Php,
+    Swift,
+    Bash,
     Format(Format),
 }
 
@@ -26,6 +37,16 @@ impl Language {
             "tsx" => Self::Tsx,
             "rs" => Self::Rust,
             "go" => Self::Go,
+            "java" => Self::Java,
+            "kt" | "kts" => Self::Kotlin,
+            "scala" | "sc" => Self::Scala,
+            "cs" => Self::CSharp,
+            "c" | "h" => Self::C,
+            "cc" | "cpp" | "cxx" | "c++" | "hh" | "hpp" | "hxx" | "h++" | "ipp" | "tpp" => Self::Cpp,
+            "rb" | "rake" | "gemspec" | "ru" => Self::Ruby,
+            "php" | "phtml" => Self::Php,
+            "swift" => Self::Swift,
+            "sh" | "bash" => Self::Bash,
             _ => Format::of_path(path).map_or(Self::Text, Self::Format),
         }
     }
@@ -39,6 +60,16 @@ impl Language {
             Self::TypeScript | Self::Tsx => "typescript",
             Self::Rust => "rust",
             Self::Go => "go",
+            Self::Java => "java",
+            Self::Kotlin => "kotlin",
+            Self::Scala => "scala",
+            Self::CSharp => "csharp",
+            Self::C => "c",
+            Self::Cpp => "cpp",
+            Self::Ruby => "ruby",
+            Self::Php => "php",
+            Self::Swift => "swift",
+            Self::Bash => "bash",
             Self::Format(format) => format.name(),
         }
     }
@@ -47,6 +78,8 @@ impl Language {
     pub fn family(self) -> Self {
         match self {
             Self::JavaScript | Self::Tsx => Self::TypeScript,
+            Self::Kotlin | Self::Scala => Self::Java,
+            Self::Cpp => Self::C,
             Self::Format(format) => format.script_language().map_or(self, Self::family),
             other => other,
         }

@@ -7,6 +7,7 @@
 
 mod builder;
 mod condition;
+mod dialects;
 mod facts;
 mod formats;
 mod go;
@@ -19,6 +20,7 @@ mod script;
 mod symbol;
 mod text;
 mod tree;
+mod walker;
 
 pub use condition::is_for_another_platform;
 pub use facts::{Facts, Problem};
@@ -53,6 +55,15 @@ fn read(language: Language, builder: &mut Builder) {
         }
         Language::Rust => rust::read(builder),
         Language::Go => go::read(builder),
+        Language::Java => dialects::java::DIALECT.read(builder),
+        Language::Kotlin => dialects::kotlin::DIALECT.read(builder),
+        Language::Scala => dialects::scala::DIALECT.read(builder),
+        Language::CSharp => dialects::csharp::DIALECT.read(builder),
+        Language::C | Language::Cpp => dialects::c::read(builder, language),
+        Language::Ruby => dialects::ruby::DIALECT.read(builder),
+        Language::Php => dialects::php::DIALECT.read(builder),
+        Language::Swift => dialects::swift::DIALECT.read(builder),
+        Language::Bash => dialects::bash::DIALECT.read(builder),
         Language::Format(format) => format.read(builder),
     }
 }

@@ -60,9 +60,26 @@ pub enum Space {
     Value,
     Type,
     Field,
-    /// On a binding only: it answers in every space.
+    /// On a binding it answers in every space, and in a question it asks them all.
     Any,
+    /// On a binding only: it can be called or read, but is no type.
+    Runtime,
 }
+
+impl Space {
+    /// Whether a binding in this space answers a question in that one.
+    pub fn answers(self, asked: Self) -> bool {
+        self == asked
+            || self == Self::Any
+            || asked == Self::Any
+            || (self == Self::Runtime && asked != Self::Type)
+    }
+}
+
+/// What a constructor is bound as, where its symbol has the name of its class.
+pub const CONSTRUCTOR: &str = "<new>";
+/// The name of a site whose target every file of a C# project takes in.
+pub const GLOBAL_USING: &str = "global using";
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Expr {
@@ -116,6 +133,10 @@ pub enum Expr {
     ParentModule(ExprId),
     /// Rust's `crate`.
     RootModule,
+    /// A package or namespace, by its full path with dots.
+    Namespace(NameId),
+    /// A value, without the symbols that were named to get it.
+    Copy(ExprId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -126,6 +147,8 @@ pub enum BlockKind {
     Function,
     Local,
     Members(TypeId),
+    /// Other files can add to it. Holds its full path with dots.
+    Namespace(NameId),
 }
 
 /// A lexical scope. ("Scope" is the word for where knowledge applies.)
@@ -162,6 +185,8 @@ pub struct Binding {
     pub from: ExprId,
     /// The end of the branch that it stands in. Up to there it hides earlier bindings.
     pub until: ExprId,
+    /// It is in a namespace, but only for its own file and those that include that file.
+    pub is_private: bool,
 }
 
 /// A function, a closure or the type of one.
@@ -178,6 +203,12 @@ pub struct Function {
     pub takes_receiver: bool,
     /// Reading it calls it.
     pub is_getter: bool,
+    /// Its body is elsewhere, as in a C header.
+    pub is_prototype: bool,
+    /// It is added to a type from outside.
+    pub is_extension: bool,
+    /// It is called on a Ruby class, whose instances can have a method of the same name.
+    pub is_singleton: bool,
     pub returns: ExprId,
     /// The function type that its surroundings expect.
     pub context: ExprId,

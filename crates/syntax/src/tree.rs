@@ -1,15 +1,36 @@
 //! What the readers on tree-sitter share.
 
-use tree_sitter::{Language, Node, Parser, Tree};
+use std::ops::ControlFlow;
 
-use crate::Span;
+use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
+
 use crate::builder::Builder;
+use crate::{Problem, Span};
+
+/// The parser reports once in 100 steps. Counting those, and not time, gives up on the same files
+/// on every machine.
+const BASE_REPORTS: usize = 1000;
+const BYTES_PER_REPORT: usize = 10;
+
+/// Parses the source, or a mended text with the same offsets. Gives up after 10 steps a byte.
+pub(crate) fn parse_leniently(builder: &mut Builder, language: &Language, text: &[u8]) -> Option<Tree> {
+    let mut parser = Parser::new();
+    parser.set_language(language).ok()?;
+    let mut reports = 0..BASE_REPORTS + text.len() / BYTES_PER_REPORT;
+    let mut report =
+        |_: &ParseState| reports.next().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(()));
+    let options = ParseOptions::new().progress_callback(&mut report);
+    let mut rest = |offset: usize, _| text.get(offset..).unwrap_or_default();
+    let tree = parser.parse_with_options(&mut rest, None, Some(options));
+    if tree.is_none() {
+        builder.facts.problem = Some(Problem::Crashed);
+    }
+    tree
+}
 
 /// Notes the first syntax error.
 pub(crate) fn parse(builder: &mut Builder, language: &Language) -> Option<Tree> {
-    let mut parser = Parser::new();
-    parser.set_language(language).ok()?;
-    let tree = parser.parse(builder.source, None)?;
+    let tree = parse_leniently(builder, language, builder.source.as_bytes())?;
     let root = Some(tree.root_node()).filter(Node::has_error);
     let inner = |node: &Node<'_>| {
         let mut cursor = node.walk();
@@ -48,4 +69,18 @@ pub(crate) fn children(node: Node) -> impl Iterator<Item = Node> {
         Some(child)
     });
     all.filter(|child| child.is_named() && (!child.is_extra() || child.is_error()))
+}
+
+/// Every child, with keywords and marks.
+pub(crate) fn tokens(node: Node) -> Vec<Node> {
+    node.children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
+}
+
+pub(crate) fn has_token(node: Node, token: &str) -> bool {
+    node.children(&mut node.walk()).any(|child| child.kind() == token)
+}
+
+/// The child under the first of these fields that the node has.
+pub(crate) fn any_field<'t>(node: Node<'t>, names: &[&str]) -> Option<Node<'t>> {
+    names.iter().find_map(|name| field(node, name))
 }
