@@ -42,7 +42,9 @@ impl Language {
             "scala" | "sc" => Self::Scala,
             "cs" => Self::CSharp,
             "c" | "h" => Self::C,
-            "cc" | "cpp" | "cxx" | "c++" | "hh" | "hpp" | "hxx" | "h++" | "ipp" | "tpp" => Self::Cpp,
+            "cc" | "cpp" | "cxx" | "c++" | "hh" | "hpp" | "hxx" | "h++" | "ipp" | "tpp" => {
+                Self::Cpp
+            }
             "rb" | "rake" | "gemspec" | "ru" => Self::Ruby,
             "php" | "phtml" => Self::Php,
             "swift" => Self::Swift,

@@ -45,6 +45,9 @@ impl Resolver<'_> {
                 self.name(In { file, id: block }, facts.name(name), space, id)
             }
             Expr::Builtin(name) => self.builtin(self.rules(file), facts.name(name), Space::Type),
+            Expr::Member(of, name, space) if self.rules(file).has_namespaces => {
+                self.scoped_member(file, of, facts.name(name), space)
+            }
             Expr::Member(of, name, space) => {
                 let of = self.value(file, of);
                 let (rules, name) = (self.rules(file), facts.name(name));
@@ -62,6 +65,13 @@ impl Resolver<'_> {
                     if matches!(of, Value::Module(_)) { Value::Nothing } else { Value::Unknown }
                         .into()
                 })
+            }
+            // A library's generic function can hand back the project's types.
+            Expr::Apply(of, _)
+                if self.rules(file).has_namespaces
+                    && matches!(self.value(file, of), Value::Module(_) | Value::Foreign) =>
+            {
+                Value::Carrier.into()
             }
             Expr::Apply(of, arguments) => {
                 let of = self.meaning(file, of);
@@ -83,19 +93,34 @@ impl Resolver<'_> {
     fn compute(&self, file: FileId, expr: Expr) -> Value {
         let (facts, rules) = (self.facts(file), self.rules(file));
         match expr {
+            Expr::Call(callee, arguments) if rules.has_namespaces => {
+                let (callee, arguments) = (self.settled(file, callee), facts.list(arguments));
+                let callee = Value::union(self.best_fits(&callee, file, arguments).0);
+                match self.call(&callee, file, arguments) {
+                    Value::Foreign if rules.is_dynamic => Value::Unknown,
+                    result => result,
+                }
+            }
+            Expr::Copy(of) => self.settled(file, of),
+            Expr::Namespace(path) => {
+                Value::Module(Module::Namespace([facts.name(path).to_owned()].into()))
+            }
             Expr::Call(callee, arguments) => {
                 self.call(&self.value(file, callee), file, facts.list(arguments))
             }
             Expr::Send(to, method) => {
-                self.send(file, &self.value(file, to), facts.name(method)).unwrap_or_default()
+                self.send(file, &self.settled(file, to), facts.name(method)).unwrap_or_default()
             }
-            Expr::Unwrap(of, method) => self.value(file, of).map(|of| {
-                let inner = self.send(file, of, facts.name(method));
+            Expr::Unwrap(of, method) => self.settled(file, of).map(|of| {
+                let inner = self.send(file, of, facts.name(method)).or_else(|| {
+                    let operator = (facts.name(method) == "_arrow").then_some("operator->")?;
+                    self.send(file, of, operator)
+                });
                 inner.filter(|inner| *inner != Value::Foreign).unwrap_or_else(|| of.clone())
             }),
             Expr::Instance(class, arguments) => {
                 let written = facts.last_name(class).map(|name| facts.name(name));
-                self.value(file, class).map(|class| self.instance(class, written, file, arguments))
+                self.settled(file, class).map(|class| self.instance(class, written, file, arguments))
             }
             Expr::ClassOf(instance) => self.value(file, instance).class(),
             Expr::Super(instance) => Value::Super(Rc::new(self.value(file, instance))),

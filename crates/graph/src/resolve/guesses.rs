@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use tenet_syntax::{Expr, ExprId, Language, Site, SiteKind, Space, SymbolKind};
+use tenet_syntax::{Expr, ExprId, Function, Language, Site, SiteKind, Space, SymbolKind};
 
-use super::modules::folder_of;
+use super::modules::{folder_of, is_header};
 use super::value::{Callable, In, Module, Value};
 use super::{Outcome, Resolver};
-use crate::{FileId, SymbolRef, Term, is_test_path};
+use crate::{FileId, Passage, SymbolRef, Term, is_test_path};
 
 /// More namesakes than this are no longer a guess worth showing.
 const MAX_GUESSES: usize = 8;
@@ -20,6 +20,8 @@ pub(super) struct Namesake {
     callable: Option<Callable>,
     is_method: bool,
     is_test: bool,
+    /// A `static` function or a macro of a C file that is no header.
+    is_private: bool,
 }
 
 impl Resolver<'_> {
@@ -29,7 +31,29 @@ impl Resolver<'_> {
         let target =
             if let Expr::Apply(inner, _) = facts.expr(site.target) { inner } else { site.target };
         let is_unknown = value.options().contains(&Value::Unknown);
+        let mut only_extensions = false;
         let (methods, functions) = match facts.expr(target) {
+            Expr::Member(of, ..) if rules.has_namespaces => {
+                // A field of a library's container can be of the project's type.
+                let is_held = matches!(facts.expr(of), Expr::Member(..))
+                    && self.meaning(file, of) == Value::Carrier.into();
+                only_extensions =
+                    !is_held && !self.value(file, target).options().contains(&Value::Unknown);
+                if only_extensions
+                    && !matches!(rules.family, Language::Java | Language::CSharp | Language::Swift)
+                {
+                    return Outcome::default();
+                }
+                (true, false)
+            }
+            // A block can run on another receiver, and a search path can hide an include.
+            Expr::Name(block, ..) if rules.has_namespaces && self.is_unbound(file, block, name) => {
+                let has_receivers = matches!(
+                    self.language(file),
+                    Language::Kotlin | Language::Scala | Language::Ruby | Language::Swift
+                );
+                (has_receivers && !name.starts_with(char::is_uppercase), rules.includes_files)
+            }
             // In a macro's body, nothing says what stands before the name.
             Expr::Member(_, _, Space::Any) => (true, true),
             // An import that leads nowhere, or an object that is used as a module.
@@ -40,8 +64,15 @@ impl Resolver<'_> {
             Expr::Name(..) if self.is_loose(file, target, value) => (false, true),
             _ => return Outcome::default(),
         };
-        let Some(namesakes) = self.namesakes(name, rules.family) else {
+        if !methods && !functions {
+            return Outcome::default();
+        }
+        // C has no methods: the call is of a pointer in some struct.
+        if methods && self.language(file) == Language::C && !is_header(self.index.path(file)) {
             return Outcome { is_unresolved: true, ..Outcome::default() };
+        }
+        let Some(namesakes) = self.namesakes(name, rules.family) else {
+            return Outcome { is_unresolved: !only_extensions, ..Outcome::default() };
         };
 
         let (path, count) = (self.index.path(file), self.arguments(file, site).len());
@@ -56,9 +87,25 @@ impl Resolver<'_> {
             !each.is_test
                 || (from_test && (is_near(each.symbol.file) || namesakes.len() <= MAX_GUESSES))
         });
+        if rules.has_namespaces {
+            let is = |each: &Namesake, test: fn(&Function) -> bool| {
+                each.callable
+                    .as_ref()
+                    .is_some_and(|callable| test(self.function(callable.function)))
+            };
+            guesses.retain(|each| {
+                !each.is_private && (!only_extensions || is(each, |own| own.is_extension))
+            });
+            if !guesses.iter().all(|each| is(each, |own| own.is_prototype)) {
+                guesses.retain(|each| !is(each, |own| own.is_prototype));
+            }
+        }
         if rules.checks_arity && site.call != ExprId::UNKNOWN {
             let takes = |callable: &Callable| {
-                self.takes(callable, count)
+                // The definition of a C++ function does not repeat its default arguments.
+                (rules.family == Language::C
+                    && count < self.function(callable.function).required as usize)
+                    || self.takes(callable, count)
                     || self.takes(&Callable { is_bound: false, ..callable.clone() }, count)
             };
             guesses.retain(|each| each.callable.as_ref().is_none_or(takes));
@@ -103,7 +150,12 @@ impl Resolver<'_> {
         self.namesakes.get(&self.trail, (Term::defines(name), family), || {
             let alike: Vec<_> = self
                 .index
-                .defining(name)
+                .postings(Term::defines(name))
+                .into_iter()
+                .filter(|posting| posting.passage.flags & Passage::PART == 0)
+                .filter_map(|posting| {
+                    Some(SymbolRef { file: posting.file, symbol: posting.symbol? })
+                })
                 .filter(|found| self.index.language(found.file).family() == family)
                 .collect();
             let describe = |&symbol: &SymbolRef| {
@@ -111,6 +163,7 @@ impl Resolver<'_> {
                 let definition = facts.symbol(symbol.symbol);
                 let is_method = definition.kind == SymbolKind::Method;
                 (is_method
+                    || (definition.kind == SymbolKind::Macro && family == Language::C)
                     || (definition.kind == SymbolKind::Function && definition.parent.is_none()))
                 .then_some(())?;
                 let id = (0..)
@@ -124,7 +177,13 @@ impl Resolver<'_> {
                     is_bound: true,
                 });
                 let is_test = definition.is_test || is_test_path(self.index.path(symbol.file));
-                Some(Namesake { symbol, callable, is_method, is_test })
+                let is_private = family == Language::C
+                    && !is_header(self.index.path(symbol.file))
+                    && facts
+                        .bindings
+                        .iter()
+                        .any(|binding| binding.is_private && binding.symbol == Some(symbol.symbol));
+                Some(Namesake { symbol, callable, is_method, is_test, is_private })
             };
             (alike.len() <= MAX_NAMESAKES).then(|| alike.iter().filter_map(describe).collect())
         })

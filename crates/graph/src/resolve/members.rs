@@ -12,15 +12,15 @@ const MAX_DEREFS: usize = 4;
 
 /// One question about a member.
 #[derive(Clone, Copy)]
-struct Wanted<'a> {
-    rules: &'a Rules,
-    name: &'a str,
-    space: Space,
+pub(super) struct Wanted<'a> {
+    pub(super) rules: &'a Rules,
+    pub(super) name: &'a str,
+    pub(super) space: Space,
     /// What the member's `self` stands for.
     receiver: &'a Value,
-    on_class: bool,
+    pub(super) on_class: bool,
     /// Only the bases are asked.
-    inherited: bool,
+    pub(super) inherited: bool,
 }
 
 impl Resolver<'_> {
@@ -80,6 +80,9 @@ impl Resolver<'_> {
                 Some(Value::Foreign.into())
             }
             Value::Module(module) => self.export(module, wanted.name, wanted.space),
+            Value::Instance(class, arguments) if wanted.rules.has_namespaces => {
+                self.in_hierarchy(*class, arguments, wanted)
+            }
             Value::Instance(class, arguments) => self.in_lineage(*class, arguments, wanted),
             Value::Class(instance) => {
                 let instance = self.unalias(instance);
@@ -186,7 +189,7 @@ impl Resolver<'_> {
     }
 
     /// Fills in a member's receiver and its owner's type arguments.
-    fn bind(
+    pub(super) fn bind(
         &self,
         member: Meaning,
         owner: TypeRef,

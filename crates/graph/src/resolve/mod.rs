@@ -1,15 +1,19 @@
 //! Evaluates the programs of `tenet-syntax` across files, as far as one question needs.
 
 mod calls;
+mod declared;
 mod eval;
 mod generics;
 mod guesses;
+mod hierarchy;
 mod lineage;
 mod links;
 mod members;
 mod memo;
 mod modules;
 mod names;
+mod namespaces;
+mod overloads;
 mod relations;
 mod rules;
 mod sites;
@@ -19,13 +23,14 @@ mod value;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use tenet_syntax::{ExprId, Facts, Function, Generic, Language, Space, TypeDef};
+use rustc_hash::FxHashSet;
+use tenet_syntax::{BlockId, ExprId, Facts, Function, Generic, Language, Space, TypeDef};
 
 use self::memo::{Memo, Trail};
 pub(crate) use self::modules::Layout;
 use self::rules::Rules;
 pub(crate) use self::sites::Outcome;
-use self::value::{FunctionRef, GenericRef, Meaning, Module, Shared, TypeRef, Value};
+use self::value::{FunctionRef, GenericRef, In, Meaning, Module, Shared, TypeRef, Value};
 use crate::{FileId, Index, Term};
 
 /// Belongs to one thread, and keeps all that it has read. Make a new one to let go of that.
@@ -43,11 +48,18 @@ pub(crate) struct Resolver<'a> {
     namesakes: Memo<(Term, Language), Option<Rc<[guesses::Namesake]>>>,
     imports: Memo<FileId, Rc<[FileId]>>,
     implementors: Memo<TypeRef, Rc<[(TypeRef, Value)]>>,
+    definers: Memo<(Term, Language), Rc<[FileId]>>,
+    declarations: Memo<(FileId, Term, Term, Space), Option<Meaning>>,
+    namespaces: Memo<FileId, Rc<[(BlockId, Term)]>>,
+    global_usings: Memo<(), Rc<[In<ExprId>]>>,
+    includes: Memo<FileId, Rc<[FileId]>>,
+    sights: Memo<FileId, Rc<FxHashSet<FileId>>>,
 }
 
 struct Unit {
     facts: Facts,
     rules: &'static Rules,
+    language: Language,
 }
 
 impl<'a> Resolver<'a> {
@@ -66,6 +78,12 @@ impl<'a> Resolver<'a> {
             namesakes: Memo::default(),
             imports: Memo::default(),
             implementors: Memo::default(),
+            definers: Memo::default(),
+            declarations: Memo::default(),
+            namespaces: Memo::default(),
+            global_usings: Memo::default(),
+            includes: Memo::default(),
+            sights: Memo::default(),
         }
     }
 
@@ -74,6 +92,7 @@ impl<'a> Resolver<'a> {
             Box::new(Unit {
                 facts: self.index.load_facts(file),
                 rules: Rules::of(self.index.language(file)),
+                language: self.index.language(file),
             })
         };
         Some(self.facts.get(file.index())?.get_or_init(load))
@@ -86,6 +105,10 @@ impl<'a> Resolver<'a> {
 
     fn rules(&self, file: FileId) -> &'static Rules {
         self.unit(file).map_or_else(|| Rules::of_prelude(file), |unit| unit.rules)
+    }
+
+    fn language(&self, file: FileId) -> Language {
+        self.unit(file).map_or(Language::Text, |unit| unit.language)
     }
 
     fn is_prelude(&self, file: FileId) -> bool {

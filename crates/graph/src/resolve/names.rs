@@ -21,6 +21,9 @@ impl Resolver<'_> {
         position: ExprId,
     ) -> Meaning {
         let (file, facts) = (block.file, self.facts(block.file));
+        if self.rules(file).has_namespaces {
+            return self.scoped_name(block, name, space, position);
+        }
         let (mut next, mut at) = (Some(block.id), position);
         while let Some(id) = next {
             let block = &facts.blocks[id.index()];
@@ -61,8 +64,7 @@ impl Resolver<'_> {
     ) -> Option<Meaning> {
         let (file, facts) = (block.file, self.facts(block.file));
         let named = &facts.bindings[facts.bindings_named(block.id, name)];
-        let named =
-            named.iter().filter(|binding| binding.space == space || binding.space == Space::Any);
+        let named = named.iter().filter(|binding| binding.space.answers(space));
         let visible = named.clone().rev().filter(|binding| match binding.kind {
             BindingKind::Hoisted => false,
             BindingKind::Narrowed => (binding.from..binding.until).contains(&at),
@@ -176,7 +178,7 @@ impl Resolver<'_> {
     }
 }
 
-fn path_start(facts: &Facts, mut path: ExprId) -> ExprId {
+pub(super) fn path_start(facts: &Facts, mut path: ExprId) -> ExprId {
     while let Expr::Member(of, ..) = facts.expr(path) {
         path = of;
     }

@@ -1,9 +1,10 @@
 //! What definitions are to each other, where no site says so.
 
-use tenet_syntax::{Binding, Language, Space, SymbolId, SymbolKind, TypeId, TypeKind};
+use tenet_syntax::{Binding, Expr, Language, Space, SymbolId, SymbolKind, TypeId, TypeKind};
 
 use super::Resolver;
 use super::names::LATER;
+use super::overloads::function;
 use super::value::{In, TypeRef, Value};
 use crate::{EdgeKind, FileId, SymbolRef};
 
@@ -20,6 +21,10 @@ impl Resolver<'_> {
                 self.satisfied(owner, &mut found);
                 continue;
             }
+            if rules.has_namespaces {
+                self.overrides(owner, &mut found);
+                continue;
+            }
             let bases: Vec<_> = self.values(file, definition.bases).collect();
             for (name, method) in self.methods(owner).filter(|(name, _)| *name != rules.constructor)
             {
@@ -34,6 +39,48 @@ impl Resolver<'_> {
         found.sort();
         found.dedup();
         found
+    }
+
+    /// A method overrides the inherited ones that take the same types.
+    fn overrides(&self, owner: TypeRef, found: &mut Vec<Relation>) {
+        let (facts, rules, definition) =
+            (self.facts(owner.file), self.rules(owner.file), self.definition(owner));
+        let mut bases: Vec<_> = self.values(owner.file, definition.bases).collect();
+        if let (TypeKind::Extension(target), []) = (definition.kind, &bases[..]) {
+            bases.push(Value::Super(self.value(owner.file, target).into()));
+        }
+        for binding in &facts.bindings[facts.bindings_of(definition.members)] {
+            let (Expr::Function(id), Some(method)) = (facts.expr(binding.value), binding.symbol)
+            else {
+                continue;
+            };
+            let (own, name) = (In { file: owner.file, id }, facts.name(binding.name));
+            if name == rules.constructor
+                || self.function(own).is_extension
+                || self.function(own).is_singleton
+            {
+                continue;
+            }
+            for inherited in
+                bases.iter().filter_map(|base| self.member(rules, base, name, Space::Value))
+            {
+                let differs = |base: &SymbolRef| {
+                    let option = inherited
+                        .value
+                        .options()
+                        .iter()
+                        .find(|option| self.symbol_of(option) == Some(*base));
+                    option.and_then(function).is_some_and(|other| {
+                        !self.same_parameters(own, other) || self.function(other).is_extension
+                    })
+                };
+                let alike = inherited
+                    .symbols
+                    .iter()
+                    .filter(|base| !self.is_prelude(base.file) && !differs(base));
+                found.extend(alike.map(|&base| (method, EdgeKind::Overrides, base)));
+            }
+        }
     }
 
     fn methods(&self, owner: TypeRef) -> impl Iterator<Item = (&str, SymbolId)> {

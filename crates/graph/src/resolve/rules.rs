@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use tenet_syntax::{Facts, Language};
+use tenet_syntax::{CONSTRUCTOR, Facts, Language};
 
 use crate::FileId;
 
@@ -33,6 +33,14 @@ pub(super) struct Rules {
     pub(super) checks_arity: bool,
     /// Methods can be added to a type from outside it.
     pub(super) has_extensions: bool,
+    /// It is read by the shared walker, and its names are in namespaces that span files.
+    pub(super) has_namespaces: bool,
+    /// Functions of one name differ by their parameters.
+    pub(super) has_overloads: bool,
+    /// A function is only in sight of the files that include its own.
+    pub(super) includes_files: bool,
+    /// A library's function can return anything.
+    pub(super) is_dynamic: bool,
 }
 
 const PLAIN: Rules = Rules {
@@ -50,9 +58,28 @@ const PLAIN: Rules = Rules {
     has_loose_globals: false,
     checks_arity: false,
     has_extensions: false,
+    has_namespaces: false,
+    has_overloads: false,
+    includes_files: false,
+    is_dynamic: false,
 };
 
-static RULES: [Rules; 5] = [
+const TYPED: Rules = Rules {
+    prelude: include_str!("preludes/shared.prelude"),
+    constructor: CONSTRUCTOR,
+    call: "()",
+    has_type_space: true,
+    checks_arity: true,
+    has_extensions: true,
+    has_namespaces: true,
+    has_overloads: true,
+    ..PLAIN
+};
+
+const DYNAMIC: Rules =
+    Rules { checks_arity: false, has_overloads: false, is_dynamic: true, ..TYPED };
+
+static RULES: [Rules; 12] = [
     PLAIN,
     Rules {
         family: Language::Python,
@@ -96,6 +123,13 @@ static RULES: [Rules; 5] = [
         has_extensions: true,
         ..PLAIN
     },
+    Rules { family: Language::Java, ..TYPED },
+    Rules { family: Language::CSharp, ..TYPED },
+    Rules { family: Language::Swift, ..TYPED },
+    Rules { family: Language::C, includes_files: true, ..TYPED },
+    Rules { family: Language::Ruby, constructor: "initialize", includes_files: true, ..DYNAMIC },
+    Rules { family: Language::Php, constructor: "__construct", ..DYNAMIC },
+    Rules { family: Language::Bash, includes_files: true, ..DYNAMIC },
 ];
 
 static PRELUDES: [OnceLock<Facts>; RULES.len()] = [const { OnceLock::new() }; RULES.len()];
@@ -118,6 +152,7 @@ impl Rules {
     }
 
     pub(super) fn prelude(&self) -> &'static Facts {
-        PRELUDES[self.place()].get_or_init(|| tenet_syntax::extract(self.family, self.prelude))
+        let language = if self.has_namespaces { Language::Java } else { self.family };
+        PRELUDES[self.place()].get_or_init(|| tenet_syntax::extract(language, self.prelude))
     }
 }

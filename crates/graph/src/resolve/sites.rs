@@ -26,6 +26,9 @@ impl Resolver<'_> {
         let found = self.meaning(file, site.target);
         let ours: Vec<_> =
             found.symbols.iter().copied().filter(|symbol| !self.is_prelude(symbol.file)).collect();
+        if self.rules(file).has_namespaces && !ours.is_empty() {
+            return self.settle(file, site, &found, ours);
+        }
         if ours.len() > 1 {
             return self.choose(file, site, &found, ours);
         }
@@ -45,6 +48,7 @@ impl Resolver<'_> {
         match module {
             Module::Block(block) => Some(block.file).filter(|&file| !self.is_prelude(file)),
             Module::Folder(folder) => self.go_lead_file(folder),
+            Module::Namespace(_) => None,
         }
     }
 

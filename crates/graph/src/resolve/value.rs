@@ -54,6 +54,8 @@ pub(super) enum Module {
     Block(In<BlockId>),
     /// A Go package, or a Python package with no `__init__.py`.
     Folder(Rc<str>),
+    /// The full paths that a path may stand for, nearest first.
+    Namespace(Rc<[String]>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

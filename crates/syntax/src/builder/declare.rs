@@ -122,7 +122,17 @@ impl Builder<'_> {
         if matches!(kind, BindingKind::Assigned | BindingKind::Narrowed) {
             self.unsettled.push(self.facts.bindings.len());
         }
-        let binding = Binding { block, name, space, kind, value, symbol: None, from, until, is_private: false };
+        let binding = Binding {
+            block,
+            name,
+            space,
+            kind,
+            value,
+            symbol: None,
+            from,
+            until,
+            is_private: false,
+        };
         self.facts.bindings.push_mut(binding)
     }
 

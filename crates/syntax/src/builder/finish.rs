@@ -46,9 +46,14 @@ fn is_local(facts: &Facts, target: ExprId) -> bool {
 fn is_imported(facts: &Facts, value: ExprId) -> bool {
     match facts.expr(value) {
         Expr::Member(of, ..) => {
-            is_imported(facts, of) || matches!(facts.expr(of), Expr::Name(_, _, Space::Type | Space::Any))
+            is_imported(facts, of)
+                || matches!(facts.expr(of), Expr::Name(_, _, Space::Type | Space::Any))
         }
-        Expr::Module(_) | Expr::Namespace(_) | Expr::RootModule | Expr::ParentModule(_) | Expr::Block(_) => true,
+        Expr::Module(_)
+        | Expr::Namespace(_)
+        | Expr::RootModule
+        | Expr::ParentModule(_)
+        | Expr::Block(_) => true,
         _ => false,
     }
 }

@@ -2,28 +2,36 @@ use std::sync::OnceLock;
 
 use tree_sitter::Node;
 
+use crate::tree::{children, field, has_token};
 use crate::walker::Role::*;
 use crate::walker::{Dialect, Role, Walker};
-use crate::tree::{children, field, has_token};
 use crate::{ExprId, Space, SymbolKind};
 
 static ROLES: OnceLock<Vec<Role>> = OnceLock::new();
 
 pub(crate) static DIALECT: Dialect = Dialect {
-test_marks: &["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate"],
-functions: Space::Value, fields: Space::Field, locals: Space::Field,
+    test_marks: &["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate"],
+    functions: Space::Value,
+    fields: Space::Field,
+    locals: Space::Field,
     ..Dialect::new(|| tree_sitter_java::LANGUAGE.into(), KINDS, &ROLES, own)
 };
 
 const KINDS: &[(Role, &str)] = &[
-    (Own, "import_declaration explicit_constructor_invocation instanceof_expression binary_expression throws"),
+    (
+        Own,
+        "import_declaration explicit_constructor_invocation instanceof_expression binary_expression throws",
+    ),
     (Skip, "dimensions module_declaration break_statement continue_statement"),
     (Name, "identifier"),
     (Path, "scoped_identifier"),
     (This, "this"),
     (Super, "super"),
     (Null, "null_literal"),
-    (Literal("Number"), "decimal_integer_literal hex_integer_literal decimal_floating_point_literal"),
+    (
+        Literal("Number"),
+        "decimal_integer_literal hex_integer_literal decimal_floating_point_literal",
+    ),
     (Literal("String"), "string_literal"),
     (Literal("Boolean"), "true false"),
     (Literal("Character"), "character_literal"),
@@ -37,7 +45,10 @@ const KINDS: &[(Role, &str)] = &[
     (Cast, "cast_expression"),
     (Index, "array_access"),
     (Lambda, "lambda_expression"),
-    (Block, "block constructor_body for_statement catch_clause try_with_resources_statement switch_rule"),
+    (
+        Block,
+        "block constructor_body for_statement catch_clause try_with_resources_statement switch_rule",
+    ),
     (ForEach, "enhanced_for_statement"),
     (Namespace, "package_declaration"),
     (Type(SymbolKind::Class), "class_declaration record_declaration"),
@@ -65,26 +76,31 @@ const KINDS: &[(Role, &str)] = &[
 ];
 
 fn own(walker: &mut Walker, node: Node) -> Option<ExprId> {
-match node.kind() {
-"import_declaration" if has_token(node, "asterisk") => walker.import_all(&walker.names(node), false),
-"import_declaration" => walker.import(&walker.names(node), None, false),
-"explicit_constructor_invocation" => Some(walker.delegation(node)),
-"instanceof_expression" => {
-    walker.maybe(field(node, "left"));
-    walker.maybe(field(node, "pattern"));
-    let of = walker.instance_of(field(node, "right"));
-    field(node, "name").into_iter().for_each(|name| walker.local(walker.text(name), of));
-    Some(walker.b.builtin("Boolean", &[]))
-}
-"binary_expression" => {
-    let operands: Vec<_> = children(node).map(|operand| walker.expr(operand)).collect();
-    let text = walker.b.builtin("String", &[]);
-    match field(node, "operator")?.kind() {
-        "+" => operands.contains(&text).then_some(text),
-        "==" | "!=" | "<" | ">" | "<=" | ">=" | "&&" | "||" => Some(walker.b.builtin("Boolean", &[])),
-        "&" | "|" | "^" => None,
-        _ => Some(walker.b.builtin("Number", &[])),
+    match node.kind() {
+        "import_declaration" if has_token(node, "asterisk") => {
+            walker.import_all(&walker.names(node), false)
+        }
+        "import_declaration" => walker.import(&walker.names(node), None, false),
+        "explicit_constructor_invocation" => Some(walker.delegation(node)),
+        "instanceof_expression" => {
+            walker.maybe(field(node, "left"));
+            walker.maybe(field(node, "pattern"));
+            let of = walker.instance_of(field(node, "right"));
+            field(node, "name").into_iter().for_each(|name| walker.local(walker.text(name), of));
+            Some(walker.b.builtin("Boolean", &[]))
+        }
+        "binary_expression" => {
+            let operands: Vec<_> = children(node).map(|operand| walker.expr(operand)).collect();
+            let text = walker.b.builtin("String", &[]);
+            match field(node, "operator")?.kind() {
+                "+" => operands.contains(&text).then_some(text),
+                "==" | "!=" | "<" | ">" | "<=" | ">=" | "&&" | "||" => {
+                    Some(walker.b.builtin("Boolean", &[]))
+                }
+                "&" | "|" | "^" => None,
+                _ => Some(walker.b.builtin("Number", &[])),
+            }
+        }
+        _ => Some(walker.all(node)),
     }
 }
-_ => Some(walker.all(node)),
-}}

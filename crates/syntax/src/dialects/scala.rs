@@ -2,20 +2,25 @@ use std::sync::OnceLock;
 
 use tree_sitter::Node;
 
+use crate::tree::{children, field, has_token, tokens};
 use crate::walker::Role::*;
 use crate::walker::{Class, Dialect, Role, Walker};
-use crate::tree::{children, field, has_token, tokens};
 use crate::{ExprId, Space, SymbolKind};
 
 static ROLES: OnceLock<Vec<Role>> = OnceLock::new();
 
 pub(crate) static DIALECT: Dialect = Dialect {
-test_marks: &["Test"], test_calls: &["test", "it", "property", "scenario"], reading_calls: true,
+    test_marks: &["Test"],
+    test_calls: &["test", "it", "property", "scenario"],
+    reading_calls: true,
     ..Dialect::new(|| tree_sitter_scala::LANGUAGE.into(), KINDS, &ROLES, own)
 };
 
 const KINDS: &[(Role, &str)] = &[
-    (Own, "import_declaration class_definition object_definition package_object extension_definition"),
+    (
+        Own,
+        "import_declaration class_definition object_definition package_object extension_definition",
+    ),
     (Own, "infix_expression case_clause enumerator"),
     (Name, "identifier operator_identifier"),
     (Path, "stable_identifier package_identifier"),
@@ -55,46 +60,50 @@ const KINDS: &[(Role, &str)] = &[
 ];
 
 fn own(walker: &mut Walker, node: Node) -> Option<ExprId> {
-match node.kind() {
-"import_declaration" => tokens(node).split(|part| part.kind() == ",").for_each(|parts| _ = import(walker, parts)),
-"package_object" => {
-    let saved = (walker.b.block, walker.home);
-    walker.open_namespace(walker.text(field(node, "name")?));
-    walker.maybe(field(node, "body"));
-    (walker.b.block, walker.home) = saved;
-}
-"extension_definition" => {
-    let parameter = children(walker.child(node, Parameters)?).next()?;
-    let (name, of) = (field(parameter, "name")?, field(parameter, "type")?);
-    let outer = walker.b.enter_block(crate::BlockKind::Local);
-    let receiver = walker.instance_of(Some(of));
-    walker.local(walker.text(name), receiver);
-    for method in children(node).filter(|&method| walker.role(method) == Function).collect::<Vec<_>>() {
-        walker.routine_of(method).and_then(|routine| walker.extension_routine(routine, of));
+    match node.kind() {
+        "import_declaration" => tokens(node)
+            .split(|part| part.kind() == ",")
+            .for_each(|parts| _ = import(walker, parts)),
+        "package_object" => {
+            let saved = (walker.b.block, walker.home);
+            walker.open_namespace(walker.text(field(node, "name")?));
+            walker.maybe(field(node, "body"));
+            (walker.b.block, walker.home) = saved;
+        }
+        "extension_definition" => {
+            let parameter = children(walker.child(node, Parameters)?).next()?;
+            let (name, of) = (field(parameter, "name")?, field(parameter, "type")?);
+            let outer = walker.b.enter_block(crate::BlockKind::Local);
+            let receiver = walker.instance_of(Some(of));
+            walker.local(walker.text(name), receiver);
+            for method in
+                children(node).filter(|&method| walker.role(method) == Function).collect::<Vec<_>>()
+            {
+                walker.routine_of(method).and_then(|routine| walker.extension_routine(routine, of));
+            }
+            walker.b.block = outer;
+        }
+        "infix_expression" => {
+            let (left, right) = (field(node, "left")?, field(node, "right")?);
+            let title = field(left, "right").unwrap_or(left);
+            if walker.text(field(node, "operator")?) == "in" && title.kind() == "string" {
+                return Some(walker.test(title, node, |walker| _ = walker.expr(right)));
+            }
+            return walker.infix(node);
+        }
+        "case_clause" => walker.inside(None, |walker| bind_first(walker, node)),
+        "enumerator" => bind_first(walker, node),
+        kind => {
+            // A class and its companion share a name: the class is the type, and the object the value.
+            let space = match kind {
+                "object_definition" => Space::Runtime,
+                _ if has_token(node, "case") => Space::Any,
+                _ => Space::Type,
+            };
+            walker.class(Class { space, ..walker.class_of(node, SymbolKind::Class)? });
+        }
     }
-    walker.b.block = outer;
-}
-"infix_expression" => {
-    let (left, right) = (field(node, "left")?, field(node, "right")?);
-    let title = field(left, "right").unwrap_or(left);
-    if walker.text(field(node, "operator")?) == "in" && title.kind() == "string" {
-        return Some(walker.test(title, node, |walker| _ = walker.expr(right)));
-    }
-    return walker.infix(node);
-}
-"case_clause" => walker.inside(None, |walker| bind_first(walker, node)),
-"enumerator" => bind_first(walker, node),
-kind => {
-    // A class and its companion share a name: the class is the type, and the object the value.
-    let space = match kind {
-        "object_definition" => Space::Runtime,
-        _ if has_token(node, "case") => Space::Any,
-        _ => Space::Type,
-    };
-    walker.class(Class { space, ..walker.class_of(node, SymbolKind::Class)? });
-}
-}
-None
+    None
 }
 
 /// A pattern, and the code that goes with it.
@@ -113,7 +122,8 @@ fn bind_first(walker: &mut Walker, node: Node) {
 }
 
 fn import(walker: &mut Walker, parts: &[Node]) -> Option<ExprId> {
-    let mut path: Vec<_> = parts.iter().copied().filter(|&part| walker.role(part) == Name).collect();
+    let mut path: Vec<_> =
+        parts.iter().copied().filter(|&part| walker.role(part) == Name).collect();
     let last = *parts.last()?;
     let selectors = match last.kind() {
         "namespace_selectors" => children(last).collect(),

@@ -2,21 +2,29 @@ use std::sync::OnceLock;
 
 use tree_sitter::Node;
 
+use crate::tree::{field, tokens};
 use crate::walker::Role::*;
 use crate::walker::{Dialect, Role, Walker};
-use crate::tree::{children, field, tokens};
 use crate::{ExprId, Space, SymbolKind};
 
 static ROLES: OnceLock<Vec<Role>> = OnceLock::new();
 
 pub(crate) static DIALECT: Dialect = Dialect {
-test_marks: &["Test"], fields: Space::Field, functions: Space::Value, lone_parameter: Some("$0"), has_labels: true,
+    private_marks: &["private", "fileprivate"],
+    test_marks: &["Test"],
+    fields: Space::Field,
+    functions: Space::Value,
+    lone_parameter: Some("$0"),
+    has_labels: true,
     ..Dialect::new(|| tree_sitter_swift::LANGUAGE.into(), KINDS, &ROLES, own)
 };
 
 const KINDS: &[(Role, &str)] = &[
     (Own, "class_declaration prefix_expression guard_statement if_statement while_statement"),
-    (Skip, "import_declaration value_binding_pattern try_operator as_operator bang parameter_modifiers"),
+    (
+        Skip,
+        "import_declaration value_binding_pattern try_operator as_operator bang parameter_modifiers",
+    ),
     (Name, "simple_identifier"),
     (This, "self_expression"),
     (Super, "super_expression"),
@@ -27,7 +35,10 @@ const KINDS: &[(Role, &str)] = &[
     (First, "postfix_expression nil_coalescing_expression"),
     (Last, "statements try_expression await_expression"),
     (Either, "ternary_expression"),
-    (Operation, "additive_expression multiplicative_expression comparison_expression equality_expression"),
+    (
+        Operation,
+        "additive_expression multiplicative_expression comparison_expression equality_expression",
+    ),
     (Operation, "conjunction_expression disjunction_expression range_expression infix_expression"),
     (Member, "navigation_expression"),
     (Call, "call_expression"),
@@ -64,22 +75,22 @@ const KINDS: &[(Role, &str)] = &[
 ];
 
 fn own(walker: &mut Walker, node: Node) -> Option<ExprId> {
-match node.kind() {
-"class_declaration" => {
-    let kind = match field(node, "declaration_kind")?.kind() {
-        "extension" => return walker.inside(None, |walker| extension(walker, node)),
-        "struct" => SymbolKind::Struct,
-        "enum" => SymbolKind::Enum,
-        _ => SymbolKind::Class,
-    };
-    walker.class(walker.class_of(node, kind)?);
-}
-"prefix_expression" if walker.text(node).starts_with('.') => {}
-"prefix_expression" => _ = walker.all(node),
-"guard_statement" => conditions(walker, node),
-_ => walker.inside(None, |walker| conditions(walker, node)),
-}
-None
+    match node.kind() {
+        "class_declaration" => {
+            let kind = match field(node, "declaration_kind")?.kind() {
+                "extension" => return walker.inside(None, |walker| extension(walker, node)),
+                "struct" => SymbolKind::Struct,
+                "enum" => SymbolKind::Enum,
+                _ => SymbolKind::Class,
+            };
+            walker.class(walker.class_of(node, kind)?);
+        }
+        "prefix_expression" if walker.text(node).starts_with('.') => {}
+        "prefix_expression" => _ = walker.all(node),
+        "guard_statement" => conditions(walker, node),
+        _ => walker.inside(None, |walker| conditions(walker, node)),
+    }
+    None
 }
 
 fn extension(walker: &mut Walker, node: Node) -> Option<ExprId> {
@@ -101,7 +112,8 @@ fn conditions(walker: &mut Walker, node: Node) {
     let mut rest = &parts[..];
     while let Some((&part, after)) = rest.split_first() {
         rest = after;
-        let is_name = |name: &&Node| part.kind() == "value_binding_pattern" && walker.role(**name) == Name;
+        let is_name =
+            |name: &&Node| part.kind() == "value_binding_pattern" && walker.role(**name) == Name;
         let Some(&name) = after.first().filter(is_name) else {
             walker.maybe(Some(part).filter(Node::is_named));
             continue;

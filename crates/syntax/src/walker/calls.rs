@@ -15,7 +15,9 @@ impl Walker<'_, '_> {
             return Some(self.test(title, node, |walker| _ = walker.all(node)));
         }
         // Kotlin reads `f(a) { b }` as a call of a call.
-        if self.role(callee) == Role::Call && parts.first().is_some_and(|part| part.kind() == "annotated_lambda") {
+        if self.role(callee) == Role::Call
+            && parts.first().is_some_and(|part| part.kind() == "annotated_lambda")
+        {
             parts.splice(0..0, children(callee).skip(1));
             callee = children(callee).next()?;
         }
@@ -31,9 +33,9 @@ impl Walker<'_, '_> {
                 self.member_named(of, callee, Space::Value)
             }
             Some(object) => {
- self.expr(object);
- (ExprId::UNKNOWN, start(callee))
-}
+                self.expr(object);
+                (ExprId::UNKNOWN, start(callee))
+            }
             None => self.target(callee, Space::Value),
         };
         let types = self.child(node, Role::TypeArguments);
@@ -45,9 +47,15 @@ impl Walker<'_, '_> {
     fn call_of(&mut self, target: ExprId, arguments: &[ExprId], at: u32) -> ExprId {
         let facts = &self.b.facts;
         let of = match facts.expr(target) {
-            Expr::Member(of, name, _) if facts.name(name) == "init" && self.dialect.has_labels => of,
+            Expr::Member(of, name, _) if facts.name(name) == "init" && self.dialect.has_labels => {
+                of
+            }
             _ if target == self.frame.this && self.frame.members.is_some() => target,
-            Expr::Apply(cast, types) if facts.last_name(cast).is_some_and(|name| facts.name(name).ends_with("_cast")) => {
+            Expr::Apply(cast, types)
+                if facts
+                    .last_name(cast)
+                    .is_some_and(|name| facts.name(name).ends_with("_cast")) =>
+            {
                 return facts.list(types).first().copied().unwrap_or_default();
             }
             _ => return self.b.call(target, arguments, at),
@@ -62,7 +70,9 @@ impl Walker<'_, '_> {
     /// A call of a constructor of the open type, or of its base.
     pub(crate) fn delegate(&mut self, to_base: bool, arguments: &[ExprId], at: u32) -> ExprId {
         if to_base {
-            let Expr::Instance(class, _) = self.b.facts.expr(self.frame.base) else { return ExprId::UNKNOWN };
+            let Expr::Instance(class, _) = self.b.facts.expr(self.frame.base) else {
+                return ExprId::UNKNOWN;
+            };
             return self.b.call(class, arguments, at);
         }
         let class = self.b.lookup(self.frame.name, Space::Type);
@@ -81,9 +91,13 @@ impl Walker<'_, '_> {
         let mut values = Vec::new();
         for &part in parts {
             match self.role(part) {
-                Role::Arguments => values.extend(self.arguments(&children(part).collect::<Vec<_>>())),
+                Role::Arguments => {
+                    values.extend(self.arguments(&children(part).collect::<Vec<_>>()))
+                }
                 Role::TypeArguments => {}
-                Role::Assign if !self.dialect.is_dynamic && self.dialect.reading_calls => values.push(self.argument(part)),
+                Role::Assign if !self.dialect.is_dynamic && self.dialect.reading_calls => {
+                    values.push(self.argument(part))
+                }
                 _ => values.push(self.expr(part)),
             }
         }
@@ -101,13 +115,16 @@ impl Walker<'_, '_> {
 
     /// `new T(…)`, perhaps with a body.
     pub(super) fn construct(&mut self, node: Node) -> Option<ExprId> {
-        let is_named = |&child: &Node| self.role(child).is_type() || matches!(self.role(child), Role::Name | Role::Path);
+        let is_named = |&child: &Node| {
+            self.role(child).is_type() || matches!(self.role(child), Role::Name | Role::Path)
+        };
         let Some(of) = field(node, "type").or_else(|| children(node).find(is_named)) else {
             self.all(node);
             return None;
         };
         let instance = self.instance_of(Some(of));
-        let lists: Vec<_> = children(node).filter(|&child| self.role(child) == Role::Arguments).collect();
+        let lists: Vec<_> =
+            children(node).filter(|&child| self.role(child) == Role::Arguments).collect();
         let site = self.b.facts.sites.len().checked_sub(1);
         let arguments = self.arguments(&lists);
         if instance == self.frame.this && self.frame.members.is_some() {
@@ -147,7 +164,13 @@ impl Walker<'_, '_> {
         self.test_named(&words.join(" "), start(title), node, read)
     }
 
-    pub(crate) fn test_named(&mut self, name: &str, at: u32, node: Node, read: impl FnOnce(&mut Self)) -> ExprId {
+    pub(crate) fn test_named(
+        &mut self,
+        name: &str,
+        at: u32,
+        node: Node,
+        read: impl FnOnce(&mut Self),
+    ) -> ExprId {
         let symbol = self.b.symbol(Declaration::new(SymbolKind::Test, name, at, span(node)));
         self.b.mark_test_case(symbol);
         self.inside(Some(symbol), read);

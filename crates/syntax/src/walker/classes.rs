@@ -19,7 +19,13 @@ pub(crate) struct Class<'t> {
 impl<'s> Walker<'_, 's> {
     pub(crate) fn class_of<'t>(&self, node: Node<'t>, kind: SymbolKind) -> Option<Class<'t>> {
         let name = *self.names(field(node, "name")?).last()?;
-        Some(Class { node, name, kind, space: Space::Any, is_partial: self.is_marked(node, &["partial"]) })
+        Some(Class {
+            node,
+            name,
+            kind,
+            space: Space::Any,
+            is_partial: self.is_marked(node, &["partial"]),
+        })
     }
 
     /// Defines a type, and gives it as a value.
@@ -30,14 +36,19 @@ impl<'s> Walker<'_, 's> {
             let generics = walker.type_parameters(node);
             let bases = walker.bases_of(node, kind);
             let is_abstract = matches!(kind, SymbolKind::Interface | SymbolKind::Trait);
-            let whole = walker.b.new_type(if is_abstract { TypeKind::Abstract } else { TypeKind::Concrete }, Some(symbol));
+            let whole = walker.b.new_type(
+                if is_abstract { TypeKind::Abstract } else { TypeKind::Concrete },
+                Some(symbol),
+            );
             let mut open = whole;
             if is_partial {
                 walker.b.shape_type(whole, &generics, &[]);
                 let class = walker.b.lookup(walker.text(name), Space::Type);
                 open = walker.extension_of(class, &generics);
             }
-            walker.class_body(open, walker.text(name), &generics, bases, |walker| walker.members(node, kind));
+            walker.class_body(open, walker.text(name), &generics, bases, |walker| {
+                walker.members(node, kind)
+            });
             if kind == SymbolKind::Interface {
                 walker.make_callable(open, symbol);
             }
@@ -56,7 +67,13 @@ impl<'s> Walker<'_, 's> {
     /// Goes into a type's body. The caller puts the blocks and the frame back.
     pub(crate) fn enter_type(&mut self, open: OpenType, name: &'s str) {
         (self.b.block, self.home) = (open.members, open.members);
-        self.frame = Frame { name, members: Some(open.members), this: open.this, class: open.class, ..Frame::default() };
+        self.frame = Frame {
+            name,
+            members: Some(open.members),
+            this: open.this,
+            class: open.class,
+            ..Frame::default()
+        };
     }
 
     pub(crate) fn class_body(
@@ -81,7 +98,9 @@ impl<'s> Walker<'_, 's> {
             match self.role(child) {
                 Role::Parameters => self.primary_constructor(child, is_record),
                 Role::Body | Role::Modifiers => _ = self.all(child),
-                Role::Extends | Role::Bases if kind != SymbolKind::Interface => self.base_arguments(child),
+                Role::Extends | Role::Bases if kind != SymbolKind::Interface => {
+                    self.base_arguments(child)
+                }
                 _ => {}
             }
         }
@@ -107,12 +126,19 @@ impl<'s> Walker<'_, 's> {
         bases
     }
 
-    fn collect_bases(&mut self, node: Node, list: Option<Role>, kind: SymbolKind, bases: &mut Vec<ExprId>) {
+    fn collect_bases(
+        &mut self,
+        node: Node,
+        list: Option<Role>,
+        kind: SymbolKind,
+        bases: &mut Vec<ExprId>,
+    ) {
         for child in children(node) {
             let role = self.role(child);
             if matches!(role, Role::Extends | Role::Implements | Role::Bases) {
                 self.collect_bases(child, list.or(Some(role)), kind, bases);
-            } else if list.is_some() && (role.is_type() || matches!(role, Role::Name | Role::Path)) {
+            } else if list.is_some() && (role.is_type() || matches!(role, Role::Name | Role::Path))
+            {
                 // Kotlin's `Base by value`.
                 if role == Role::Name && node.kind() == "explicit_delegation" {
                     continue;
@@ -125,7 +151,10 @@ impl<'s> Walker<'_, 's> {
                     _ => false,
                 };
                 let base = self.instance_of(Some(child));
-                self.b.mark_base(base, if extends { SiteKind::Extends } else { SiteKind::Implements });
+                self.b.mark_base(
+                    base,
+                    if extends { SiteKind::Extends } else { SiteKind::Implements },
+                );
                 bases.push(base);
             }
         }
@@ -134,11 +163,14 @@ impl<'s> Walker<'_, 's> {
     /// A lambda can stand for an interface that has one method without a body.
     fn make_callable(&mut self, open: OpenType, interface: SymbolId) {
         let facts = &self.b.facts;
-        let recent = facts.bindings.iter().rev().take_while(|binding| binding.block >= open.members);
+        let recent =
+            facts.bindings.iter().rev().take_while(|binding| binding.block >= open.members);
         let mut methods = recent.filter(|binding| {
             let symbol = binding.symbol.map(|symbol| facts.symbol(symbol));
             symbol.is_some_and(|symbol| {
-                symbol.parent == Some(interface) && symbol.kind == SymbolKind::Method && !symbol.span.of(self.b.source).ends_with('}')
+                symbol.parent == Some(interface)
+                    && symbol.kind == SymbolKind::Method
+                    && !symbol.span.of(self.b.source).ends_with('}')
             })
         });
         if let (Some(only), None) = (methods.next().map(|binding| binding.value), methods.next()) {
@@ -158,7 +190,8 @@ impl<'s> Walker<'_, 's> {
         self.inside(None, |walker| {
             let bases = walker.bases_of(node, SymbolKind::Class);
             let open = walker.b.new_type(TypeKind::Concrete, None);
-            walker.class_body(open, "", &[], bases, |walker| walker.members(node, SymbolKind::Class));
+            walker
+                .class_body(open, "", &[], bases, |walker| walker.members(node, SymbolKind::Class));
             walker.b.instance(open.class, &[])
         })
     }
@@ -170,7 +203,12 @@ impl<'s> Walker<'_, 's> {
         Some(())
     }
 
-    pub(crate) fn alias_named(&mut self, name: Node, node: Node, of: impl FnOnce(&mut Self) -> ExprId) {
+    pub(crate) fn alias_named(
+        &mut self,
+        name: Node,
+        node: Node,
+        of: impl FnOnce(&mut Self) -> ExprId,
+    ) {
         let symbol = self.symbol(SymbolKind::Type, name, node);
         let value = self.inside(Some(symbol), |walker| {
             let (generics, of) = (walker.type_parameters(node), of(walker));

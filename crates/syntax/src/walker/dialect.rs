@@ -104,6 +104,8 @@ pub(crate) struct Dialect {
     pub(crate) test_marks: &'static [&'static str],
     /// The functions that take a test's title and its body.
     pub(crate) test_calls: &'static [&'static str],
+    /// The modifiers that keep a definition in its file.
+    pub(crate) private_marks: &'static [&'static str],
     pub(crate) functions: Space,
     pub(crate) fields: Space,
     pub(crate) locals: Space,
@@ -137,6 +139,7 @@ impl Dialect {
             comment: "//",
             test_marks: &[],
             test_calls: &[],
+            private_marks: &[],
             functions: Space::Runtime,
             fields: Space::Runtime,
             locals: Space::Runtime,
@@ -160,7 +163,8 @@ impl Dialect {
             let grammar = (self.grammar)();
             let role = |id| {
                 let kind = grammar.node_kind_for_id(id)?;
-                let row = self.kinds.iter().find(|(_, kinds)| kinds.split(' ').any(|each| each == kind));
+                let row =
+                    self.kinds.iter().find(|(_, kinds)| kinds.split(' ').any(|each| each == kind));
                 Some(row?.0)
             };
             (0..grammar.node_kind_count() as u16).map(|id| role(id).unwrap_or_default()).collect()

@@ -22,7 +22,11 @@ impl Walker<'_, '_> {
             Role::Skip | Role::Primitive => ExprId::UNKNOWN,
             Role::Own => (self.dialect.own)(self, node)?,
             // A bare name in Ruby may be a call, and a constant is a value.
-            Role::Name | Role::TypeName if self.dialect.is_dynamic && self.dialect.reading_calls => (self.dialect.own)(self, node)?,
+            Role::Name | Role::TypeName
+                if self.dialect.is_dynamic && self.dialect.reading_calls =>
+            {
+                (self.dialect.own)(self, node)?
+            }
             Role::Name | Role::Path | Role::Member => self.read(node),
             Role::This => self.this(),
             Role::Super => self.b.expr(Expr::Super(self.frame.this)),
@@ -43,7 +47,9 @@ impl Walker<'_, '_> {
             Role::Argument => self.argument(node),
             Role::Cast => {
                 let of = any_field(node, &["type", "right"]).or_else(|| self.type_child(node));
-                children(node).filter(|&child| Some(child) != of).for_each(|child| _ = self.expr(child));
+                children(node)
+                    .filter(|&child| Some(child) != of)
+                    .for_each(|child| _ = self.expr(child));
                 self.instance_of(of)
             }
             Role::Index => {
@@ -110,8 +116,15 @@ impl Walker<'_, '_> {
         let (target, at) = self.target(node, Space::Field);
         match self.b.facts.expr(target) {
             Expr::Member(..) if !self.dialect.notes_fields => {}
-            Expr::Member(..) if self.dialect.reading_calls && self.role(node) == Role::Member
-                && !self.b.source.get(at as usize..).is_some_and(|name| name.starts_with(char::is_uppercase)) => {
+            Expr::Member(..)
+                if self.dialect.reading_calls
+                    && self.role(node) == Role::Member
+                    && !self
+                        .b
+                        .source
+                        .get(at as usize..)
+                        .is_some_and(|name| name.starts_with(char::is_uppercase)) =>
+            {
                 self.b.site(SiteKind::Call, target, at);
             }
             Expr::Name(..) | Expr::Member(..) | Expr::Apply(..) => _ = self.b.reference(target, at),
@@ -127,10 +140,14 @@ impl Walker<'_, '_> {
             Role::Name => match self.text(node) {
                 "this" if !self.dialect.is_dynamic && self.frame.members.is_some() => self.this(),
                 "$this" => self.this(),
-                "super" if self.frame.members.is_some() => self.b.expr(Expr::Super(self.frame.this)),
+                "super" if self.frame.members.is_some() => {
+                    self.b.expr(Expr::Super(self.frame.this))
+                }
                 "null" => ExprId::NOTHING,
                 "true" | "false" => self.b.builtin("Boolean", &[]),
-                name => self.b.lookup(name, if name.starts_with('$') { Space::Field } else { space }),
+                name => {
+                    self.b.lookup(name, if name.starts_with('$') { Space::Field } else { space })
+                }
             },
             Role::Path | Role::TypeName | Role::TypePath => return self.applied_path(node, space),
             Role::Member => return self.member(node, space).unwrap_or_default(),
@@ -163,9 +180,10 @@ impl Walker<'_, '_> {
         if first == last {
             return None;
         }
-        let between = self.b.source.get(first.end_byte()..last.start_byte()).unwrap_or_default().trim();
+        let between =
+            self.b.source.get(first.end_byte()..last.start_byte()).unwrap_or_default().trim();
         if between == "->" && self.dialect.namespaces_nest {
-            of = self.unwrap(of, "operator->");
+            of = self.unwrap(of, "_arrow");
         }
         let names_method = between == "::" && !self.dialect.is_dynamic;
         Some(self.member_named(of, last, if names_method { Space::Value } else { space }))

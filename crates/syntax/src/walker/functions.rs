@@ -24,15 +24,19 @@ pub(crate) struct Routine<'t, 's> {
 impl<'s> Walker<'_, 's> {
     pub(crate) fn routine_of<'t>(&self, node: Node<'t>) -> Option<Routine<'t, 's>> {
         let name = field(node, "name");
-        let is_constructor = self.role(node) == Role::Constructor || name.is_some_and(|name| self.text(name) == "this");
+        let is_constructor = self.role(node) == Role::Constructor
+            || name.is_some_and(|name| self.text(name) == "this");
         let at = name.map_or(start(node), start);
-        let after_name = || children(node).find(|&child| start(child) > at && self.role(child).is_type());
+        let after_name =
+            || children(node).find(|&child| start(child) > at && self.role(child).is_type());
         Some(Routine {
             node,
             heading: node,
             name: if is_constructor { self.frame.name } else { self.text(name?).trim_matches('`') },
             at,
-            returns: any_field(node, &["returns", "return_type", "type"]).filter(Node::is_named).or_else(after_name),
+            returns: any_field(node, &["returns", "return_type", "type"])
+                .filter(Node::is_named)
+                .or_else(after_name),
             owner: None,
             is_constructor,
             is_prototype: false,
@@ -44,7 +48,11 @@ impl<'s> Walker<'_, 's> {
         let Routine { node, heading, name, at, owner, .. } = routine;
         let is_method = matches!(self.home_kind(), BlockKind::Members(_));
         let kind = if is_method { SymbolKind::Method } else { SymbolKind::Function };
-        let owner = owner.or(self.frame.is_extension.then_some(self.frame.name).filter(|_| is_method && self.b.within.is_none()));
+        let owner = owner.or(self
+            .frame
+            .is_extension
+            .then_some(self.frame.name)
+            .filter(|_| is_method && self.b.within.is_none()));
         let symbol = self.b.symbol(Declaration { owner, ..self.declaration(kind, name, at, node) });
         if self.is_marked(node, self.dialect.test_marks) {
             self.b.mark_test_case(symbol);
@@ -57,9 +65,12 @@ impl<'s> Walker<'_, 's> {
             let parameters = walker.parameters_of(heading);
             walker.take_parameters(id, &parameters, false);
             let mut last = ExprId::UNKNOWN;
-            let body = field(node, "body").or_else(|| walker.child(node, Role::Body)).or_else(|| walker.child(node, Role::Block));
+            let body = field(node, "body")
+                .or_else(|| walker.child(node, Role::Body))
+                .or_else(|| walker.child(node, Role::Block));
             for child in children(node) {
-                let is_part = matches!(walker.role(child), Role::Modifiers | Role::Own) && Some(child) != routine.returns;
+                let is_part = matches!(walker.role(child), Role::Modifiers | Role::Own)
+                    && Some(child) != routine.returns;
                 if Some(child) == body {
                     last = walker.expr(child);
                 } else if is_part {
@@ -67,17 +78,23 @@ impl<'s> Walker<'_, 's> {
                 }
             }
             let mut returned = std::mem::take(&mut walker.b.returned);
-            let is_expression = walker.dialect.reading_calls || body.is_some_and(|body| walker.text(body).starts_with('='));
+            let is_expression = walker.dialect.reading_calls
+                || body.is_some_and(|body| walker.text(body).starts_with('='));
             returned.extend(is_expression.then_some(last));
-            let inferred = if returned.is_empty() { ExprId::UNKNOWN } else { walker.b.union(&returned) };
+            let inferred =
+                if returned.is_empty() { ExprId::UNKNOWN } else { walker.b.union(&returned) };
             let returns = if routine.returns.is_some() { declared } else { walker.copy(inferred) };
             let (generics, frame) = (walker.b.list(&generics), walker.frame);
-            let is_getter = walker.dialect.reading_calls && !walker.dialect.is_dynamic && walker.child(heading, Role::Parameters).is_none();
+            let is_getter = walker.dialect.reading_calls
+                && !walker.dialect.is_dynamic
+                && walker.child(heading, Role::Parameters).is_none();
             let function = walker.b.function(id);
-            (function.generics, function.returns, function.is_getter) = (generics, returns, is_getter);
+            (function.generics, function.returns, function.is_getter) =
+                (generics, returns, is_getter);
             function.variadic |= is_getter;
             function.is_prototype = routine.is_prototype;
-            (function.is_extension, function.is_singleton) = (is_method && frame.is_extension, frame.is_singleton);
+            (function.is_extension, function.is_singleton) =
+                (is_method && frame.is_extension, frame.is_singleton);
         });
         (self.b.returned, self.locals) = outer;
         let value = self.b.expr(Expr::Function(id));
@@ -87,7 +104,11 @@ impl<'s> Walker<'_, 's> {
     }
 
     /// Defines a function that is called on a value of the type `of`, and also by its bare name.
-    pub(crate) fn extension_routine(&mut self, routine: Routine<'_, 's>, of: Node) -> Option<ExprId> {
+    pub(crate) fn extension_routine(
+        &mut self,
+        routine: Routine<'_, 's>,
+        of: Node,
+    ) -> Option<ExprId> {
         let name = self.names(of).last().map_or(self.text(of), |&name| self.text(name));
         let (value, symbol) = self.inside(None, |walker| {
             walker.generics = walker.type_parameters(routine.node);
@@ -129,7 +150,8 @@ impl<'s> Walker<'_, 's> {
                 }
             }
             walker.b.end_branch(branch);
-            walker.b.function(id).returns = if last == ExprId::NOTHING { ExprId::UNKNOWN } else { walker.copy(last) };
+            walker.b.function(id).returns =
+                if last == ExprId::NOTHING { ExprId::UNKNOWN } else { walker.copy(last) };
         });
         self.b.returned = outer;
         self.b.expr(Expr::Function(id))

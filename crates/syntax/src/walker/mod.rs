@@ -23,7 +23,9 @@ pub(crate) use self::functions::Routine;
 use crate::builder::{Builder, Declaration};
 use crate::nesting::MAX_BRACKET_DEPTH;
 use crate::tree::{children, field, span, start};
-use crate::{BindingKind, BlockId, BlockKind, Expr, ExprId, Problem, Space, Span, SymbolId, SymbolKind};
+use crate::{
+    BindingKind, BlockId, BlockKind, Expr, ExprId, Problem, Space, Span, SymbolId, SymbolKind,
+};
 
 /// The type whose body is open.
 #[derive(Clone, Copy, Default)]
@@ -104,13 +106,22 @@ impl<'b, 's> Walker<'b, 's> {
     }
 
     /// Reads something inside a block of its own, and inside a symbol if it has one.
-    pub(crate) fn inside<T: Default>(&mut self, symbol: Option<SymbolId>, read: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn inside<T: Default>(
+        &mut self,
+        symbol: Option<SymbolId>,
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         // Ruby and Scala nest with no bracket.
         if self.depth > 2 * MAX_BRACKET_DEPTH {
             self.b.facts.problem = Some(Problem::TooDeep);
             return T::default();
         }
-        let saved = (self.b.enter_block(BlockKind::Local), self.b.enter_symbol(symbol), self.home, self.frame);
+        let saved = (
+            self.b.enter_block(BlockKind::Local),
+            self.b.enter_symbol(symbol),
+            self.home,
+            self.frame,
+        );
         (self.home, self.depth) = (self.b.block, self.depth + 1);
         let result = read(self);
         (self.b.block, self.b.within, self.home, self.frame) = saved;
@@ -137,11 +148,19 @@ impl<'b, 's> Walker<'b, 's> {
     }
 
     /// The symbol of `node`, with its signature and its doc comment.
-    pub(crate) fn declaration<'n>(&self, kind: SymbolKind, name: &'n str, at: u32, node: Node) -> Declaration<'n> {
+    pub(crate) fn declaration<'n>(
+        &self,
+        kind: SymbolKind,
+        name: &'n str,
+        at: u32,
+        node: Node,
+    ) -> Declaration<'n> {
         let source = self.b.source;
-        let whole = self.wrapped.filter(|(id, _)| *id == node.id()).map_or(span(node), |(_, outer)| outer);
+        let whole =
+            self.wrapped.filter(|(id, _)| *id == node.id()).map_or(span(node), |(_, outer)| outer);
         let head = Span::new(whole.start, at).of(source);
-        let annotations = if head.starts_with(['@', '[', '#']) { head.rfind('\n').unwrap_or(0) } else { 0 };
+        let annotations =
+            if head.starts_with(['@', '[', '#']) { head.rfind('\n').unwrap_or(0) } else { 0 };
         let line_end = |from: u32| {
             let rest = Span::new(from, whole.end).of(source);
             from + rest.find('\n').unwrap_or(rest.len()) as u32
@@ -151,10 +170,16 @@ impl<'b, 's> Walker<'b, 's> {
             Some(body) => {
                 let before = Span::new(at, start(body)).of(source);
                 // Ruby's body starts after the comments that open it.
-                let before = if self.dialect.comment == "#" { before.split('#').next().unwrap_or(before) } else { before };
+                let before = if self.dialect.comment == "#" {
+                    before.split('#').next().unwrap_or(before)
+                } else {
+                    before
+                };
                 at + before.trim_end_matches([' ', '\n', '=']).len() as u32
             }
-            None => line_end(self.child(node, Role::Parameters).map_or(at, |list| span(list).end.max(at))),
+            None => line_end(
+                self.child(node, Role::Parameters).map_or(at, |list| span(list).end.max(at)),
+            ),
         };
         Declaration {
             signature: Span::new(whole.start + annotations as u32, end),
@@ -169,7 +194,9 @@ impl<'b, 's> Walker<'b, 's> {
 
     fn doc_above(&self, offset: u32) -> Span {
         let before = Span::new(0, offset).of(self.b.source).trim_end_matches([' ', '\t']);
-        let Some(above) = before.strip_suffix('\n').map(|above| above.trim_end_matches([' ', '\t'])) else {
+        let Some(above) =
+            before.strip_suffix('\n').map(|above| above.trim_end_matches([' ', '\t']))
+        else {
             return Span::default();
         };
         let opening = above.strip_suffix("*/").and_then(|inner| inner.rfind("/*"));
@@ -185,20 +212,31 @@ impl<'b, 's> Walker<'b, 's> {
     pub(crate) fn is_marked(&self, node: Node, words: &[&str]) -> bool {
         let modifiers = children(node).filter(|&child| self.role(child) == Role::Modifiers);
         let mut outside_strings = modifiers.flat_map(|each| self.text(each).split('"').step_by(2));
-        outside_strings.any(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| words.contains(&word)))
+        outside_strings.any(|text| {
+            text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| words.contains(&word))
+        })
     }
 
     /// Binds a definition where definitions go now.
-    pub(crate) fn define(&mut self, name: &str, space: Space, value: ExprId, symbol: Option<SymbolId>, node: Node) {
+    pub(crate) fn define(
+        &mut self,
+        name: &str,
+        space: Space,
+        value: ExprId,
+        symbol: Option<SymbolId>,
+        node: Node,
+    ) {
         let is_private = matches!(self.home_kind(), BlockKind::Namespace(_))
-            && (self.is_private || self.is_marked(node, &["private", "fileprivate", "static"]));
+            && (self.is_private || self.is_marked(node, self.dialect.private_marks));
         let binding = self.b.bind_in(self.home, name, BindingKind::Hoisted, value);
         (binding.space, binding.symbol, binding.is_private) = (space, symbol, is_private);
     }
 
     pub(crate) fn copy(&mut self, value: ExprId) -> ExprId {
         match self.b.facts.expr(value) {
-            Expr::Name(..) | Expr::Member(..) | Expr::Apply(..) | Expr::Union(_) => self.b.expr(Expr::Copy(value)),
+            Expr::Name(..) | Expr::Member(..) | Expr::Apply(..) | Expr::Union(_) => {
+                self.b.expr(Expr::Copy(value))
+            }
             _ => value,
         }
     }

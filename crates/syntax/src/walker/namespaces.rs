@@ -14,7 +14,8 @@ impl Walker<'_, '_> {
 
     fn nearest_namespace(&self) -> (BlockId, &str) {
         let facts = &self.b.facts;
-        let mut blocks = std::iter::successors(Some(self.b.block), |block| facts.blocks[block.index()].parent);
+        let mut blocks =
+            std::iter::successors(Some(self.b.block), |block| facts.blocks[block.index()].parent);
         let nearest = blocks.find_map(|block| match facts.blocks[block.index()].kind {
             BlockKind::Namespace(path) => Some((block, facts.name(path))),
             _ => None,
@@ -38,7 +39,8 @@ impl Walker<'_, '_> {
     pub(super) fn namespace(&mut self, node: Node) {
         let body = field(node, "body");
         let name = field(node, "name").or_else(|| children(node).last().filter(|_| body.is_none()));
-        let names: Vec<_> = name.iter().flat_map(|&name| self.names(name)).map(|name| self.text(name)).collect();
+        let names: Vec<_> =
+            name.iter().flat_map(|&name| self.names(name)).map(|name| self.text(name)).collect();
         let saved = (self.b.block, self.home, self.is_private);
         // One PHP namespace ends where the next starts.
         if self.dialect.is_dynamic {
@@ -47,10 +49,13 @@ impl Walker<'_, '_> {
         match names.len() {
             0 => self.is_private = !self.dialect.is_dynamic,
             _ if self.text(node).starts_with("inline") => {}
-            1..32 if self.dialect.namespaces_nest => names.iter().for_each(|name| self.open_namespace(name)),
+            1..32 if self.dialect.namespaces_nest => {
+                names.iter().for_each(|name| self.open_namespace(name))
+            }
             _ => self.open_namespace(&names.join(".")),
         }
-        let rest = children(node).filter(|child| name.is_none_or(|name| child.start_byte() >= name.end_byte()));
+        let rest = children(node)
+            .filter(|child| name.is_none_or(|name| child.start_byte() >= name.end_byte()));
         rest.for_each(|child| _ = self.all_or_one(child, Some(child) == body));
         if body.is_some() {
             (self.b.block, self.home, self.is_private) = saved;
@@ -75,7 +80,12 @@ impl Walker<'_, '_> {
     }
 
     /// Binds the last name of a path, or an alias of it. A relative path starts at a name in sight.
-    pub(crate) fn import(&mut self, names: &[Node], alias: Option<Node>, is_relative: bool) -> Option<ExprId> {
+    pub(crate) fn import(
+        &mut self,
+        names: &[Node],
+        alias: Option<Node>,
+        is_relative: bool,
+    ) -> Option<ExprId> {
         let (&name, outer) = names.split_last()?;
         let first = self.b.position();
         let of = self.imported_from(outer, is_relative);

@@ -48,7 +48,12 @@ impl Walker<'_, '_> {
         parameters
     }
 
-    fn collect_parameters<'t>(&self, node: Node<'t>, is_list: bool, found: &mut Vec<Parameter<'t>>) {
+    fn collect_parameters<'t>(
+        &self,
+        node: Node<'t>,
+        is_list: bool,
+        found: &mut Vec<Parameter<'t>>,
+    ) {
         let parts = tokens(node);
         let mut is_variadic = false;
         for (place, &part) in parts.iter().enumerate() {
@@ -59,15 +64,24 @@ impl Walker<'_, '_> {
                     let mut parameter = self.parameter(part);
                     parameter.is_variadic |= std::mem::take(&mut is_variadic);
                     // Kotlin and Swift put a default beside its parameter.
-                    let beside = next.filter(|&next| self.text(next) == "=").and(parts.get(place + 2).copied());
+                    let beside = next
+                        .filter(|&next| self.text(next) == "=")
+                        .and(parts.get(place + 2).copied());
                     parameter.default = parameter.default.or(beside);
                     found.push(parameter);
                 }
                 _ if !is_list => {}
                 _ if self.text(part) == "vararg" => is_variadic = true,
-                _ if self.text(part) == "..." => found.push(Parameter { is_variadic: true, ..Parameter::default() }),
+                _ if self.text(part) == "..." => {
+                    found.push(Parameter { is_variadic: true, ..Parameter::default() })
+                }
                 _ if self.text(part) == "params" && !part.is_named() => {
-                    found.push(Parameter { name: field(node, "name"), of: field(node, "type"), is_variadic: true, ..Parameter::default() });
+                    found.push(Parameter {
+                        name: field(node, "name"),
+                        of: field(node, "type"),
+                        is_variadic: true,
+                        ..Parameter::default()
+                    });
                     break;
                 }
                 Role::Name if place == 0 || self.text(parts[place - 1]) != "=" => {
@@ -80,24 +94,34 @@ impl Walker<'_, '_> {
 
     fn parameter<'t>(&self, node: Node<'t>) -> Parameter<'t> {
         let (kind, of) = (node.kind(), self.type_child(node));
-        let is_variadic = ["spread", "variadic", "splat"].iter().any(|start| kind.starts_with(start))
-            || has_token(node, "...")
-            || of.is_some_and(|of| of.kind() == "repeated_parameter_type");
-        let default = any_field(node, &["default_value", "value"]).or_else(|| self.after_equals(&tokens(node)));
+        let is_variadic =
+            ["spread", "variadic", "splat"].iter().any(|start| kind.starts_with(start))
+                || has_token(node, "...")
+                || of.is_some_and(|of| of.kind() == "repeated_parameter_type");
+        let default = any_field(node, &["default_value", "value"])
+            .or_else(|| self.after_equals(&tokens(node)));
         Parameter { node: Some(node), name: self.declared_name(node), of, default, is_variadic }
     }
 
     fn parameter_type(&mut self, parameter: &Parameter) -> ExprId {
         let of = self.instance_of(parameter.of);
         match self.b.facts.expr(of) {
-            Expr::Instance(class, items) if parameter.is_variadic && matches!(self.b.facts.expr(class), Expr::Builtin(_)) => {
+            Expr::Instance(class, items)
+                if parameter.is_variadic
+                    && matches!(self.b.facts.expr(class), Expr::Builtin(_)) =>
+            {
                 self.b.facts.list(items).first().copied().unwrap_or(of)
             }
             _ => of,
         }
     }
 
-    pub(super) fn take_parameters(&mut self, id: FunctionId, parameters: &[Parameter], is_lambda: bool) {
+    pub(super) fn take_parameters(
+        &mut self,
+        id: FunctionId,
+        parameters: &[Parameter],
+        is_lambda: bool,
+    ) {
         let mut types = Vec::new();
         for (place, parameter) in (0..).zip(parameters) {
             let mut of = self.parameter_type(parameter);
@@ -106,17 +130,30 @@ impl Walker<'_, '_> {
             }
             self.maybe(parameter.default);
             let name = parameter.name.map_or("", |name| self.text(name));
-            let external = parameter.node.filter(|_| self.dialect.has_labels).and_then(|node| field(node, "external_name"));
-            types.push(self.b.named(external.map_or(name.trim_start_matches('$'), |label| self.text(label)), of));
+            let external = parameter
+                .node
+                .filter(|_| self.dialect.has_labels)
+                .and_then(|node| field(node, "external_name"));
+            types.push(self.b.named(
+                external.map_or(name.trim_start_matches('$'), |label| self.text(label)),
+                of,
+            ));
             let value = if parameter.is_variadic { self.b.builtin("Array", &[of]) } else { of };
             if !name.is_empty() {
                 self.local(name, value);
             }
-            if let (Some(node), Some(name)) = (parameter.node.filter(|node| node.kind() == "property_promotion_parameter"), parameter.name) {
+            if let (Some(node), Some(name)) = (
+                parameter.node.filter(|node| node.kind() == "property_promotion_parameter"),
+                parameter.name,
+            ) {
                 self.promote(node, name, of);
             }
         }
-        let takes_receiver = self.frame.is_extension && parameters.first().and_then(|first| first.node).is_some_and(|first| self.is_marked(first, &["this"]));
+        let takes_receiver = self.frame.is_extension
+            && parameters
+                .first()
+                .and_then(|first| first.node)
+                .is_some_and(|first| self.is_marked(first, &["this"]));
         self.b.function(id).takes_receiver = takes_receiver;
         let own = usize::from(takes_receiver);
         self.shape_function(id, &parameters[own..], &types[own..]);
@@ -125,12 +162,20 @@ impl Walker<'_, '_> {
     fn shape_function(&mut self, id: FunctionId, parameters: &[Parameter], types: &[ExprId]) {
         // Scala's later lists are other calls.
         let is_curried = |parameter: &Parameter| {
-            let before = parameter.node.and_then(|node| self.b.source.get(..node.start_byte())).unwrap_or_default();
-            let before = before.trim_end().trim_end_matches("implicit").trim_end_matches("using").trim_end();
-            before.strip_suffix('(').is_some_and(|before| before.trim_end().ends_with(')')) && self.dialect.reading_calls
+            let before = parameter
+                .node
+                .and_then(|node| self.b.source.get(..node.start_byte()))
+                .unwrap_or_default();
+            let before =
+                before.trim_end().trim_end_matches("implicit").trim_end_matches("using").trim_end();
+            before.strip_suffix('(').is_some_and(|before| before.trim_end().ends_with(')'))
+                && self.dialect.reading_calls
         };
         let count = parameters.iter().position(is_curried).unwrap_or(parameters.len());
-        let required = parameters[..count].iter().filter(|each| each.default.is_none() && !each.is_variadic).count();
+        let required = parameters[..count]
+            .iter()
+            .filter(|each| each.default.is_none() && !each.is_variadic)
+            .count();
         let types = self.b.list(&types[..count.min(types.len())]);
         let function = self.b.function(id);
         (function.parameters, function.required) = (types, required as u32);

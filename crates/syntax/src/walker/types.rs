@@ -8,13 +8,20 @@ use crate::{Expr, ExprId, Space};
 
 impl Walker<'_, '_> {
     /// The names of a path in order, and its last type arguments.
-    pub(crate) fn segments<'t>(&self, node: Node<'t>, names: &mut Vec<Node<'t>>, arguments: &mut Option<Node<'t>>) {
+    pub(crate) fn segments<'t>(
+        &self,
+        node: Node<'t>,
+        names: &mut Vec<Node<'t>>,
+        arguments: &mut Option<Node<'t>>,
+    ) {
         let mut pending = vec![node];
         while let Some(node) = pending.pop() {
             match self.role(node) {
                 Role::TypeArguments => *arguments = Some(node),
                 Role::Modifiers | Role::Skip => {}
-                Role::Name | Role::TypeName if node.named_child_count() == 0 || node.kind() == "destructor_name" => {
+                Role::Name | Role::TypeName
+                    if node.named_child_count() == 0 || node.kind() == "destructor_name" =>
+                {
                     names.push(node);
                     *arguments = None;
                 }
@@ -38,7 +45,11 @@ impl Walker<'_, '_> {
         let mut path = is_absolute.then(|| self.namespace_named(""));
         for (place, &name) in names.iter().enumerate() {
             let is_last = place + 1 == names.len();
-            let outer = if self.dialect.reading_calls && !self.dialect.is_dynamic { Space::Any } else { Space::Type };
+            let outer = if self.dialect.reading_calls && !self.dialect.is_dynamic {
+                Space::Any
+            } else {
+                Space::Type
+            };
             let (text, space) = (self.text(name), if is_last { space } else { outer });
             let step = match path {
                 Some(of) => self.b.member(of, text, space),
@@ -78,11 +89,14 @@ impl Walker<'_, '_> {
     }
 
     fn types_in(&mut self, node: Node) -> Vec<ExprId> {
-        let only = any_field(node, &["type", "element"]).filter(|_| self.role(node) != Role::TypeArguments);
+        let only = any_field(node, &["type", "element"])
+            .filter(|_| self.role(node) != Role::TypeArguments);
         if only.is_some() {
             return vec![self.instance_of(only)];
         }
-        let inner: Vec<_> = children(node).filter(|&child| !matches!(self.role(child), Role::Skip | Role::Modifiers)).collect();
+        let inner: Vec<_> = children(node)
+            .filter(|&child| !matches!(self.role(child), Role::Skip | Role::Modifiers))
+            .collect();
         inner.into_iter().map(|child| self.instance_of(Some(child))).collect()
     }
 
@@ -101,7 +115,8 @@ impl Walker<'_, '_> {
             Role::FunctionType => {
                 let parts: Vec<_> = children(node).collect();
                 let [.., list, returns] = parts[..] else { return ExprId::UNKNOWN };
-                let parameters: Vec<_> = children(list).map(|each| self.instance_of(Some(each))).collect();
+                let parameters: Vec<_> =
+                    children(list).map(|each| self.instance_of(Some(each))).collect();
                 let returns = self.instance_of(Some(returns));
                 self.b.function_type(&parameters, returns)
             }
@@ -128,8 +143,12 @@ impl Walker<'_, '_> {
         let arguments = arguments.map(|list| self.types_in(list)).unwrap_or_default();
         // C# has one of these for each number of parameters.
         match (self.text(last), &arguments[..]) {
-            ("Func", [parameters @ .., returns]) if self.dialect.namespaces_nest => return self.b.function_type(parameters, *returns),
-            ("Action", [_, ..]) if self.dialect.namespaces_nest => return self.b.function_type(&arguments, ExprId::NOTHING),
+            ("Func", [parameters @ .., returns]) if self.dialect.namespaces_nest => {
+                return self.b.function_type(parameters, *returns);
+            }
+            ("Action", [_, ..]) if self.dialect.namespaces_nest => {
+                return self.b.function_type(&arguments, ExprId::NOTHING);
+            }
             _ => {}
         }
         let class = self.path(&names, self.is_absolute(node), Space::Type);
@@ -140,7 +159,9 @@ impl Walker<'_, '_> {
     fn primitive(&mut self, name: &str) -> ExprId {
         let of = match name {
             "void" | "never" | "null" => return ExprId::NOTHING,
-            "mixed" | "object" | "dynamic" if self.dialect.is_dynamic || name == "dynamic" => return ExprId::UNKNOWN,
+            "mixed" | "object" | "dynamic" if self.dialect.is_dynamic || name == "dynamic" => {
+                return ExprId::UNKNOWN;
+            }
             "array" | "iterable" | "callable" => return ExprId::UNKNOWN,
             // In C it is as often a string.
             "char" | "object" => return ExprId::FOREIGN,
@@ -165,7 +186,8 @@ impl Walker<'_, '_> {
                 last = Some(id);
             }
             let is_upper = !is_bound || each.kind() == "upper_bound";
-            let bounds = children(each).filter(|inner| is_upper && (is_bound || Some(inner) != names.first()));
+            let bounds = children(each)
+                .filter(|inner| is_upper && (is_bound || Some(inner) != names.first()));
             for bound in bounds.filter(|&bound| self.role(bound).is_type()).collect::<Vec<_>>() {
                 let bound = self.instance_of(Some(bound));
                 last.into_iter().for_each(|id| self.b.generic(id).bounds.push(bound));

@@ -6,7 +6,8 @@ use crate::{BindingKind, BlockKind, ExprId, Space, SymbolKind};
 
 impl<'s> Walker<'_, 's> {
     pub(crate) fn local(&mut self, name: &'s str, value: ExprId) {
-        let kind = if self.dialect.is_dynamic { BindingKind::Assigned } else { BindingKind::Declared };
+        let kind =
+            if self.dialect.is_dynamic { BindingKind::Assigned } else { BindingKind::Declared };
         if self.dialect.is_dynamic {
             self.locals.insert(name);
         }
@@ -18,8 +19,11 @@ impl<'s> Walker<'_, 's> {
     pub(crate) fn declared_name<'t>(&self, mut node: Node<'t>) -> Option<Node<'t>> {
         while self.role(node) != Role::Name {
             let of = field(node, "type");
-            let is_inner = |&child: &Node| Some(child) != of && matches!(self.role(child), Role::Name | Role::Declarator);
-            node = any_field(node, &["name", "declarator", "pattern"]).or_else(|| children(node).find(is_inner))?;
+            let is_inner = |&child: &Node| {
+                Some(child) != of && matches!(self.role(child), Role::Name | Role::Declarator)
+            };
+            node = any_field(node, &["name", "declarator", "pattern"])
+                .or_else(|| children(node).find(is_inner))?;
         }
         Some(node)
     }
@@ -31,7 +35,8 @@ impl<'s> Walker<'_, 's> {
     pub(super) fn variables(&mut self, node: Node) {
         let parts = tokens(node);
         let is_declarator = |part: &Node| self.role(*part) == Role::Declarator;
-        let mut places: Vec<_> = (0..parts.len()).filter(|&place| is_declarator(&parts[place])).collect();
+        let mut places: Vec<_> =
+            (0..parts.len()).filter(|&place| is_declarator(&parts[place])).collect();
         if places.is_empty() {
             self.variable(node, node, &parts);
             return;
@@ -46,21 +51,28 @@ impl<'s> Walker<'_, 's> {
 
     /// `parts` are the declarator's children, and what follows it up to the next.
     fn variable(&mut self, node: Node, declarator: Node, parts: &[Node]) {
-        let pattern = field(declarator, "pattern").filter(|&pattern| self.role(pattern) == Role::Pattern);
+        let pattern =
+            field(declarator, "pattern").filter(|&pattern| self.role(pattern) == Role::Pattern);
         let name = self.declared_name(declarator).filter(|_| pattern.is_none());
         let given = self.after_equals(parts);
-        let beside = || parts.iter().copied().find(|&part| self.role(part).is_type() && Some(part) != given);
+        let beside =
+            || parts.iter().copied().find(|&part| self.role(part).is_type() && Some(part) != given);
         let of = field(node, "type").or_else(beside);
-        let rest = parts.iter().filter(|&&part| {
-            part.is_named() && ![name, given, of].contains(&Some(part)) && self.role(part) != Role::Declarator
-        });
+        let rest: Vec<_> = parts
+            .iter()
+            .filter(|&&part| {
+                part.is_named()
+                    && ![name, given, of].contains(&Some(part))
+                    && self.role(part) != Role::Declarator
+            })
+            .collect();
         let read = |walker: &mut Self| {
             let declared = walker.instance_of(of);
             let outer = std::mem::replace(&mut walker.subject, declared);
             let value = walker.maybe(given);
             walker.subject = outer;
             walker.b.expect(value, declared);
-            rest.for_each(|&part| _ = walker.expr(part));
+            rest.into_iter().for_each(|&part| _ = walker.expr(part));
             if declared == ExprId::UNKNOWN { value } else { declared }
         };
         match name {
@@ -70,7 +82,12 @@ impl<'s> Walker<'_, 's> {
     }
 
     /// A field, a global or a local, as the open block has it. `read` gives its value.
-    pub(crate) fn variable_named(&mut self, name: Node, node: Node, read: impl FnOnce(&mut Self) -> ExprId) {
+    pub(crate) fn variable_named(
+        &mut self,
+        name: Node,
+        node: Node,
+        read: impl FnOnce(&mut Self) -> ExprId,
+    ) {
         let kind = match self.home_kind() {
             BlockKind::Members(_) => SymbolKind::Field,
             BlockKind::Namespace(_) => SymbolKind::Variable,
@@ -81,7 +98,8 @@ impl<'s> Walker<'_, 's> {
         };
         let text = self.text(name).trim_start_matches('$').trim_matches('`');
         let mut declaration = self.declaration(kind, text, start(name), node);
-        declaration.owner = (self.frame.is_extension && self.b.within.is_none()).then_some(self.frame.name);
+        declaration.owner =
+            (self.frame.is_extension && self.b.within.is_none()).then_some(self.frame.name);
         let symbol = self.b.symbol(declaration);
         let mut value = self.inside(Some(symbol), read);
         if self.dialect.is_dynamic && field(node, "type").is_some() {
@@ -115,7 +133,8 @@ impl<'s> Walker<'_, 's> {
             self.expr(left);
             let text = self.text(left);
             let own = text.strip_prefix("$this->").or(text.starts_with('@').then_some(text));
-            let (members, name) = (self.frame.members?, own.filter(|name| !name.contains(['[', '-', '.']))?);
+            let (members, name) =
+                (self.frame.members?, own.filter(|name| !name.contains(['[', '-', '.']))?);
             if !self.typed_fields.contains(&(members, name)) {
                 let value = self.copy(value);
                 self.b.define(members, name, Space::Field, value, None);
@@ -126,7 +145,9 @@ impl<'s> Walker<'_, 's> {
 
     pub(super) fn for_each(&mut self, node: Node) -> Option<()> {
         let parts = tokens(node);
-        let mark = parts.iter().position(|&part| matches!(self.text(part), "in" | ":" | "as" | "<-" | "="));
+        let mark = parts
+            .iter()
+            .position(|&part| matches!(self.text(part), "in" | ":" | "as" | "<-" | "="));
         let Some(mark) = mark.filter(|&mark| mark > 0 && mark + 1 < parts.len()) else {
             self.all(node);
             return None;
@@ -150,7 +171,9 @@ impl<'s> Walker<'_, 's> {
         let mut pending = vec![node];
         while let Some(part) = pending.pop() {
             match self.role(part) {
-                Role::Name if !self.text(part).starts_with(char::is_uppercase) => self.local(self.text(part), ExprId::UNKNOWN),
+                Role::Name if !self.text(part).starts_with(char::is_uppercase) => {
+                    self.local(self.text(part), ExprId::UNKNOWN)
+                }
                 Role::Pattern | Role::Declarator | Role::Plain => pending.extend(children(part)),
                 _ => _ = self.expr(part),
             }

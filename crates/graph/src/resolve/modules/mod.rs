@@ -2,6 +2,7 @@
 
 mod ambient;
 mod go;
+mod includes;
 mod python;
 mod rust;
 mod script;
@@ -11,6 +12,7 @@ use std::sync::OnceLock;
 
 use tenet_syntax::{BlockId, Language, Space};
 
+pub(super) use self::includes::is_header;
 use super::Resolver;
 use super::value::{In, Meaning, Module, Value};
 use crate::{FileId, Index, Term};
@@ -23,6 +25,7 @@ pub(crate) struct Layout {
     tsconfigs: OnceLock<tsconfig::Configs>,
     rust: OnceLock<rust::Crates>,
     go: OnceLock<go::Modules>,
+    includes: OnceLock<includes::Files>,
 }
 
 impl Resolver<'_> {
@@ -36,6 +39,7 @@ impl Resolver<'_> {
                     self.rust_crate(file, specifier).unwrap_or_else(|| self.prelude_module(file))
                 }
                 Language::Go => self.go_package(file, specifier),
+                _ if self.rules(file).has_namespaces => self.included(file, specifier),
                 _ => Value::Unknown,
             }
         })
@@ -62,6 +66,7 @@ impl Resolver<'_> {
                 Language::Rust => self.rust_export(*block, name, space),
                 _ => self.in_module(*block, name, space),
             },
+            Module::Namespace(_) => Some(Value::Foreign.into()),
             Module::Folder(folder) => self
                 .go_export(folder, None, name)
                 .or_else(|| self.python_child(folder, name).map(Meaning::from)),

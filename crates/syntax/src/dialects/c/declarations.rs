@@ -9,7 +9,8 @@ use crate::{BlockKind, Expr, ExprId, Space, SymbolKind};
 /// The declarators inside one, outermost first, down to its name.
 fn layers<'t>(walker: &Walker, declarator: Node<'t>) -> Vec<Node<'t>> {
     let inner = |node: &Node<'t>| {
-        let unlabelled = || children(*node).last().filter(|_| walker.role(*node) == Role::Declarator);
+        let unlabelled =
+            || children(*node).last().filter(|_| walker.role(*node) == Role::Declarator);
         field(*node, "declarator").or_else(unlabelled)
     };
     std::iter::successors(Some(declarator), inner).collect()
@@ -29,7 +30,11 @@ pub(super) fn function(walker: &mut Walker, node: Node) -> Option<ExprId> {
     let layers = layers(walker, field(node, "declarator")?);
     let (of, body) = (field(node, "type"), field(node, "body"));
     let (opener, arguments) = match heading(&layers) {
-        Some((heading, name)) if of.is_some() || !is_macro_name(walker.text(name)) || walker.text(name) == walker.frame.name => {
+        Some((heading, name))
+            if of.is_some()
+                || !is_macro_name(walker.text(name))
+                || walker.text(name) == walker.frame.name =>
+        {
             if !is_local(walker) {
                 return routine(walker, node, heading, name);
             }
@@ -45,7 +50,11 @@ pub(super) fn function(walker: &mut Walker, node: Node) -> Option<ExprId> {
         walker.bare_call(walker.text(opener), start(opener));
         read(walker);
     } else if opener != node && walker.text(opener).contains("TEST") {
-        let title = if names.is_empty() { walker.text(arguments).trim_matches(['(', ')', '"']).to_owned() } else { names.join(".") };
+        let title = if names.is_empty() {
+            walker.text(arguments).trim_matches(['(', ')', '"']).to_owned()
+        } else {
+            names.join(".")
+        };
         walker.test_named(&title, start(opener), node, read);
     } else {
         let named = walker.names(arguments).first().copied();
@@ -88,8 +97,13 @@ fn routine(walker: &mut Walker, node: Node, heading: Node, path: Node) -> Option
 pub(super) fn declaration(walker: &mut Walker, node: Node) -> Option<ExprId> {
     let (of, declarators) = (field(node, "type"), fields(node, "declarator"));
     // A type with a body is read once, and outside the variables that have it.
-    let mut shared = of.filter(|of| declarators.is_empty() || field(*of, "body").is_some()).map(|of| walker.instance_of(Some(of)));
-    if declarators.is_empty() && of.is_some_and(|of| field(of, "name").is_none()) && walker.frame.members == Some(walker.home) {
+    let mut shared = of
+        .filter(|of| declarators.is_empty() || field(*of, "body").is_some())
+        .map(|of| walker.instance_of(Some(of)));
+    if declarators.is_empty()
+        && of.is_some_and(|of| field(of, "name").is_none())
+        && walker.frame.members == Some(walker.home)
+    {
         walker.bases.extend(shared);
     }
     for declarator in declarators {
@@ -98,15 +112,28 @@ pub(super) fn declaration(walker: &mut Walker, node: Node) -> Option<ExprId> {
         match heading {
             Some(_) if is_local(walker) && !walker.is_dialect(&CPP) => continue,
             // A `static` function's body is in the same file.
-            Some(_) if walker.frame.members.is_none() && walker.is_marked(node, &["static"]) && !is_local(walker) => continue,
-            Some((_, name)) if is_macro_name(walker.text(name)) && walker.text(name) != walker.frame.name && of.is_none() => continue,
+            Some(_)
+                if walker.frame.members.is_none()
+                    && walker.is_marked(node, &["static"])
+                    && !is_local(walker) =>
+            {
+                continue;
+            }
+            Some((_, name))
+                if is_macro_name(walker.text(name))
+                    && walker.text(name) != walker.frame.name
+                    && of.is_none() =>
+            {
+                continue;
+            }
             Some((heading, name)) if !is_local(walker) => {
                 routine(walker, node, heading, name);
                 continue;
             }
             _ => {}
         }
-        let given = field(declarator, "value").or(field(node, "default_value")).or(field(node, "value"));
+        let given =
+            field(declarator, "value").or(field(node, "default_value")).or(field(node, "value"));
         let mut read = |walker: &mut Walker| {
             let declared = *shared.get_or_insert_with(|| walker.instance_of(of));
             // `Lock guard(mutex)` looks like a function.
@@ -115,7 +142,9 @@ pub(super) fn declaration(walker: &mut Walker, node: Node) -> Option<ExprId> {
                 Some(list) => Some(vec![ExprId::UNKNOWN; children(list).count()]),
                 None => list.map(|list| walker.arguments(&[list])),
             };
-            if let (Some(arguments), Expr::Instance(class, _)) = (arguments, walker.b.facts.expr(declared)) {
+            if let (Some(arguments), Expr::Instance(class, _)) =
+                (arguments, walker.b.facts.expr(declared))
+            {
                 walker.b.call(class, &arguments, start(last));
             }
             let value = walker.maybe(given.filter(|_| list.is_none()));
@@ -134,10 +163,15 @@ pub(super) fn declaration(walker: &mut Walker, node: Node) -> Option<ExprId> {
 
 pub(super) fn typedef(walker: &mut Walker, node: Node) -> Option<ExprId> {
     let of = field(node, "type")?;
-    let mut names: Vec<_> = fields(node, "declarator").into_iter().filter_map(|each| layers(walker, each).pop()).collect();
+    let mut names: Vec<_> = fields(node, "declarator")
+        .into_iter()
+        .filter_map(|each| layers(walker, each).pop())
+        .collect();
     let (tag, has_body) = (field(of, "name"), field(of, "body").is_some());
     let instance = match names.first() {
-        Some(_) if has_body && tag.is_none() => specifier(walker, of, Some((names.remove(0), node)))?,
+        Some(_) if has_body && tag.is_none() => {
+            specifier(walker, of, Some((names.remove(0), node)))?
+        }
         _ => walker.instance_of(Some(of)),
     };
     // In `typedef struct point point` the two names are one.
@@ -147,7 +181,11 @@ pub(super) fn typedef(walker: &mut Walker, node: Node) -> Option<ExprId> {
 }
 
 /// A `struct`, `union`, `class` or `enum`, as an instance. A `typedef` gives its name and node.
-pub(super) fn specifier(walker: &mut Walker, node: Node, typedef: Option<(Node, Node)>) -> Option<ExprId> {
+pub(super) fn specifier(
+    walker: &mut Walker,
+    node: Node,
+    typedef: Option<(Node, Node)>,
+) -> Option<ExprId> {
     let tag = field(node, "name");
     if field(node, "body").is_none() {
         return Some(walker.instance_of(tag));
@@ -157,7 +195,8 @@ pub(super) fn specifier(walker: &mut Walker, node: Node, typedef: Option<(Node, 
         "class_specifier" => SymbolKind::Class,
         _ => SymbolKind::Struct,
     };
-    let is_open_enum = kind == SymbolKind::Enum && !has_token(node, "class") && !has_token(node, "struct");
+    let is_open_enum =
+        kind == SymbolKind::Enum && !has_token(node, "class") && !has_token(node, "struct");
     let outer = std::mem::replace(&mut walker.around_enum, is_open_enum.then_some(walker.home));
     let names = tag.map(|tag| walker.names(tag)).unwrap_or_default();
     let instance = match names.last().copied().or(typedef.map(|(name, _)| name)) {

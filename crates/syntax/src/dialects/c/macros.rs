@@ -9,9 +9,11 @@ use crate::tree::{children, field, start};
 use crate::walker::Walker;
 use crate::{ExprId, Space, SymbolKind};
 
-const KEYWORDS: [&str; 8] = ["if", "for", "while", "switch", "return", "sizeof", "typeof", "defined"];
+const KEYWORDS: [&str; 8] =
+    ["if", "for", "while", "switch", "return", "sizeof", "typeof", "defined"];
 const TYPE_STARTS: [&str; 15] = [
-    "void", "int", "char", "long", "short", "unsigned", "float", "double", "bool", "struct", "enum", "class", "static", "extern", "inline",
+    "void", "int", "char", "long", "short", "unsigned", "float", "double", "bool", "struct",
+    "enum", "class", "static", "extern", "inline",
 ];
 
 fn is_word(c: char) -> bool {
@@ -19,7 +21,9 @@ fn is_word(c: char) -> bool {
 }
 
 pub(super) fn is_macro_name(name: &str) -> bool {
-    name.len() > 2 && name.starts_with(|c: char| c.is_ascii_uppercase()) && name.chars().all(|c| is_word(c) && !c.is_ascii_lowercase())
+    name.len() > 2
+        && name.starts_with(|c: char| c.is_ascii_uppercase())
+        && name.chars().all(|c| is_word(c) && !c.is_ascii_lowercase())
 }
 
 pub(super) fn define(walker: &mut Walker, node: Node) -> Option<ExprId> {
@@ -30,7 +34,8 @@ pub(super) fn define(walker: &mut Walker, node: Node) -> Option<ExprId> {
     walker.b.facts.bindings.last_mut()?.is_private = true;
 
     let body = field(node, "value")?;
-    let parameters: Vec<_> = children(field(node, "parameters")?).map(|each| walker.text(each)).collect();
+    let parameters: Vec<_> =
+        children(field(node, "parameters")?).map(|each| walker.text(each)).collect();
     let (text, outer) = (walker.text(body), walker.b.enter_symbol(Some(symbol)));
     let mut in_string = false;
     for (at, mark) in text.match_indices(['(', '"']) {
@@ -38,7 +43,8 @@ pub(super) fn define(walker: &mut Walker, node: Node) -> Option<ExprId> {
         let before = text[..at].trim_end_matches(is_word);
         let callee = &text[before.len()..at];
         let is_free = !before.trim_end().ends_with(['.', '#', ':']) && !before.ends_with("->");
-        let is_named = !callee.is_empty() && !KEYWORDS.contains(&callee) && !parameters.contains(&callee);
+        let is_named =
+            !callee.is_empty() && !KEYWORDS.contains(&callee) && !parameters.contains(&callee);
         if mark == "(" && !in_string && is_free && is_named && callee != walker.text(name) {
             walker.bare_call(callee, start(body) + before.len() as u32);
         }
@@ -58,9 +64,15 @@ pub(super) fn without_noise(source: &str) -> Cow<'_, [u8]> {
             _ if first.starts_with(['#', '/', '*']) => None,
             "class" | "struct" if is_macro_name(second) => {
                 let is_name = |name: &str| name != "final" && name.starts_with(char::is_alphabetic);
-                Some(second).filter(|_| words.next().is_some_and(is_name) && !line.ends_with([';', ',', ')']) && !line.contains('='))
+                Some(second).filter(|_| {
+                    words.next().is_some_and(is_name)
+                        && !line.ends_with([';', ',', ')'])
+                        && !line.contains('=')
+                })
             }
-            _ if is_macro_name(first) && TYPE_STARTS.contains(&second.trim_end_matches('*')) => Some(first),
+            _ if is_macro_name(first) && TYPE_STARTS.contains(&second.trim_end_matches('*')) => {
+                Some(first)
+            }
             _ => trailing_annotation(line),
         };
         if let Some(noise) = noise {
@@ -72,13 +84,19 @@ pub(super) fn without_noise(source: &str) -> Cow<'_, [u8]> {
 }
 
 fn trailing_annotation(line: &str) -> Option<&str> {
-    let code = line.strip_suffix(';').or(line.strip_suffix(" {")).filter(|code| code.ends_with(')'))?;
+    let code =
+        line.strip_suffix(';').or(line.strip_suffix(" {")).filter(|code| code.ends_with(')'))?;
     let before = code[..code.rfind('(')?].trim_end_matches(is_word);
     let (annotation, declaration) = (&code[before.len()..], before.trim());
-    let is_statement = ["if", "else", "for", "while", "return", "case", "do", "}"].contains(&declaration.split([' ', '(']).next()?);
-    let is_whole = declaration.contains(' ') && declaration.ends_with(|c| is_word(c) || c == ')') && !declaration.contains('=')
+    let is_statement = ["if", "else", "for", "while", "return", "case", "do", "}"]
+        .contains(&declaration.split([' ', '(']).next()?);
+    let is_whole = declaration.contains(' ')
+        && declaration.ends_with(|c| is_word(c) || c == ')')
+        && !declaration.contains('=')
         && declaration.matches('(').count() == declaration.matches(')').count();
-    let is_function_name = TYPE_STARTS.contains(&declaration.rsplit(' ').next()?) || declaration.starts_with("static") && !declaration.ends_with(')');
-    let is_macro = is_macro_name(annotation.split('(').next()?) && annotation.matches(')').count() == 1;
+    let is_function_name = TYPE_STARTS.contains(&declaration.rsplit(' ').next()?)
+        || declaration.starts_with("static") && !declaration.ends_with(')');
+    let is_macro =
+        is_macro_name(annotation.split('(').next()?) && annotation.matches(')').count() == 1;
     (is_macro && is_whole && !is_statement && !is_function_name).then_some(annotation)
 }

@@ -15,9 +15,17 @@ use crate::{BlockKind, ExprId, Language, Space};
 
 static ROLES: [OnceLock<Vec<Role>>; 2] = [const { OnceLock::new() }; 2];
 
-static C: Dialect = Dialect { notes_fields: false, ..Dialect::new(|| tree_sitter_c::LANGUAGE.into(), KINDS, &ROLES[0], own) };
+static C: Dialect = Dialect {
+    private_marks: &["static"],
+    notes_fields: false,
+    ..Dialect::new(|| tree_sitter_c::LANGUAGE.into(), KINDS, &ROLES[0], own)
+};
 
-static CPP: Dialect = Dialect { namespaces_nest: true, ..Dialect::new(|| tree_sitter_cpp::LANGUAGE.into(), KINDS, &ROLES[1], own) };
+static CPP: Dialect = Dialect {
+    private_marks: &["static"],
+    namespaces_nest: true,
+    ..Dialect::new(|| tree_sitter_cpp::LANGUAGE.into(), KINDS, &ROLES[1], own)
+};
 
 const KINDS: &[(Role, &str)] = &[
     (Own, "preproc_include preproc_function_def function_definition declaration field_declaration"),
@@ -47,11 +55,17 @@ const KINDS: &[(Role, &str)] = &[
     (Namespace, "namespace_definition"),
     (Alias, "alias_declaration"),
     (Variant, "enumerator"),
-    (Declarator, "pointer_declarator reference_declarator array_declarator parenthesized_declarator"),
+    (
+        Declarator,
+        "pointer_declarator reference_declarator array_declarator parenthesized_declarator",
+    ),
     (Modifiers, "storage_class_specifier"),
     (Body, "field_declaration_list enumerator_list"),
     (Parameters, "parameter_list"),
-    (Parameter, "parameter_declaration optional_parameter_declaration variadic_parameter_declaration"),
+    (
+        Parameter,
+        "parameter_declaration optional_parameter_declaration variadic_parameter_declaration",
+    ),
     (Generics, "template_parameter_list"),
     (Extends, "base_class_clause"),
     (TypeName, "type_identifier"),
@@ -63,14 +77,16 @@ const KINDS: &[(Role, &str)] = &[
 
 /// Macros make valid code look wrong to a parser, so a syntax error is not reported.
 pub(crate) fn read(builder: &mut Builder, language: Language) {
-    let dialect = if language == Language::Cpp || looks_like_cpp(builder.source) { &CPP } else { &C };
+    let dialect =
+        if language == Language::Cpp || looks_like_cpp(builder.source) { &CPP } else { &C };
     let text = macros::without_noise(builder.source);
     let tree = tree::parse_leniently(builder, &(dialect.grammar)(), &text);
     dialect.walk(builder, tree);
 }
 
 fn looks_like_cpp(source: &str) -> bool {
-    const STARTS: [&str; 6] = ["class ", "namespace ", "template <", "template<", "using ", "public:"];
+    const STARTS: [&str; 6] =
+        ["class ", "namespace ", "template <", "template<", "using ", "public:"];
     source.lines().any(|line| {
         let line = line.trim();
         STARTS.iter().any(|start| line.starts_with(start))
@@ -99,7 +115,9 @@ fn own(walker: &mut Walker, node: Node) -> Option<ExprId> {
             walker.b.block = outer;
             None
         }
-        "using_declaration" if has_token(node, "namespace") => walker.import_all(&walker.names(node), true),
+        "using_declaration" if has_token(node, "namespace") => {
+            walker.import_all(&walker.names(node), true)
+        }
         // In a class it only lets the overloads of a base be seen, as they are anyway.
         "using_declaration" if matches!(walker.home_kind(), BlockKind::Members(_)) => None,
         "using_declaration" => walker.import(&walker.names(node), None, true),
@@ -118,7 +136,7 @@ fn own(walker: &mut Walker, node: Node) -> Option<ExprId> {
             Some(match (parts.len(), walker.text(node).starts_with('*')) {
                 _ if !walker.is_dialect(&CPP) => of,
                 (1, false) => of,
-                (1, true) => walker.unwrap(of, "operator->"),
+                (1, true) => walker.unwrap(of, "_arrow"),
                 _ => walker.unwrap(of, "_at"),
             })
         }
