@@ -56,7 +56,7 @@ impl Resolver<'_> {
     }
 
     /// The files of a family that have a symbol of this name, without reading any.
-    fn definers(&self, name: &str, family: Language) -> Rc<[FileId]> {
+    pub(super) fn definers(&self, name: &str, family: Language) -> Rc<[FileId]> {
         self.definers.get(&self.trail, (Term::defines(name), family), || {
             let mut postings = self.index.postings(Term::defines(name));
             if postings.len() > MAX_PARTS {

@@ -120,7 +120,8 @@ impl Resolver<'_> {
             }),
             Expr::Instance(class, arguments) => {
                 let written = facts.last_name(class).map(|name| facts.name(name));
-                self.settled(file, class).map(|class| self.instance(class, written, file, arguments))
+                self.settled(file, class)
+                    .map(|class| self.instance(class, written, file, arguments))
             }
             Expr::ClassOf(instance) => self.value(file, instance).class(),
             Expr::Super(instance) => Value::Super(Rc::new(self.value(file, instance))),

@@ -52,7 +52,9 @@ impl Resolver<'_> {
                     self.language(file),
                     Language::Kotlin | Language::Scala | Language::Ruby | Language::Swift
                 );
-                (has_receivers && !name.starts_with(char::is_uppercase), rules.includes_files)
+                let is_type =
+                    name.starts_with(char::is_uppercase) && rules.family != Language::Swift;
+                (has_receivers && !is_type, rules.includes_files)
             }
             // In a macro's body, nothing says what stands before the name.
             Expr::Member(_, _, Space::Any) => (true, true),

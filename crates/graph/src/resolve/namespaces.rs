@@ -30,7 +30,7 @@ impl Resolver<'_> {
             self.in_scopes(block, name, self.other_space(file, space)?, at, &mut Vec::new())
         });
         let is_type = space == Space::Type || name.starts_with(char::is_uppercase);
-        let library = || is_type.then(|| self.library_type(file, name)).flatten();
+        let library = || is_type.then(|| self.prelude_type(file, name)).flatten();
         found.or_else(library).unwrap_or_else(|| inner_namespace(&paths, name).into())
     }
 
@@ -43,7 +43,7 @@ impl Resolver<'_> {
         }
     }
 
-    fn library_type(&self, file: FileId, name: &str) -> Option<Meaning> {
+    fn prelude_type(&self, file: FileId, name: &str) -> Option<Meaning> {
         Some(self.builtin(self.rules(file), name, Space::Type))
             .filter(|found| !found.symbols.is_empty())
     }
@@ -193,11 +193,14 @@ impl Resolver<'_> {
                 LIBRARY_ROOTS.iter().any(|root| format!("{path}.").starts_with(root))
             };
             let is_type = space == Space::Type || name.starts_with(char::is_uppercase);
-            (is_type && paths.iter().any(is_library)).then(|| self.library_type(file, name))?
+            (is_type && paths.iter().any(is_library)).then(|| self.prelude_type(file, name))?
         };
         let found = paths.iter().find_map(|path| self.declared(file, path, name, space));
         found.or_else(in_library).unwrap_or_else(|| match space {
-            Space::Value if self.is_stray(file, of) && !name.starts_with(char::is_uppercase) => {
+            Space::Value
+                if self.is_missed(file, of)
+                    || (self.is_stray(file, of) && !name.starts_with(char::is_uppercase)) =>
+            {
                 Meaning::default()
             }
             _ => inner_namespace(&paths, name).into(),
@@ -229,6 +232,17 @@ impl Resolver<'_> {
         }
     }
 
+    /// Whether a type's name that led nowhere may be the project's all the same, through a build
+    /// setting or a file that could not be parsed.
+    fn is_missed(&self, file: FileId, id: ExprId) -> bool {
+        let facts = self.facts(file);
+        let Expr::Name(block, name, _) = facts.expr(id) else { return false };
+        let name = facts.name(name);
+        name.starts_with(char::is_uppercase)
+            && self.is_unbound(file, block, name)
+            && !self.definers(name, self.rules(file).family).is_empty()
+    }
+
     /// An expression's value where a namespace cannot stand.
     pub(super) fn settled(&self, file: FileId, id: ExprId) -> Value {
         let value = self.value(file, id);
@@ -236,7 +250,9 @@ impl Resolver<'_> {
             return value;
         }
         value.map(|option| match option {
-            Value::Module(_) if self.is_stray(file, id) => Value::Unknown,
+            Value::Module(_) if self.is_stray(file, id) || self.is_missed(file, id) => {
+                Value::Unknown
+            }
             Value::Module(_) => Value::Foreign,
             other => other.clone(),
         })

@@ -175,7 +175,11 @@ impl Resolver<'_> {
                         })
                     });
                 let is_known = given.iter().all(|given| matches!(given, Value::Instance(..)));
-                each.sum::<i32>() - i32::from(is_known && self.function(callable.function).variadic)
+                // Of two that suit alike, the one that needs no list of further arguments wins.
+                let function = self.function(callable.function);
+                let is_list_empty = arguments.len()
+                    < self.facts(callable.function.file).list(function.parameters).len();
+                each.sum::<i32>() - i32::from(function.variadic && (is_known || is_list_empty))
             };
             let scores: Vec<_> = options.iter().map(score).collect();
             let (best, mut scores) = (scores.iter().copied().max(), scores.into_iter());
@@ -232,6 +236,7 @@ impl Resolver<'_> {
                 }
             }
             (Value::Function(_), Value::Instance(..)) => OTHER_TYPE,
+            (Value::Generic(_), Value::Generic(_)) => ANY_TYPE,
             (_, Value::Instance(..)) => ANY_TYPE,
             (Value::Instance(..), Value::Foreign | Value::Carrier) if is_ours(wanted) => OTHER_TYPE,
             (Value::Instance(class, _), Value::Function(_)) => {

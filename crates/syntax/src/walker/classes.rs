@@ -2,7 +2,7 @@ use tree_sitter::Node;
 
 use super::{Frame, Role, Walker};
 use crate::builder::OpenType;
-use crate::tree::{children, field, fields, has_token, start};
+use crate::tree::{children, field, fields, has_token, start, tokens};
 use crate::{ExprId, SiteKind, Space, SymbolId, SymbolKind, TypeKind};
 
 /// A type's definition.
@@ -93,7 +93,12 @@ impl<'s> Walker<'_, 's> {
     }
 
     pub(crate) fn members(&mut self, node: Node, kind: SymbolKind) {
-        let is_record = node.kind().starts_with("record") || has_token(node, "case");
+        let is_case = has_token(node, "case");
+        let is_record = is_case || node.kind().starts_with("record");
+        if is_case || self.is_marked(node, &["data"]) {
+            let copy = self.b.function_type(&[], self.frame.this);
+            self.b.define(self.home, "copy", Space::Value, copy, None);
+        }
         for child in children(node) {
             match self.role(child) {
                 Role::Parameters => self.primary_constructor(child, is_record),
@@ -101,8 +106,40 @@ impl<'s> Walker<'_, 's> {
                 Role::Extends | Role::Bases if kind != SymbolKind::Interface => {
                     self.base_arguments(child)
                 }
+                Role::Name | Role::Extends | Role::Implements | Role::Bases | Role::Generics => {}
+                _ if node.is_error() => _ = self.expr(child),
                 _ => {}
             }
+        }
+    }
+
+    /// Reads a stretch that the parser gave up on. One bad line can make that a whole class or
+    /// namespace, whose members are still there as its children.
+    pub(super) fn recover(&mut self, node: Node) {
+        let mut parts = tokens(node);
+        parts.retain(|&part| self.role(part) != Role::Modifiers);
+        if let [keyword, name, ..] = parts[..]
+            && keyword.kind() == "class"
+            && self.role(name) == Role::Name
+        {
+            self.class(Class {
+                node,
+                name,
+                kind: SymbolKind::Class,
+                space: Space::Any,
+                is_partial: false,
+            });
+            return;
+        }
+        for (place, &part) in parts.iter().enumerate() {
+            if let [keyword, name, brace, ..] = parts[place..]
+                && keyword.kind() == "namespace"
+                && brace.kind() == "{"
+                && place < 32
+            {
+                self.open_namespace(self.text(name));
+            }
+            self.maybe(Some(part).filter(Node::is_named));
         }
     }
 
@@ -234,7 +271,10 @@ impl<'s> Walker<'_, 's> {
         let outer = self.b.enter_symbol(last);
         for rest in children(node).filter(|child| !names.contains(child)) {
             match self.role(rest) {
-                Role::Body => self.anonymous_class(rest, self.frame.this),
+                Role::Body => {
+                    let base = self.b.instance(self.frame.class, &[]);
+                    self.anonymous_class(rest, base);
+                }
                 Role::Parameters => {}
                 _ => _ = self.expr(rest),
             }

@@ -117,6 +117,8 @@ pub(crate) struct Dialect {
     pub(crate) is_dynamic: bool,
     /// Arguments have labels and constructors are called `init`, as in Swift.
     pub(crate) has_labels: bool,
+    /// A pointer is read as the value that it points to.
+    pub(crate) has_pointers: bool,
     /// `a.b` may be a call.
     pub(crate) reading_calls: bool,
     /// Reading a field is a site. Large C programs have too many.
@@ -147,6 +149,7 @@ impl Dialect {
             namespaces_nest: false,
             is_dynamic: false,
             has_labels: false,
+            has_pointers: false,
             reading_calls: false,
             notes_fields: true,
         }
@@ -169,6 +172,6 @@ impl Dialect {
             };
             (0..grammar.node_kind_count() as u16).map(|id| role(id).unwrap_or_default()).collect()
         });
-        Walker::new(builder, self, roles).all(tree.root_node());
+        Walker::new(builder, self, roles).expr(tree.root_node());
     }
 }

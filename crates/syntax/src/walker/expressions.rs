@@ -85,6 +85,7 @@ impl Walker<'_, '_> {
     fn statement(&mut self, role: Role, node: Node) -> Option<()> {
         match role {
             Role::ForEach => self.inside(None, |walker| walker.for_each(node))?,
+            Role::Plain if node.is_error() => self.recover(node),
             Role::Pattern => self.pattern(node),
             Role::Namespace => self.namespace(node),
             Role::Type(kind) => _ = self.class(self.class_of(node, kind)?),

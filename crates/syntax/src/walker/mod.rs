@@ -168,6 +168,8 @@ impl<'b, 's> Walker<'b, 's> {
         let body = field(node, "body").or_else(|| self.child(node, Role::Body));
         let end = match body {
             Some(body) => {
+                // The name of a C `typedef` comes after its body.
+                let at = if at > start(body) { whole.start } else { at };
                 let before = Span::new(at, start(body)).of(source);
                 // Ruby's body starts after the comments that open it.
                 let before = if self.dialect.comment == "#" {

@@ -164,7 +164,9 @@ impl Walker<'_, '_> {
             }
             "array" | "iterable" | "callable" => return ExprId::UNKNOWN,
             // In C it is as often a string.
-            "char" | "object" => return ExprId::FOREIGN,
+            "char" if self.dialect.has_pointers => return ExprId::FOREIGN,
+            "object" => return ExprId::FOREIGN,
+            "char" => "Character",
             "bool" | "boolean" | "false" | "true" => "Boolean",
             "string" => "String",
             _ => "Number",

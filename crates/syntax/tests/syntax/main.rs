@@ -1,6 +1,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod bad_input;
+mod dialects;
 mod extracted;
 mod formats;
 mod samples;

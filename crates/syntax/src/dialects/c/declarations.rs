@@ -55,7 +55,20 @@ pub(super) fn function(walker: &mut Walker, node: Node) -> Option<ExprId> {
         } else {
             names.join(".")
         };
-        walker.test_named(&title, start(opener), node, read);
+        // The body of GoogleTest's `TEST_F(Fixture, name)` is a method of its fixture.
+        let fixture = walker
+            .names(arguments)
+            .first()
+            .copied()
+            .filter(|_| walker.text(opener).ends_with(['F', 'P']) && names.len() == 2);
+        walker.test_named(&title, start(opener), node, |walker| {
+            if let Some(fixture) = fixture {
+                let class = walker.class_named(fixture);
+                let open = walker.extension_of(class, &[]);
+                walker.enter_type(open, walker.text(fixture));
+            }
+            read(walker);
+        });
     } else {
         let named = walker.names(arguments).first().copied();
         let symbol = named.map(|name| walker.symbol(SymbolKind::Function, name, node));
@@ -68,7 +81,11 @@ fn routine(walker: &mut Walker, node: Node, heading: Node, path: Node) -> Option
     let names = walker.names(path);
     let (&name, outer) = names.split_last()?;
     let owner = outer.last().map(|&owner| walker.text(owner));
-    let is_defined = node.kind() == "function_definition" || field(node, "default_value").is_some();
+    let is_defined = match node.kind() {
+        "function_definition" => !has_token(node, "delete_method_clause"),
+        // A pure virtual method has no other definition.
+        _ => field(node, "default_value").is_some(),
+    };
     let routine = Routine {
         node,
         heading,
@@ -139,7 +156,9 @@ pub(super) fn declaration(walker: &mut Walker, node: Node) -> Option<ExprId> {
             // `Lock guard(mutex)` looks like a function.
             let list = given.filter(|&list| walker.role(list) == Role::Arguments);
             let arguments = match heading.and_then(|(heading, _)| field(heading, "parameters")) {
-                Some(list) => Some(vec![ExprId::UNKNOWN; children(list).count()]),
+                Some(list) => {
+                    Some(children(list).map(|each| misread_argument(walker, each)).collect())
+                }
                 None => list.map(|list| walker.arguments(&[list])),
             };
             if let (Some(arguments), Expr::Instance(class, _)) =
@@ -159,6 +178,18 @@ pub(super) fn declaration(walker: &mut Walker, node: Node) -> Option<ExprId> {
         }
     }
     None
+}
+
+/// A name or a call that the parser took for a parameter's type.
+fn misread_argument(walker: &mut Walker, parameter: Node) -> ExprId {
+    let Some(name) = field(parameter, "type") else { return ExprId::UNKNOWN };
+    let Some(declarator) = field(parameter, "declarator") else {
+        return walker.target(name, Space::Field).0;
+    };
+    let Some(list) = field(declarator, "parameters") else { return ExprId::UNKNOWN };
+    let (callee, at) = walker.target(name, Space::Value);
+    let arguments: Vec<_> = children(list).map(|each| misread_argument(walker, each)).collect();
+    walker.b.call(callee, &arguments, at)
 }
 
 pub(super) fn typedef(walker: &mut Walker, node: Node) -> Option<ExprId> {

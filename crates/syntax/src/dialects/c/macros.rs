@@ -54,13 +54,28 @@ pub(super) fn define(walker: &mut Walker, node: Node) -> Option<ExprId> {
 }
 
 /// Blanks the macros that derail a parser: the `API` of `class API Name {` and of `API int f();`,
-/// and the `GUARDED_BY(lock)` of `int count GUARDED_BY(lock);`.
+/// the `GUARDED_BY(lock)` of `int count GUARDED_BY(lock);`, and one that is alone on its line.
 pub(super) fn without_noise(source: &str) -> Cow<'_, [u8]> {
     let mut text = Cow::Borrowed(source.as_bytes());
+    let mut is_open = false;
     for line in source.lines() {
         let mut words = line.split_ascii_whitespace();
-        let (Some(first), Some(second)) = (words.next(), words.next()) else { continue };
+        let (Some(first), second) = (words.next(), words.next().unwrap_or_default()) else {
+            continue;
+        };
+        let is_comment = first.starts_with(['/', '*']);
+        let continues = is_open;
+        if !is_comment {
+            is_open = line.ends_with('\\')
+                || (!line.contains(';')
+                    && !first.starts_with('#')
+                    && !line.ends_with('{')
+                    && line.contains([',', '(', '=']));
+        }
         let noise = match first {
+            _ if second.is_empty() => {
+                Some(first).filter(|lone| !continues && is_macro_name(lone.trim_start_matches('_')))
+            }
             _ if first.starts_with(['#', '/', '*']) => None,
             "class" | "struct" if is_macro_name(second) => {
                 let is_name = |name: &str| name != "final" && name.starts_with(char::is_alphabetic);
@@ -99,4 +114,29 @@ fn trailing_annotation(line: &str) -> Option<&str> {
     let is_macro =
         is_macro_name(annotation.split('(').next()?) && annotation.matches(')').count() == 1;
     (is_macro && is_whole && !is_statement && !is_function_name).then_some(annotation)
+}
+
+/// Blanks every `#if` with its later branches, for a file whose branches do not each balance.
+pub(super) fn with_first_branches(text: &[u8]) -> Vec<u8> {
+    let (mut text, mut skipped) = (text.to_vec(), Vec::new());
+    let mut is_continued = false;
+    for line in text.split_mut(|&byte| byte == b'\n') {
+        let directive =
+            line.trim_ascii_start().strip_prefix(b"#").unwrap_or_default().trim_ascii_start();
+        let mut is_condition = true;
+        match (directive, skipped.last_mut()) {
+            ([b'i', b'f', ..], outer) => {
+                let outer = outer.is_some_and(|outer| *outer);
+                skipped.push(outer);
+            }
+            ([b'e', b'l', ..], Some(open)) => *open = true,
+            ([b'e', b'n', b'd', ..], _) => _ = skipped.pop(),
+            _ => is_condition = is_continued,
+        }
+        is_continued = is_condition && line.ends_with(b"\\");
+        if is_condition || skipped.last() == Some(&true) {
+            line.fill(b' ');
+        }
+    }
+    text
 }

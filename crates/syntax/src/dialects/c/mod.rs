@@ -5,7 +5,7 @@ mod macros;
 
 use std::sync::OnceLock;
 
-use tree_sitter::Node;
+use tree_sitter::{Node, Tree};
 
 use crate::builder::Builder;
 use crate::tree::{self, children, field, has_token};
@@ -17,12 +17,14 @@ static ROLES: [OnceLock<Vec<Role>>; 2] = [const { OnceLock::new() }; 2];
 
 static C: Dialect = Dialect {
     private_marks: &["static"],
+    has_pointers: true,
     notes_fields: false,
     ..Dialect::new(|| tree_sitter_c::LANGUAGE.into(), KINDS, &ROLES[0], own)
 };
 
 static CPP: Dialect = Dialect {
     private_marks: &["static"],
+    has_pointers: true,
     namespaces_nest: true,
     ..Dialect::new(|| tree_sitter_cpp::LANGUAGE.into(), KINDS, &ROLES[1], own)
 };
@@ -80,8 +82,24 @@ pub(crate) fn read(builder: &mut Builder, language: Language) {
     let dialect =
         if language == Language::Cpp || looks_like_cpp(builder.source) { &CPP } else { &C };
     let text = macros::without_noise(builder.source);
-    let tree = tree::parse_leniently(builder, &(dialect.grammar)(), &text);
+    let mut tree = tree::parse_leniently(builder, &(dialect.grammar)(), &text);
+    let lost = tree.as_ref().map_or(0, lost_bytes);
+    if lost > text.len() / 4 {
+        let plainer = tree::parse_leniently(
+            builder,
+            &(dialect.grammar)(),
+            &macros::with_first_branches(&text),
+        );
+        tree = plainer.filter(|plainer| lost_bytes(plainer) < lost).or(tree);
+    }
     dialect.walk(builder, tree);
+}
+
+/// How much of a file is in no declaration.
+fn lost_bytes(tree: &Tree) -> usize {
+    let root = tree.root_node();
+    let errors = children(root).chain([root]).filter(Node::is_error);
+    errors.map(|error| error.byte_range().len()).sum()
 }
 
 fn looks_like_cpp(source: &str) -> bool {
