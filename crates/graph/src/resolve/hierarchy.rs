@@ -23,11 +23,10 @@ impl Resolver<'_> {
         let (mut level, mut has_other) = (class, false);
         for ancestor in lineage.iter() {
             let Value::Instance(owner, _) = *ancestor else {
-                opaque = opaque.or(Some(if *ancestor == Value::Foreign {
-                    Value::Foreign
-                } else {
-                    Value::Carrier
-                }));
+                opaque = match ancestor {
+                    Value::Foreign | Value::Carrier => opaque.or(Some(ancestor.clone())),
+                    _ => Some(Value::Unknown),
+                };
                 continue;
             };
             let is_extension = self.extension_rank(owner).is_some();

@@ -1,6 +1,6 @@
 //! Which of a name's overloads a call runs, where a language has them.
 
-use tenet_syntax::{CONSTRUCTOR, Expr, ExprId, Language, Site, SiteKind, Space};
+use tenet_syntax::{CONSTRUCTOR, Expr, ExprId, Language, Site, SiteKind, Space, SymbolKind};
 
 use super::value::{Callable, FunctionRef, Meaning, Value};
 use super::{Outcome, Resolver};
@@ -33,7 +33,11 @@ impl Resolver<'_> {
             };
             let bodies = best.iter().flat_map(|chosen| self.bodies(file, chosen, all));
             let chosen: Vec<_> = bodies.filter_map(|option| self.symbol_of(&option)).collect();
-            ours.retain(|symbol| chosen.contains(symbol));
+            // Under some `#if`, a C function's name can be a macro.
+            let is_macro = |symbol: &SymbolRef| {
+                self.facts(symbol.file).symbol(symbol.symbol).kind == SymbolKind::Macro
+            };
+            ours.retain(|symbol| chosen.contains(symbol) || is_macro(symbol));
             is_sure = fits;
             if let [Value::Class(instance)] = &best[..]
                 && site.call != ExprId::UNKNOWN

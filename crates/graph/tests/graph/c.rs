@@ -86,3 +86,18 @@ fn an_include_is_found_under_a_search_folder() {
 "#,
     );
 }
+
+#[test]
+fn a_name_that_is_a_function_or_a_macro_by_build_is_sure_of_neither() {
+    check(
+        r#"
+//- a.c
+#ifdef TRACE
+void note(int code) {}
+#else
+#define note(code)
+#endif
+void run(void) { note(1); } // ->> ?note, ?note#2
+"#,
+    );
+}

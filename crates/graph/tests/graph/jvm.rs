@@ -125,3 +125,19 @@ object Main {
 "#,
     );
 }
+
+#[test]
+fn a_base_that_leads_nowhere_leaves_calls_possible() {
+    check(
+        r#"
+//- a/Barn.java
+package a;
+public class Barn { public void sweep() {} }
+//- b/Shed.java
+package b;
+class Shed extends Barn {
+  void tidy() { this.sweep(); } // ->> ?Barn.sweep
+}
+"#,
+    );
+}

@@ -93,6 +93,8 @@ impl<'s> Walker<'_, 's> {
     }
 
     pub(crate) fn members(&mut self, node: Node, kind: SymbolKind) {
+        // It may have more members than were understood.
+        self.bases.extend(node.is_error().then_some(ExprId::UNKNOWN));
         let is_case = has_token(node, "case");
         let is_record = is_case || node.kind().starts_with("record");
         if is_case || self.is_marked(node, &["data"]) {
