@@ -3,9 +3,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use serde_json::Value;
-
-use crate::{Result, output, project_root};
+use crate::{Result, build, output, project_root};
 
 const DOCUMENTS: [&str; 3] = ["README.md", "LICENSE-MIT", "LICENSE-APACHE"];
 /// Each shell, with the name that it looks for.
@@ -22,7 +20,7 @@ pub(crate) struct Dist {
 
 impl Dist {
     pub(crate) fn run(&self) -> Result<()> {
-        let (root, program) = (project_root(), self.build()?);
+        let (root, program) = (project_root(), build(&self.profile)?);
         let name = format!("tenet-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
         let dist = root.join("target/dist");
         let stage = dist.join(&name);
@@ -49,18 +47,5 @@ impl Dist {
         output(Command::new("tar").current_dir(&dist).args(["-czf", &archive, &name]))?;
         println!("{}", dist.join(archive).display());
         Ok(())
-    }
-
-    /// The program, wherever this machine's Cargo is set to put it.
-    fn build(&self) -> Result<PathBuf> {
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo.current_dir(project_root()).args(["build", "--locked", "--package", "tenet"]);
-        cargo.args(["--profile", &self.profile, "--message-format", "json-render-diagnostics"]);
-        let messages = output(&mut cargo)?;
-        let mut messages =
-            messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-        let program =
-            messages.find_map(|message| message["executable"].as_str().map(PathBuf::from));
-        Ok(program.ok_or("cargo built no program")?)
     }
 }

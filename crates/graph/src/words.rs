@@ -1,8 +1,10 @@
 //! Text to terms, the same way for files and for queries.
 
+use std::borrow::Cow;
+
 use rust_stemmers::{Algorithm, Stemmer};
-use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Longer runs of letters are hashes and encoded data.
@@ -22,11 +24,20 @@ impl Term {
 
     /// One word, whatever its letter case, ending and Unicode form.
     pub fn word(word: &str) -> Self {
-        let lower = word.to_lowercase();
-        if !lower.is_ascii() {
-            return Self::of(0, &lower.nfc().collect::<String>());
+        if !word.is_ascii() {
+            let lower = word.to_lowercase();
+            let composed = if is_nfc(&lower) { lower } else { lower.nfc().collect() };
+            return Self::of(0, &composed);
         }
-        if lower.len() <= 3 {
+        let lower: Cow<_> = if word.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            word.to_ascii_lowercase().into()
+        } else {
+            word.into()
+        };
+        // The stemmer is slow, and changes only words that end in one of these letters.
+        if lower.len() <= 3
+            || !lower.ends_with(['c', 'd', 'e', 'g', 'i', 'l', 'm', 'n', 'r', 's', 't', 'y'])
+        {
             return Self::of(0, &lower);
         }
         Self::of(0, &Stemmer::create(Algorithm::English).stem(&lower))
@@ -50,31 +61,39 @@ impl Term {
 
 /// Each identifier, word or number of `text`, with its offset.
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let bytes = text.as_bytes();
     let mut at = 0;
-    // The width of the character at `at`, and whether it belongs in a word.
-    let classify = move |at: usize| match bytes[at] {
-        byte @ ..0x80 => (1, byte.is_ascii_alphanumeric() | (byte == b'_')),
-        _ => text[at..]
-            .chars()
-            .next()
-            .map_or((1, false), |c| (c.len_utf8(), c.is_alphanumeric() || is_combining_mark(c))),
-    };
-    let skip_while = move |at: &mut usize, in_word: bool| {
-        while *at < bytes.len() {
-            let (width, is_word) = classify(*at);
-            if is_word != in_word {
-                break;
-            }
-            *at += width;
-        }
-    };
     std::iter::from_fn(move || {
-        skip_while(&mut at, false);
-        let start = at;
-        skip_while(&mut at, true);
+        let start = run_end(text, at, false);
+        at = run_end(text, start, true);
         (start < at).then(|| (start, &text[start..at]))
     })
+}
+
+/// Where the letters that start at `at` end, or the characters that are no letters.
+#[inline(always)]
+fn run_end(text: &str, mut at: usize, of_letters: bool) -> usize {
+    const ASCII_LETTERS: u128 = 0x07ff_fffe_87ff_fffe_03ff_0000_0000_0000;
+    while let Some(&byte) = text.as_bytes().get(at) {
+        let (width, is_letter) = match byte {
+            ..0x80 => (1, ASCII_LETTERS >> byte & 1 == 1),
+            _ => text[at..]
+                .chars()
+                .next()
+                .map_or((1, false), |other| (other.len_utf8(), is_letter(other))),
+        };
+        if is_letter != of_letters {
+            break;
+        }
+        at += width;
+    }
+    at
+}
+
+/// The tables of Unicode are slow, so the commonest scripts go first.
+fn is_letter(other: char) -> bool {
+    matches!(other, '\u{f8}'..='\u{2af}' | '\u{400}'..='\u{481}' | '\u{4e00}'..='\u{9fff}')
+        || is_combining_mark(other)
+        || other.is_alphanumeric()
 }
 
 /// The terms of one word: each of its [`parts`], and then the whole if there are several.
@@ -141,6 +160,14 @@ mod tests {
         assert_eq!(terms("rotated"), terms("rotate"));
         assert_eq!(terms("caf\u{e9}"), terms(words("cafe\u{301}").next().unwrap().1));
         assert!(terms("QuerySet").contains(&Term::word("queryset")));
+    }
+
+    #[test]
+    fn the_ascii_letters_are_those_of_identifiers() {
+        for letter in '\0'..='\x7f' {
+            let is_word = words(&letter.to_string()).count() == 1;
+            assert_eq!(is_word, letter.is_ascii_alphanumeric() || letter == '_', "{letter:?}");
+        }
     }
 
     #[test]

@@ -45,7 +45,9 @@ impl<'a> Graph<'a> {
                     done: done.fetch_add(1, Relaxed) + 1,
                     total: files.len(),
                 });
-                each(&graph, file, graph.from_file(file))
+                let edges = graph.from_file(file);
+                graph.resolver.finish_with(file);
+                each(&graph, file, edges)
             };
             batch.iter().map(resolve).collect::<Vec<_>>()
         });

@@ -29,7 +29,7 @@ impl Index {
     pub(super) fn blob(&self, file: FileId) -> Option<(&Segment, Blob)> {
         let Content::Blob(_, location) = self.entries[file.index()].content else { return None };
         let segment = &self.segments[self.segment_places[&location.segment]];
-        Some((segment, segment.blob(location.slot)?))
+        Some((segment, segment.blob(location.slot).unwrap_or_else(|| super::abandon())))
     }
 
     pub fn totals(&self) -> Totals {

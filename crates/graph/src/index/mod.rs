@@ -7,9 +7,9 @@ mod refresh;
 mod settings;
 mod skip;
 
+use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rustc_hash::FxHashMap;
 use tenet_git::{Checkout, GitError};
@@ -25,6 +25,14 @@ use crate::scip::Store;
 use crate::store::{BlobKey, Content, Entry, Segment};
 
 const MAX_ATTEMPTS: usize = 5;
+
+struct Abandoned;
+
+/// Ends a query that met damage or a changed file, for [`Index::read`] to run it again. Going on
+/// with an empty answer would break every id that the query already holds. This prints nothing.
+fn abandon() -> ! {
+    panic::resume_unwind(Box::new(Abandoned))
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum IndexError {
@@ -63,8 +71,6 @@ pub struct Index {
     /// By file, the next one with the same blob.
     twins: Vec<Option<FileId>>,
     facts: Vec<OnceLock<Box<Facts>>>,
-    /// Set when a file turns out to have changed since it was indexed.
-    outdated: AtomicBool,
     pub(crate) layout: Layout,
     pub(crate) scip_path: PathBuf,
     scip: OnceLock<Store>,
@@ -91,9 +97,10 @@ impl Index {
                 index.segments.iter().for_each(|segment| _ = segment.verify());
             }
             if is_sound(&index) {
-                let answer = query(&index);
-                if is_sound(&index) && !index.outdated.load(Relaxed) {
-                    return Ok(answer);
+                match panic::catch_unwind(AssertUnwindSafe(|| query(&index))) {
+                    Ok(answer) if is_sound(&index) => return Ok(answer),
+                    Err(cause) if !cause.is::<Abandoned>() => panic::resume_unwind(cause),
+                    _ => {}
                 }
             }
             damaged = index.segments.iter().filter(|s| s.is_damaged()).map(|s| s.id).collect();
@@ -115,7 +122,7 @@ impl Index {
             }
         }
         let facts = entries.iter().map(|_| OnceLock::new()).collect();
-        let (root, outdated) = (root.to_owned(), AtomicBool::new(false));
+        let root = root.to_owned();
         Self {
             root,
             entries,
@@ -124,7 +131,6 @@ impl Index {
             holders,
             twins,
             facts,
-            outdated,
             layout: Layout::default(),
             scip_path,
             scip: OnceLock::new(),
@@ -201,8 +207,8 @@ impl Index {
 
     /// As [`Self::facts`], for a caller that goes through more files than it wants to keep.
     pub fn load_facts(&self, file: FileId) -> Facts {
-        let bytes = self.blob(file).and_then(|(segment, blob)| segment.facts(&blob));
-        bytes.and_then(|bytes| postcard::from_bytes(bytes).ok()).unwrap_or_default()
+        let Some((segment, blob)) = self.blob(file) else { return Facts::default() };
+        segment.facts(&blob).and_then(|bytes| postcard::from_bytes(bytes).ok()).unwrap_or_else(|| abandon())
     }
 
     /// The text that the file's spans count in. Empty for a skipped file.
@@ -215,10 +221,7 @@ impl Index {
         let text = bytes
             .as_deref()
             .and_then(|bytes| tenet_syntax::text_of(self.language(file), bytes).ok());
-        text.map(String::from).unwrap_or_else(|| {
-            self.outdated.store(true, Relaxed);
-            String::new()
-        })
+        text.map_or_else(|| abandon(), String::from)
     }
 
     pub fn symbol(&self, symbol: SymbolRef) -> &Symbol {

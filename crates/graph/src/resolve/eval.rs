@@ -28,7 +28,7 @@ impl Resolver<'_> {
                 is_bound: false,
             }),
             expr => {
-                return self.exprs.get(&self.trail, (file, id), || {
+                return self.exprs(file).get(&self.trail, (file, id), || {
                     let meaning = self.work_out(file, id, expr);
                     Meaning { value: meaning.value.bounded(), ..meaning }
                 });

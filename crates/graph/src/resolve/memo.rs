@@ -52,6 +52,13 @@ impl<K, V> Default for Memo<K, V> {
     }
 }
 
+impl<K, V> Memo<K, V> {
+    /// Only between sites, when no answer is being worked out.
+    pub(super) fn clear(&self) {
+        self.0.take();
+    }
+}
+
 impl<K: Clone + Eq + Hash, V: Clone + Default> Memo<K, V> {
     pub(super) fn get(&self, trail: &Trail, key: K, work_out: impl FnOnce() -> V) -> V {
         {

@@ -39,7 +39,7 @@ pub(crate) struct Resolver<'a> {
     layout: &'a Layout,
     facts: Vec<OnceCell<Box<Unit>>>,
     trail: Trail,
-    exprs: Memo<(FileId, ExprId), Meaning>,
+    prelude_exprs: Memo<(FileId, ExprId), Meaning>,
     lineages: Memo<TypeRef, Shared<Value>>,
     exports: Memo<(Module, Term, Space), Option<Meaning>>,
     modules: Memo<(FileId, Term), Value>,
@@ -60,6 +60,8 @@ struct Unit {
     facts: Facts,
     rules: &'static Rules,
     language: Language,
+    /// One table for all files would miss the processor's cache at every step.
+    exprs: Memo<(FileId, ExprId), Meaning>,
 }
 
 impl<'a> Resolver<'a> {
@@ -69,7 +71,7 @@ impl<'a> Resolver<'a> {
             layout: &index.layout,
             facts: index.paths().map(|_| OnceCell::new()).collect(),
             trail: Trail::default(),
-            exprs: Memo::default(),
+            prelude_exprs: Memo::default(),
             lineages: Memo::default(),
             exports: Memo::default(),
             modules: Memo::default(),
@@ -93,6 +95,7 @@ impl<'a> Resolver<'a> {
                 facts: self.index.load_facts(file),
                 rules: Rules::of(self.index.language(file)),
                 language: self.index.language(file),
+                exprs: Memo::default(),
             })
         };
         Some(self.facts.get(file.index())?.get_or_init(load))
@@ -109,6 +112,15 @@ impl<'a> Resolver<'a> {
 
     fn language(&self, file: FileId) -> Language {
         self.unit(file).map_or(Language::Text, |unit| unit.language)
+    }
+
+    fn exprs(&self, file: FileId) -> &Memo<(FileId, ExprId), Meaning> {
+        self.unit(file).map_or(&self.prelude_exprs, |unit| &unit.exprs)
+    }
+
+    /// Frees what was worked out inside a file, little of which other files ask for.
+    pub(crate) fn finish_with(&self, file: FileId) {
+        self.exprs(file).clear();
     }
 
     fn is_prelude(&self, file: FileId) -> bool {

@@ -5,8 +5,9 @@ pub struct Hits {
     pub name: bool,
     /// In the name of something that the symbol belongs to.
     pub owner: bool,
+    /// Counts stop at 255, long after a repeat has ceased to matter.
     pub doc: u8,
-    pub body: u16,
+    pub body: u8,
 }
 
 /// A posting is the step from the passage before, then flags with the body count, then the doc
@@ -28,7 +29,7 @@ pub(super) fn read(mut bytes: &[u8]) -> impl Iterator<Item = (u32, Hits)> {
         let packed = read_number(&mut bytes)?;
         let doc = if packed & 4 == 0 { 0 } else { *bytes.split_off_first()? };
         let (name, owner) = (packed & 1 != 0, packed & 2 != 0);
-        Some((passage, Hits { name, owner, doc, body: (packed >> 3) as u16 }))
+        Some((passage, Hits { name, owner, doc, body: (packed >> 3) as u8 }))
     })
 }
 

@@ -123,21 +123,20 @@ fn invert(terms: &[Term], postings: Vec<(TermId, u32, Hits)>) -> (Vec<u64>, Vec<
     let mut ends = vec![0u32; terms.len() + 1];
     postings.iter().for_each(|(term, ..)| ends[term.0 as usize + 1] += 1);
     (1..ends.len()).for_each(|term| ends[term] += ends[term - 1]);
-    let mut grouped = vec![0u32; postings.len()];
-    for (place, (term, ..)) in postings.iter().enumerate() {
+    let mut grouped = vec![(0, Hits::default()); postings.len()];
+    for (term, passage, hits) in postings {
         let next = &mut ends[term.0 as usize];
-        grouped[*next as usize] = place as u32;
+        grouped[*next as usize] = (passage, hits);
         *next += 1;
     }
 
     let mut order: Vec<_> = terms.iter().zip(0usize..).map(|(term, id)| (term.0, id)).collect();
     order.sort_unstable();
-    let (mut starts, mut bytes) = (vec![0], Vec::with_capacity(postings.len() * 3));
+    let (mut starts, mut bytes) = (vec![0], Vec::with_capacity(grouped.len() * 3));
     for &(_, id) in &order {
         let first = id.checked_sub(1).map_or(0, |before| ends[before]);
         let mut last = 0;
-        for &place in &grouped[first as usize..ends[id] as usize] {
-            let (_, passage, hits) = postings[place as usize];
+        for &(passage, hits) in &grouped[first as usize..ends[id] as usize] {
             posting::write(&mut bytes, passage - last, hits);
             last = passage;
         }

@@ -44,6 +44,23 @@ fn any_damage_to_the_cache_leaves_the_answers_right() {
 }
 
 #[test]
+fn damage_to_each_page_in_turn_is_met_and_mended() {
+    let repo = TestRepo::empty();
+    repo.write("long.py", (0..300).map(|n| format!("def level{n}(): return level{}()\n", n + 1)).collect::<String>());
+    let line = || read(&repo, |index| index.symbol(index.symbols_named("level250")[0]).line);
+    let mut page = 0;
+    while line() == 251 {
+        let path = cached(&repo, "segment").remove(0);
+        let mut bytes = fs::read(&path).unwrap();
+        let Some(byte) = bytes.get_mut(page * 4096 + 100) else { return assert!(page > 5) };
+        *byte ^= 1;
+        fs::write(path, bytes).unwrap();
+        page += 1;
+    }
+    panic!("page {page} gave a wrong answer");
+}
+
+#[test]
 fn a_cache_that_cannot_be_written_is_said_and_the_answer_stands() {
     let repo = TestRepo::with(TIDE);
     // A file in the folder's place stops even the superuser.
