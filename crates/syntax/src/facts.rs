@@ -3,7 +3,6 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::nesting::MAX_BRACKET_DEPTH;
 use crate::program::*;
 use crate::{Symbol, SymbolId};
 
@@ -22,7 +21,7 @@ impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::SyntaxError { line } => write!(f, "syntax error at line {line}"),
-            Self::TooDeep => write!(f, "brackets nest deeper than {MAX_BRACKET_DEPTH}"),
+            Self::TooDeep => write!(f, "it nests too deeply"),
             Self::Crashed => write!(f, "the parser failed on it"),
         }
     }
@@ -110,7 +109,11 @@ impl Facts {
         let all = self.bindings_of(block);
         let bindings = &self.bindings[all.clone()];
         let first = bindings.partition_point(|binding| self.name(binding.name) < name);
-        let count = bindings[first..].iter().take_while(|b| self.name(b.name) == name).count();
+        let is_named = |binding: &Binding| self.name(binding.name) == name;
+        let count = match &bindings[first..] {
+            rest @ [_, second, ..] if is_named(second) => rest.partition_point(is_named),
+            rest => usize::from(rest.first().is_some_and(is_named)),
+        };
         all.start + first..all.start + first + count
     }
 

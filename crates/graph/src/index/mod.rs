@@ -208,7 +208,10 @@ impl Index {
     /// As [`Self::facts`], for a caller that goes through more files than it wants to keep.
     pub fn load_facts(&self, file: FileId) -> Facts {
         let Some((segment, blob)) = self.blob(file) else { return Facts::default() };
-        segment.facts(&blob).and_then(|bytes| postcard::from_bytes(bytes).ok()).unwrap_or_else(|| abandon())
+        segment
+            .facts(&blob)
+            .and_then(|bytes| postcard::from_bytes(bytes).ok())
+            .unwrap_or_else(|| abandon())
     }
 
     /// The text that the file's spans count in. Empty for a skipped file.

@@ -14,6 +14,9 @@ const MAX_GUESSES: usize = 8;
 /// Nor are more than this worth reading, to narrow them down.
 const MAX_NAMESAKES: usize = 400;
 
+/// A file with no import among so many sites is a plain script.
+const IMPORTS_WITHIN: usize = 64;
+
 #[derive(Clone)]
 pub(super) struct Namesake {
     symbol: SymbolRef,
@@ -142,7 +145,11 @@ impl Resolver<'_> {
             Some(_) => false,
             None => {
                 self.rules(file).has_loose_globals
-                    && facts.sites.iter().all(|site| site.kind != SiteKind::Import)
+                    && facts
+                        .sites
+                        .iter()
+                        .take(IMPORTS_WITHIN)
+                        .all(|site| site.kind != SiteKind::Import)
             }
         }
     }

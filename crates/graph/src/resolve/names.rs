@@ -11,6 +11,9 @@ use crate::{FileId, SymbolRef};
 pub(super) const LATER: ExprId = ExprId(ExprId::END.0 - 1);
 /// Generated code assigns one name thousands of times.
 const MAX_BINDINGS: usize = 48;
+/// A name with more bindings than this is a variable, which cannot be read above them.
+const MAX_DEFINITIONS: usize = 4;
+const MAX_LOOKED_AT: usize = 256;
 
 impl Resolver<'_> {
     pub(super) fn name(
@@ -31,7 +34,7 @@ impl Resolver<'_> {
             let is_whole = matches!(block.kind, BlockKind::Function | BlockKind::Module(_))
                 && self.rules(file).binds_late;
             let below = || {
-                (is_whole && at != LATER)
+                (is_whole && at != LATER && facts.bindings_named(id, name).len() <= MAX_DEFINITIONS)
                     .then(|| self.in_block(In { file, id }, name, space, LATER))?
             };
             let found = self.in_block(In { file, id }, name, space, at).or_else(below);
@@ -63,7 +66,11 @@ impl Resolver<'_> {
         at: ExprId,
     ) -> Option<Meaning> {
         let (file, facts) = (block.file, self.facts(block.file));
-        let named = &facts.bindings[facts.bindings_named(block.id, name)];
+        let mut named = &facts.bindings[facts.bindings_named(block.id, name)];
+        if named.len() > MAX_LOOKED_AT {
+            let end = named.partition_point(|binding| binding.from <= at).max(MAX_LOOKED_AT);
+            named = &named[end - MAX_LOOKED_AT..end];
+        }
         let named = named.iter().filter(|binding| binding.space.answers(space));
         let visible = named.clone().rev().filter(|binding| match binding.kind {
             BindingKind::Hoisted => false,

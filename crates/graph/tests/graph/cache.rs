@@ -46,7 +46,10 @@ fn any_damage_to_the_cache_leaves_the_answers_right() {
 #[test]
 fn damage_to_each_page_in_turn_is_met_and_mended() {
     let repo = TestRepo::empty();
-    repo.write("long.py", (0..300).map(|n| format!("def level{n}(): return level{}()\n", n + 1)).collect::<String>());
+    repo.write(
+        "long.py",
+        (0..300).map(|n| format!("def level{n}(): return level{}()\n", n + 1)).collect::<String>(),
+    );
     let line = || read(&repo, |index| index.symbol(index.symbols_named("level250")[0]).line);
     let mut page = 0;
     while line() == 251 {

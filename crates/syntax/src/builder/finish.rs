@@ -39,6 +39,7 @@ fn is_local(facts: &Facts, target: ExprId) -> bool {
     nearest.is_some_and(|bindings| {
         bindings
             .iter()
+            .take(16)
             .all(|binding| binding.symbol.is_none() && !is_imported(facts, binding.value))
     })
 }

@@ -1,13 +1,13 @@
 //! A macro that its own file defines is expanded. The arguments of any other are read as the code
 //! that they look like.
 
+use ra_ap_syntax::AstNode;
 use ra_ap_syntax::ast::{self, HasArgList};
-use ra_ap_syntax::{AstNode, SourceFile};
 use rustc_hash::FxHashMap;
 
 use super::expand::{expand, sketch, variables};
 use super::tokens::{Tree, Writer};
-use super::{EDITION, Reader};
+use super::{Reader, parse};
 use crate::{BlockKind, Expr, ExprId, SiteKind, Space, Span, SymbolKind};
 
 const AS_ARGUMENTS: (&str, &str) = ("fn f(){f(", "\n);}");
@@ -96,8 +96,7 @@ impl Reader<'_, '_> {
     fn written(&mut self, out: &Writer, is_item: bool) -> Option<ExprId> {
         let text = format!("{}{}", out.text, AS_STATEMENTS.1);
         let read = || {
-            let parsed = Some(SourceFile::parse(&text, EDITION))
-                .filter(|parsed| parsed.errors().is_empty())?;
+            let parsed = parse(&text).filter(|parsed| parsed.errors().is_empty())?;
             let list = parsed.tree().syntax().descendants().find_map(ast::StmtList::cast)?;
             let outer = std::mem::replace(&mut self.origin, out.origin());
             self.macros.depth += 1;
@@ -129,19 +128,17 @@ impl Reader<'_, '_> {
         }
         let text = tree.to_string();
         let inner = text.get(1..text.len().checked_sub(1)?)?;
-        let parse = |(before, after): (&str, &str)| {
-            SourceFile::parse(&format!("{before}{inner}{after}"), EDITION)
+        let parse = |form: (&'static str, &'static str)| {
+            Some((form, parse(&format!("{}{inner}{}", form.0, form.1))?))
         };
         let forms = if is_item || tree.l_curly_token().is_some() {
             [AS_STATEMENTS, AS_ARGUMENTS]
         } else {
             [AS_ARGUMENTS, AS_STATEMENTS]
         };
-        let clean = forms
-            .into_iter()
-            .map(|form| (form, parse(form)))
-            .find(|(_, parsed)| parsed.errors().is_empty());
-        let (form, parsed) = clean.unwrap_or_else(|| (AS_ARGUMENTS, parse(AS_ARGUMENTS)));
+        let clean =
+            forms.into_iter().filter_map(parse).find(|(_, parsed)| parsed.errors().is_empty());
+        let (form, parsed) = clean.or_else(|| parse(AS_ARGUMENTS))?;
         let list = parsed.tree().syntax().descendants().find_map(ast::StmtList::cast)?;
 
         let origin = self

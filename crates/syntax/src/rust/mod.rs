@@ -11,17 +11,21 @@ mod tokens;
 mod types;
 
 use ra_ap_syntax::ast::{HasAttrs, HasModuleItem, HasName};
-use ra_ap_syntax::{AstNode, Edition, SourceFile, SyntaxKind, SyntaxNode, TextRange};
+use ra_ap_syntax::{AstNode, Edition, Parse, SourceFile, SyntaxKind, SyntaxNode, TextRange};
 use rustc_hash::FxHashMap;
 
 use crate::builder::{Builder, Declaration};
-use crate::{BlockId, BlockKind, ExprId, GenericId, Span, SymbolId, SymbolKind};
+use crate::{BlockId, BlockKind, ExprId, GenericId, Problem, Span, SymbolId, SymbolKind};
 
 /// Reads `try`, `gen` and `async` as names where they cannot be keywords.
 const EDITION: Edition = Edition::Edition2021;
+const MAX_TREE_DEPTH: usize = 2000;
 
 pub(crate) fn read(builder: &mut Builder) {
-    let parsed = SourceFile::parse(builder.source, EDITION);
+    let Some(parsed) = parse(builder.source) else {
+        builder.facts.problem = Some(Problem::TooDeep);
+        return;
+    };
     if let Some(error) = parsed.errors().first() {
         builder.syntax_error(error.range().start().into());
     }
@@ -35,6 +39,34 @@ pub(crate) fn read(builder: &mut Builder) {
         types: FxHashMap::default(),
     };
     parsed.tree().items().for_each(|item| reader.item(&item));
+}
+
+/// `None` for a tree that is too deep. The parser drops its trees on a thread of its own, whose
+/// stack such a tree would overflow, so that one is leaked.
+fn parse(text: &str) -> Option<Parse<SourceFile>> {
+    // The parser takes quadratic time over a run of prefix operators, so that is refused unparsed.
+    let mut runs = text.as_bytes().split(|byte| !b"-!&*| \n\t".contains(byte));
+    if runs.any(|run| {
+        run.len() > MAX_TREE_DEPTH
+            && run.iter().filter(|byte| byte.is_ascii_graphic()).count() > 4 * MAX_TREE_DEPTH
+    }) {
+        return None;
+    }
+    let parsed = SourceFile::parse(text, EDITION);
+    let root = parsed.syntax_node();
+    let green = root.green();
+    let mut open = vec![green.children()];
+    while let Some(children) = open.last_mut() {
+        match children.find_map(|child| child.into_node()) {
+            Some(node) => open.push(node.children()),
+            None => _ = open.pop(),
+        }
+        if open.len() > MAX_TREE_DEPTH {
+            std::mem::forget(parsed);
+            return None;
+        }
+    }
+    Some(parsed)
 }
 
 struct Reader<'b, 's> {

@@ -60,7 +60,9 @@ fn deep_brackets_are_refused_and_long_chains_do_not_overflow_the_stack() {
         );
         assert_eq!(read(format!("{}1{}", "(".repeat(400), ")".repeat(400))), None);
         for link in ["- ", "a+", "a.", "a()."] {
-            assert_eq!(read(format!("{}a", link.repeat(3000))), None, "{language:?}: {link}");
+            assert_eq!(read(format!("{}a", link.repeat(500))), None, "{language:?}: {link}");
+            let refused = (language == Language::Rust).then_some(Problem::TooDeep);
+            assert_eq!(read(format!("{}a", link.repeat(20_000))), refused, "{language:?}: {link}");
         }
     }
 }
