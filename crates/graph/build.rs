@@ -4,8 +4,8 @@ use std::hash::{DefaultHasher, Hasher};
 use std::path::Path;
 use std::{fs, io};
 
-const WRITERS: [&str; 5] =
-    ["../syntax/src", "src/store", "src/index", "src/words.rs", "../../Cargo.lock"];
+const WRITERS: [&str; 6] =
+    ["../syntax/src", "src/store", "src/index", "src/history", "src/words.rs", "../../Cargo.lock"];
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();

@@ -4,15 +4,23 @@
 //! files, gives each one's facts and source, and has the [`Posting`]s of each [`Term`] for ranking.
 //! A [`Graph`] over it resolves sites to [`Edge`]s when asked. Edges are never stored, so none
 //! can be stale.
+//!
+//! [`Impact`], [`Trace`] and [`importance`] walk those edges. A [`Diff`] says which symbols
+//! changed, and [`history`] what git remembers of the files.
 
+mod diff;
 mod edges;
+pub mod grep;
+pub mod history;
 mod index;
 mod resolve;
 pub mod scip;
 mod store;
 mod test_paths;
+mod traverse;
 pub mod words;
 
+pub use diff::{Diff, DiffError, FileDiff, FileStatus, Removed};
 pub use edges::{Confidence, Edge, EdgeKind, Edges, Graph, Place};
 pub use index::{
     FileId, Index, IndexError, Options, Phase, Posting, Progress, Skip, SymbolRef, Totals,
@@ -20,4 +28,7 @@ pub use index::{
 pub use store::{Hits, Passage};
 pub use tenet_syntax::{Facts, Language, Problem, Span, Symbol, SymbolId, SymbolKind};
 pub use test_paths::{is_test_code, is_test_path, test_case};
+pub use traverse::{
+    Dangling, Hop, Impact, Importance, MAX_FOLLOWED, Reached, Seed, Trace, importance,
+};
 pub use words::Term;

@@ -5,7 +5,7 @@ use tenet_state::Scope;
 
 use crate::output::counted;
 use crate::scopes::{Resolver, place, symbol_scope};
-use crate::{Context, Error};
+use crate::{Code, Context, Error};
 
 pub(crate) struct Bounds {
     pub(crate) scopes: Vec<Scope>,
@@ -25,6 +25,25 @@ impl Bounds {
     /// With no scope, the whole repository.
     pub(crate) fn new(context: &Context, index: &Index, typed: &[String]) -> Result<Self, Error> {
         Ok(Self::of(index, Resolver::new(context, index).bounds(typed)?))
+    }
+
+    /// As [`Self::new`], where a symbol's bare name also does.
+    pub(crate) fn named(context: &Context, index: &Index, typed: &[String]) -> Result<Self, Error> {
+        let resolver = Resolver::new(context, index);
+        let scopes = typed.iter().map(|typed| {
+            resolver.scope(typed).or_else(|as_scope| {
+                match crate::naming::symbol(context, index, typed) {
+                    Ok(symbol) => Ok(symbol_scope(index, symbol)),
+                    Err(error) if error.code == Code::AmbiguousSymbol => Err(error),
+                    Err(error) if is_name(typed) && as_scope.code == Code::UnknownScope => {
+                        Err(if as_scope.hint.starts_with("Did you") { as_scope } else { error })
+                    }
+                    Err(_) => Err(as_scope),
+                }
+            })
+        });
+        let scopes = scopes.collect::<Result<Vec<_>, _>>()?;
+        Ok(Self::of(index, if scopes.is_empty() { vec![Scope::Root] } else { scopes }))
     }
 
     fn of(index: &Index, scopes: Vec<Scope>) -> Self {
@@ -47,6 +66,20 @@ impl Bounds {
     /// Whether any of the file is inside.
     pub(crate) fn touches(&self, file: FileId) -> bool {
         self.shares[file.index()] != Share::Nothing
+    }
+
+    pub(crate) fn covers_all_of(&self, file: FileId) -> bool {
+        self.shares[file.index()] == Share::Whole
+    }
+
+    /// The symbols inside, and the top level of each file that is inside as a whole.
+    pub(crate) fn places(&self, index: &Index) -> Vec<Place> {
+        let places = self.files(index).into_iter().flat_map(|file| {
+            [Place { file, symbol: None }]
+                .into_iter()
+                .chain(index.symbols_in(file).map(Place::from))
+        });
+        places.filter(|&inner| self.covers(index, inner)).collect()
     }
 
     pub(crate) fn covers(&self, index: &Index, inner: Place) -> bool {
@@ -73,4 +106,8 @@ impl Bounds {
             format!("{} could not be read. `tenet index` says why.", counted(count, "file"))
         })
     }
+}
+
+fn is_name(typed: &str) -> bool {
+    typed.chars().all(|c| c.is_alphanumeric() || c == '_')
 }

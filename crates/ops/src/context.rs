@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use tenet_git::{Checkout, GitError};
+use tenet_graph::history::History;
 use tenet_graph::{Index, Options, Progress};
 use tenet_record::GitLog;
 use tenet_state::Refusal;
@@ -88,6 +89,16 @@ impl<'a> Context<'a> {
         self.log.get_or_init(|| Ok(GitLog::open(&self.checkout)?)).as_ref().map_err(Error::clone)
     }
 
+    pub(crate) fn history(&self) -> Result<History, Error> {
+        let progress = |progress| self.host.progress(progress);
+        Ok(History::read(&self.checkout, &self.options(&progress))?)
+    }
+
+    fn options<'p>(&self, progress: &'p (dyn Fn(Progress) + Sync)) -> Options<'p> {
+        let cache_dir = self.settings.cache_dir.clone();
+        Options { cache_dir, progress: Some(progress), ..Options::default() }
+    }
+
     /// Runs `query` on the work tree as it is now. It runs again if a file changed under it.
     pub(crate) fn with_index<T>(
         &self,
@@ -103,8 +114,7 @@ impl<'a> Context<'a> {
         mut query: impl FnMut(&Index, &Options) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let progress = |progress| self.host.progress(progress);
-        let cache_dir = self.settings.cache_dir.clone();
-        let options = Options { cache_dir, progress: Some(&progress), verify };
+        let options = Options { verify, ..self.options(&progress) };
         let (answer, unsaved) = Index::read(&self.checkout, &options, |index| {
             (query(index, &options), index.unsaved().map(str::to_owned))
         })?;

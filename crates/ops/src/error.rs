@@ -36,6 +36,8 @@ pub enum Code {
     AmbiguousSymbol,
     UnknownId,
     AmbiguousId,
+    BadPattern,
+    UnknownCommit,
 
     NoIdentity,
     BadSetting,
@@ -68,7 +70,9 @@ impl Error {
             NoRecord | ReadOnly | PersonRequired | NotASigner | Sideways | NeedsReopen
             | NotRatified | AlreadyDecided | RequestUsed | Refused => Fault::Refused,
             Usage | NoRepository | BadText | TooLarge | BadScope | UnknownScope | UnknownSymbol
-            | AmbiguousSymbol | UnknownId | AmbiguousId => Fault::Input,
+            | AmbiguousSymbol | UnknownId | AmbiguousId | BadPattern | UnknownCommit => {
+                Fault::Input
+            }
             NoIdentity | BadSetting | Upgrade | DamagedRecord | MissingReceipt | Busy | Git
             | Io | Internal => Fault::Environment,
         }

@@ -41,6 +41,22 @@ impl From<IndexError> for Error {
     }
 }
 
+impl From<tenet_graph::DiffError> for Error {
+    fn from(error: tenet_graph::DiffError) -> Self {
+        use tenet_graph::DiffError::*;
+        let (code, hint) = match error {
+            Git(error) => return error.into(),
+            NoCommit(_) => (
+                Code::UnknownCommit,
+                "A range is `A`, `A..B`, `A...B` or `A^!`. A shallow clone may lack the commit.",
+            ),
+            NoBase(_) => (Code::UnknownCommit, "Use `A..B`, or deepen a shallow clone."),
+            TooLarge(_) => (Code::TooLarge, "Give a shorter range, or ignore generated files."),
+        };
+        Self::new(code, error, hint)
+    }
+}
+
 impl From<RecordError> for Error {
     fn from(error: RecordError) -> Self {
         let (code, hint) = match error {

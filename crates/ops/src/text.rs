@@ -2,6 +2,9 @@
 
 use std::io::Read;
 
+use unicode_normalization::UnicodeNormalization;
+
+use crate::output::is_hidden;
 use crate::{Code, Context, Error};
 
 /// More than any limit, with room for what cleaning takes away.
@@ -27,7 +30,7 @@ impl Limit {
             Some(input) => clean(&self.read_all(input)?),
             None => clean(argument),
         };
-        if text.is_empty() {
+        if text.chars().all(is_blank) {
             let hint =
                 "Give it in quotes, or give `-` and pipe it in. Standard input holds one text.";
             return Err(Error::new(Code::BadText, format!("the {} is empty", self.noun), hint));
@@ -74,7 +77,15 @@ impl Limit {
 
 /// Without what an editor or a shell adds around the words, so that one text has one digest.
 fn clean(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").trim().to_owned()
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let lines = text.split(['\n', '\r']).map(|line| line.trim_end_matches([' ', '\t']));
+    lines.collect::<Vec<_>>().join("\n").trim().nfc().collect()
+}
+
+/// Whether a character shows nothing when it stands alone.
+fn is_blank(c: char) -> bool {
+    let joins = matches!(c, '\u{ad}' | '\u{200c}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}');
+    c.is_whitespace() || is_hidden(c) || joins
 }
 
 /// The start of a text's first line, for a list.

@@ -6,6 +6,8 @@ pub enum Phase {
     Waiting,
     Parsing,
     Resolving,
+    /// Counts commits.
+    History,
 }
 
 /// How many files of a phase are done.

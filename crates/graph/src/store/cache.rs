@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tenet_git::Checkout;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -50,14 +52,16 @@ impl Cache {
     }
 
     pub(crate) fn manifest(&self) -> Manifest {
-        read_manifest(&self.manifest).unwrap_or_default()
+        read_checked(&self.manifest).unwrap_or_default()
     }
 
     /// Those of the other work trees that still exist. The rest are removed.
     pub(super) fn other_manifests(&self) -> impl Iterator<Item = Manifest> {
         self.files("manifest").filter(|path| *path != self.manifest).filter_map(|path| {
-            let manifest = read_manifest(&path).filter(|manifest| manifest.root.exists());
+            let manifest =
+                read_checked::<Manifest>(&path).filter(|manifest| manifest.root.exists());
             if manifest.is_none() {
+                fs::remove_file(path.with_extension("history")).ok();
                 fs::remove_file(path).ok();
             }
             manifest
@@ -65,9 +69,20 @@ impl Cache {
     }
 
     pub(crate) fn save_manifest(&self, manifest: &Manifest) {
-        if let Ok(bytes) = manifest.to_bytes() {
-            self.write(&self.manifest, &bytes);
-        }
+        self.write_checked(&self.manifest, manifest);
+    }
+
+    pub(crate) fn history<T: DeserializeOwned>(&self) -> Option<T> {
+        read_checked(&self.manifest.with_extension("history"))
+    }
+
+    /// That of any work tree, since they have most of their commits in common.
+    pub(crate) fn other_history<T: DeserializeOwned>(&self) -> Option<T> {
+        self.files("history").find_map(|path| read_checked(&path))
+    }
+
+    pub(crate) fn save_history(&self, history: &impl Serialize) {
+        self.write_checked(&self.manifest.with_extension("history"), history);
     }
 
     /// Adds to `segments` those on disk that it lacks, but for the `damaged`.
@@ -138,6 +153,13 @@ impl Cache {
         children(&self.folder).filter(move |path| path.extension().is_some_and(|e| e == extension))
     }
 
+    fn write_checked(&self, path: &Path, value: &impl Serialize) {
+        if let Ok(mut bytes) = postcard::to_stdvec(value) {
+            bytes.extend(xxh3_64(&bytes).to_le_bytes());
+            self.write(path, &bytes);
+        }
+    }
+
     fn write(&self, path: &Path, bytes: &[u8]) -> Option<()> {
         let attempt = || -> io::Result<()> {
             fs::create_dir_all(&self.folder)?;
@@ -159,8 +181,10 @@ fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|child| child.path())
 }
 
-fn read_manifest(path: &Path) -> Option<Manifest> {
-    Manifest::from_bytes(&fs::read(path).ok()?)
+fn read_checked<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    let bytes = fs::read(path).ok()?;
+    let (body, sum) = bytes.split_last_chunk()?;
+    (xxh3_64(body).to_le_bytes() == *sum).then(|| postcard::from_bytes(body).ok())?
 }
 
 #[allow(unsafe_code)]

@@ -70,16 +70,3 @@ fn change_of(metadata: &Metadata) -> Option<(Duration, u64)> {
 fn change_of(metadata: &Metadata) -> Option<(Duration, u64)> {
     Some((metadata.modified().ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()?, 0))
 }
-
-impl Manifest {
-    pub(super) fn to_bytes(&self) -> postcard::Result<Vec<u8>> {
-        let mut bytes = postcard::to_stdvec(self)?;
-        bytes.extend(xxh3_64(&bytes).to_le_bytes());
-        Ok(bytes)
-    }
-
-    pub(super) fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let (body, sum) = bytes.split_last_chunk()?;
-        (xxh3_64(body).to_le_bytes() == *sum).then(|| postcard::from_bytes(body).ok())?
-    }
-}

@@ -10,6 +10,7 @@ mod formats;
 mod freshness;
 mod go;
 mod jvm;
+mod history;
 mod python;
 mod rust;
 mod scip;

@@ -27,6 +27,7 @@ A query of `-` is read from standard input.")]
 #[serde(deny_unknown_fields)]
 pub struct Find {
     /// Words or names to look for
+    #[arg(allow_hyphen_values = true)]
     pub query: String,
     /// Keep to these scopes: a folder, a file, a glob or `language:NAME`
     #[arg(long, value_name = "SCOPE")]
@@ -163,6 +164,9 @@ impl HitView {
 
 impl Render for Hits {
     fn render(&self, page: &mut Page) {
+        if self.advice == Advice::Abstain && !self.hits.is_empty() {
+            page.styled(Style::Aside, "Advice: abstain. Little of the query matches these.");
+        }
         for hit in &self.hits {
             page.styled(
                 Style::Label,

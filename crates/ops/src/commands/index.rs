@@ -7,7 +7,7 @@ use crate::{Access, Context, Error, Operation, Page, Render, Style};
 /// How many files of each list the text names. The JSON has them all.
 const MAX_LISTED: usize = 10;
 
-/// Bring the index up to date, check it, and say what it holds
+/// Bring the index and the history up to date, check them, and say what they hold
 ///
 /// Every command that reads code updates the index by itself, so this is never required. The index
 /// is a cache in `.git/tenet`, or in $TENET_CACHE_DIR, and may be deleted at any time.
@@ -22,6 +22,8 @@ pub struct Indexed {
     pub parsed: usize,
     pub symbols: usize,
     pub edges: usize,
+    /// In the history.
+    pub commits: usize,
     pub skipped: Vec<FileRemark>,
     /// Files that are indexed, but were only partly understood.
     pub problems: Vec<FileRemark>,
@@ -40,7 +42,7 @@ impl Operation for Index {
     const ACCESS: Access = Access::Read;
 
     fn run(self, context: &Context) -> Result<Indexed, Error> {
-        context.read_index(true, |index, options| {
+        let indexed = context.read_index(true, |index, options| {
             let remark = |file, reason| FileRemark { path: index.path(file).to_owned(), reason };
             let mut skipped: Vec<_> =
                 index.paths().filter_map(|(file, _)| Some((file, index.skip(file)?))).collect();
@@ -52,6 +54,7 @@ impl Operation for Index {
                 parsed: index.parsed(),
                 symbols: totals.symbols,
                 edges: Graph::count(index, options),
+                commits: 0,
                 skipped: skipped
                     .iter()
                     .map(|(file, skip)| remark(*file, skip.to_string()))
@@ -59,7 +62,13 @@ impl Operation for Index {
                 problems: index.problems().map(|(file, it)| remark(file, it.to_string())).collect(),
                 saved: index.unsaved().is_none(),
             })
-        })
+        })?;
+        let commits = context.history().map(|history| history.commits().len());
+        let commits = commits.unwrap_or_else(|error| {
+            context.host.warn(&format!("the history could not be read: {error}"));
+            0
+        });
+        Ok(Indexed { commits, ..indexed })
     }
 }
 
@@ -67,7 +76,8 @@ impl Render for Indexed {
     fn render(&self, page: &mut Page) {
         let (files, parsed) = (counted(self.files, "file"), self.parsed);
         let (symbols, edges) = (counted(self.symbols, "symbol"), counted(self.edges, "edge"));
-        page.line(format!("{files} ({parsed} parsed in this run), {symbols}, {edges}."));
+        let commits = counted(self.commits, "commit");
+        page.line(format!("{files} ({parsed} parsed in this run), {symbols}, {edges}, {commits}."));
         for (heading, remarks) in
             [("Partly understood", &self.problems), ("Skipped", &self.skipped)]
         {

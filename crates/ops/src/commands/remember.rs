@@ -27,6 +27,7 @@ A text of `-` is read from standard input. A text has at most 4,000 bytes.")]
 #[serde(deny_unknown_fields)]
 pub struct Remember {
     /// What to know, in a sentence or a few
+    #[arg(allow_hyphen_values = true)]
     pub text: String,
     /// Where it applies: `.`, a folder, a file, `FILE::Outer.inner`, a glob or `language:NAME`
     #[arg(long = "at", value_name = "SCOPE")]

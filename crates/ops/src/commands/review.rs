@@ -21,6 +21,9 @@ pub struct List {
 #[derive(Debug, Serialize)]
 pub struct Queue {
     pub reviews: Vec<ReviewView>,
+    /// The agent that asked.
+    #[serde(skip)]
+    agent: Option<String>,
 }
 
 impl Operation for List {
@@ -31,7 +34,8 @@ impl Operation for List {
         let record = Record::read(context)?;
         let mut reviews = record.state().reviews();
         reviews.retain(|review| self.all || review.status == ReviewStatus::Pending);
-        Ok(Queue { reviews: ReviewView::all(context, &record, &reviews)? })
+        let agent = context.settings.caller.agent().map(|name| name.to_string());
+        Ok(Queue { reviews: ReviewView::all(context, &record, &reviews)?, agent })
     }
 }
 
@@ -50,7 +54,13 @@ impl Render for Queue {
         match self.reviews.iter().filter(|it| it.status == ReviewStatus::Pending).count() {
             0 => page.line("No review is pending."),
             count => {
-                let how = "Decide with `tenet review`, or `tenet review approve ID`.";
+                let how = match &self.agent {
+                    None => "Decide with `tenet review`, or `tenet review approve ID`.".to_owned(),
+                    Some(name) => format!(
+                        "This terminal is marked as that of agent {name}, and only a person can \
+                         decide. See \"Agents and verdicts\" in docs/knowledge.md."
+                    ),
+                };
                 page.styled(Style::Aside, format!("{} pending. {how}", counted(count, "review")));
             }
         }

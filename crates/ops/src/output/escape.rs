@@ -5,7 +5,7 @@ use crate::Error;
 /// Whether a character could drive a terminal, reorder or break a line, or be read by a model while
 /// the person who approves it sees nothing. The joiners that scripts and emoji need are let
 /// through.
-fn is_hidden(c: char) -> bool {
+pub(crate) fn is_hidden(c: char) -> bool {
     let direction = matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}');
     let isolate = matches!(c, '\u{2066}'..='\u{2069}');
     let separator = matches!(c, '\u{2028}' | '\u{2029}');

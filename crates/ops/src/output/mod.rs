@@ -3,6 +3,7 @@
 mod escape;
 mod page;
 
+pub(crate) use self::escape::is_hidden;
 pub use self::escape::{printable, to_json};
 pub use self::page::{Page, Render, Size, Style};
 

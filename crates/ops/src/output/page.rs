@@ -97,6 +97,45 @@ impl Page {
         }
     }
 
+    /// A heading with its count, and the first `limit` items. Nothing for an empty list.
+    pub(crate) fn section<T>(
+        &mut self,
+        heading: &str,
+        items: &[T],
+        limit: usize,
+        line: impl Fn(&T) -> String,
+    ) {
+        if items.is_empty() {
+            return;
+        }
+        self.gap();
+        self.styled(Style::Heading, format!("{heading} ({}):", items.len()));
+        items.iter().take(limit).for_each(|item| self.line(format!("  {}", line(item))));
+        if items.len() > limit {
+            self.styled(Style::Aside, format!("  and {} more", items.len() - limit));
+        }
+    }
+
+    /// What an answer could not see or left out.
+    pub(crate) fn gaps(&mut self, gaps: &[String]) {
+        if !gaps.is_empty() {
+            self.gap();
+        }
+        gaps.iter().for_each(|gap| self.styled(Style::Aside, gap));
+    }
+
+    /// The page that `render` makes with the greatest limit, up to `most`, that fits the room.
+    pub(crate) fn fitting(room: Option<Size>, most: usize, render: impl Fn(usize) -> Self) -> Self {
+        let mut limit = room.map_or(most, |room| most.min(room.lines));
+        loop {
+            let page = render(limit);
+            if limit <= 1 || room.is_none_or(|room| page.size().fits(room)) {
+                return page;
+            }
+            limit = limit * 7 / 8;
+        }
+    }
+
     pub fn append(&mut self, other: Self) {
         self.lines.extend(other.lines);
     }

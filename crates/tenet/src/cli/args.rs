@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueHint};
 use tenet_ops::commands::{
-    brief, export, find, index, init, knowledge, log, remember, review, scip, show, status,
+    brief, export, find, grep, history, impact, index, init, knowledge, log, map, outline,
+    remember, review, scip, show, status, trace,
 };
 
 use super::completions::Completions;
@@ -38,6 +39,12 @@ pub(super) enum Command {
     Brief(brief::Brief),
     Find(find::Find),
     Show(show::Show),
+    Grep(grep::Grep),
+    Outline(outline::Outline),
+    Map(map::Map),
+    Impact(impact::Impact),
+    Trace(trace::Trace),
+    History(history::History),
     /// Write the code graph for another program
     #[command(after_help = "Examples:\n  tenet export calls\n  tenet export mermaid --at src")]
     Export {

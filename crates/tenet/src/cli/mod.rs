@@ -1,5 +1,6 @@
 mod args;
 mod completions;
+mod keys;
 mod terminal;
 mod usage;
 mod walk;
@@ -21,8 +22,9 @@ pub(crate) fn main() -> ExitCode {
             (terminal, outcome)
         }
         Err(error) => {
-            let json = usage::asks_for_json();
-            (Terminal::new(json), usage::explain(&error, json))
+            let terminal = Terminal::new(usage::asks_for_json());
+            let outcome = usage::explain(&error, &terminal);
+            (terminal, outcome)
         }
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
@@ -41,6 +43,12 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Error> {
         Command::Brief(request) => cli.answer(request),
         Command::Find(request) => cli.answer(request),
         Command::Show(request) => cli.answer(request),
+        Command::Grep(request) => cli.answer(request),
+        Command::Outline(request) => cli.answer(request),
+        Command::Map(request) => cli.answer(request),
+        Command::Impact(request) => cli.answer(request),
+        Command::Trace(request) => cli.answer(request),
+        Command::History(request) => cli.answer(request),
         Command::Export { format } => cli.export(&format),
         Command::Index(request) => cli.answer(request),
         Command::Init(request) => cli.answer(request),

@@ -1,24 +1,29 @@
 use std::io::{self, BufWriter, IsTerminal, Read, StdoutLock, Write};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
+use signal_hook::consts::SIGINT;
+use signal_hook::iterator::Signals;
 use tenet_ops::{Code, Error, Host, Page, Phase, Progress, Render, Style, printable, to_json};
 
 /// Work that ends sooner shows no bar, so that quick commands do not flicker.
 const PROGRESS_DELAY: Duration = Duration::from_millis(300);
 
+/// One for the process, so that Ctrl-C can find it.
+static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
 /// The three standard streams. Answers go to stdout, and all else to stderr.
 pub(super) struct Terminal {
     pub(super) json: bool,
     started: Instant,
-    bar: Mutex<Option<ProgressBar>>,
+    shows_progress: bool,
 }
 
 impl Terminal {
     pub(super) fn new(json: bool) -> Self {
-        Self { json, started: Instant::now(), bar: Mutex::default() }
+        Self { json, started: Instant::now(), shows_progress: io::stderr().is_terminal() }
     }
 
     pub(super) fn is_interactive(&self) -> bool {
@@ -61,14 +66,29 @@ impl Terminal {
     }
 
     pub(super) fn end_progress(&self) {
-        if let Some(bar) = self.bar().take() {
+        if let Some(bar) = bar().take() {
             bar.finish_and_clear();
         }
     }
+}
 
-    fn bar(&self) -> MutexGuard<'_, Option<ProgressBar>> {
-        self.bar.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+fn bar() -> MutexGuard<'static, Option<ProgressBar>> {
+    BAR.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Ctrl-C still ends the process at once, since the index needs no shutdown, but wipes the bar first.
+fn wipe_bar_on_interrupt() {
+    static WATCHING: Once = Once::new();
+    WATCHING.call_once(|| {
+        let Ok(mut signals) = Signals::new([SIGINT]) else { return };
+        std::thread::spawn(move || {
+            signals.forever().next();
+            // Held to the end, so that no thread draws again.
+            let bar = bar();
+            bar.iter().for_each(ProgressBar::finish_and_clear);
+            signal_hook::low_level::emulate_default_handler(SIGINT).ok();
+        });
+    });
 }
 
 impl Host for Terminal {
@@ -81,13 +101,15 @@ impl Host for Terminal {
             Phase::Waiting => ("Waiting for another process that is indexing", ""),
             Phase::Parsing => ("Indexing", " [{bar:30}] {pos}/{len} files"),
             Phase::Resolving => ("Resolving calls", " [{bar:30}] {pos}/{len} files"),
+            Phase::History => ("Reading history", " [{bar:30}] {pos}/{len} commits"),
         };
         // A wait is reported once, so it cannot be held back for later.
-        if phase != Phase::Waiting && self.started.elapsed() < PROGRESS_DELAY {
+        let is_early = phase != Phase::Waiting && self.started.elapsed() < PROGRESS_DELAY;
+        if is_early || !self.shows_progress {
             return;
         }
-        // The bar hides itself when stderr is not a terminal.
-        let mut bar = self.bar();
+        wipe_bar_on_interrupt();
+        let mut bar = bar();
         let bar = bar.get_or_insert_with(ProgressBar::no_length);
         if bar.message() != message {
             let style = ProgressStyle::with_template(&format!("{{msg}}{counts}"));

@@ -1,15 +1,24 @@
 //! What clap has to say, in the form of every other error.
 
 use clap::error::{ContextKind, ErrorKind};
-use tenet_ops::{Code, Error};
+use tenet_ops::{Code, Error, to_json};
+
+use super::terminal::Terminal;
 
 /// Whether arguments that did not parse had `--json` among their options.
 pub(super) fn asks_for_json() -> bool {
     std::env::args_os().skip(1).take_while(|word| word != "--").any(|word| word == "--json")
 }
 
-pub(super) fn explain(error: &clap::Error, json: bool) -> Result<(), Error> {
+pub(super) fn explain(error: &clap::Error, terminal: &Terminal) -> Result<(), Error> {
+    let (json, print) = (terminal.json, |value| terminal.write(&(to_json(&value)? + "\n")));
     match error.kind() {
+        ErrorKind::DisplayVersion if json => {
+            return print(serde_json::json!({ "version": env!("CARGO_PKG_VERSION") }));
+        }
+        ErrorKind::DisplayHelp if json => {
+            return print(serde_json::json!({ "help": error.render().to_string() }));
+        }
         ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand if json => {
             return Err(Error::new(
                 Code::Usage,

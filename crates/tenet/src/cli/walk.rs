@@ -2,13 +2,12 @@
 
 use std::io;
 
-use console::{Key, Term};
-use rustix::termios::{QueueSelector, tcflush};
 use tenet_ops::commands::review::{Approve, List, Reject, Verdicts};
 use tenet_ops::views::ReviewView;
 use tenet_ops::{Code, Error, Fault};
 
 use super::Cli;
+use super::keys::Keys;
 
 enum Turn {
     Decided,
@@ -69,19 +68,23 @@ fn ask(cli: &Cli, review: &ReviewView, position: &str) -> Result<Turn, Error> {
 }
 
 fn read_key(cli: &Cli, prompt: &str) -> Result<char, Error> {
-    const END_OF_INPUT: char = '\u{4}';
-    // A key that was pressed twice, or pasted, must not decide a review that was not yet shown.
-    tcflush(io::stdin(), QueueSelector::IFlush).map_err(|error| unreadable(error.into()))?;
+    /// Ctrl-C, Ctrl-D and Escape.
+    const LEAVING: [u8; 3] = [0x03, 0x04, 0x1b];
+    // A key that was typed ahead must not decide a review that was not yet shown.
+    let keys = Keys::open().map_err(unreadable)?;
     cli.terminal.write(prompt)?;
     let key = loop {
-        match Term::stdout().read_key_raw().map_err(unreadable)? {
-            Key::Char(key) if "arcsq".contains(key.to_ascii_lowercase()) => {
-                break key.to_ascii_lowercase();
+        match keys.burst().map_err(unreadable)?.to_ascii_lowercase()[..] {
+            [key] if b"arcsq".contains(&key) => break char::from(key),
+            [key] if LEAVING.contains(&key) => break 'q',
+            [] => break 'q',
+            [_] => {}
+            _ => {
+                cli.terminal.write(&format!("\nThat was more than one key. Press one.{prompt}"))?
             }
-            Key::Escape | Key::CtrlC | Key::Char(END_OF_INPUT) => break 'q',
-            _ => {}
         }
     };
+    drop(keys);
     cli.terminal.write(&format!("{key}\n"))?;
     Ok(key)
 }

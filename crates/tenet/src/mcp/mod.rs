@@ -25,7 +25,7 @@ const TOOL_LIST_TTL_MS: u64 = 60 * 60 * 1000;
 const INSTRUCTIONS: &str = "Tenet knows this repository's code and what its team has agreed about \
     it. At the start of a task, call `brief` with the task: it gives the ratified knowledge that \
     applies and the source that matters, in place of a round of searches. `find` and `show` follow \
-    up on code.";
+    up on code, and `graph` says what a change reaches and which tests to run.";
 const WRITING: &str = " When you learn something that the next person here would need, propose it \
     with `remember`. A person decides whether it becomes binding.";
 

@@ -46,3 +46,22 @@ fn completions_know_the_commands_and_need_no_repository() {
         assert_has(&script, "remember");
     }
 }
+
+#[test]
+fn the_version_is_json_when_that_is_asked_for() {
+    let version = Shop::without_record().tenet(&["--json", "--version"]).run().json();
+    assert_eq!(version["version"], env!("CARGO_PKG_VERSION"));
+}
+
+#[test]
+fn a_text_may_start_with_a_dash_and_is_one_entry_however_it_was_saved() {
+    let shop = Shop::new();
+    for saved in
+        ["- caf\u{e9}\n\tb", "- cafe\u{301}\n\tb", "- caf\u{e9}\r\tb", "- caf\u{e9} \t\n\tb"]
+    {
+        shop.propose(saved, ".", &[]);
+    }
+    assert_eq!(shop.entries("text"), ["- caf\u{e9}\n\tb"]);
+    shop.fails(&["remember", "\u{200b}", "--at", "."], 2, "bad_text");
+    assert_has(&shop.text(&["find", "- deliver"]), "function deliver");
+}

@@ -4,8 +4,12 @@
 mod bad_input;
 mod brief;
 mod code;
+mod crowd;
 mod export;
+mod graph;
 mod habits;
+mod impact;
+mod json;
 mod knowledge;
 mod mcp;
 mod record;

@@ -108,7 +108,10 @@ fn the_tool_list_is_small_flat_and_annotated() {
             && list["cacheScope"].is_string()
             && list["resultType"] == "complete"
     );
-    assert_eq!(column(&list["tools"], "name"), ["brief", "find", "show", "knowledge", "remember"]);
+    assert_eq!(
+        column(&list["tools"], "name"),
+        ["brief", "find", "show", "graph", "knowledge", "remember"]
+    );
     assert!(list["tools"].to_string().len() < 10_000);
     for tool in list["tools"].as_array().unwrap() {
         assert_eq!(tool["annotations"].as_object().unwrap().len(), 4);
@@ -232,4 +235,56 @@ fn it_ends_with_its_input_even_during_a_call() {
     assert_eq!(client.replies.fill_buf().unwrap(), b"");
     client.close();
     assert!(shop.entries("text").is_empty());
+}
+
+#[test]
+fn a_bad_request_keeps_its_id_and_a_stray_answer_is_passed_over() {
+    let shop = Shop::without_record();
+    let mut client = Client::modern(&mut shop.tenet(&["mcp"]));
+    client.send(br#"{"jsonrpc":"2.0","id":1,"result":{}}"#);
+    let mut client = client.shake_hands();
+    client.send(br#"{"jsonrpc":"2.0","id":2,"method":"tools/call","params":5}"#);
+    let reply = client.reply();
+    assert_eq!([&reply["id"], &reply["error"]["code"]], [2, -32600]);
+    client.close();
+}
+
+#[test]
+fn the_graph_tool_answers_as_its_six_commands_do() {
+    let shop = Shop::without_record();
+    let mut client = Client::classic(&mut shop.tenet(&["mcp"]));
+    for (arguments, command) in [
+        (json!({ "command": "impact", "at": "deliver" }), &["impact", "deliver"][..]),
+        (json!({ "command": "impact", "diff": "HEAD" }), &["impact", "--diff"]),
+        (
+            json!({ "command": "trace", "at": "Mailer", "to": "deliver" }),
+            &["trace", "Mailer", "deliver"],
+        ),
+        (json!({ "command": "outline", "at": ["src"] }), &["outline", "src"]),
+        (json!({ "command": "grep", "pattern": "le.", "regex": true }), &["grep", "-E", "le."]),
+        (json!({ "command": "map" }), &["map"]),
+        (json!({ "command": "history", "limit": 2 }), &["history", "-n", "2"]),
+    ] {
+        assert_eq!(client.call("graph", arguments).unwrap(), shop.text(command));
+    }
+    assert_has(&client.call("graph", json!({ "command": "grep" })).unwrap_err(), "`pattern`");
+    shop.write("many.py", "def hay(): pass\n".repeat(900));
+    let many = client.call("graph", json!({ "command": "grep", "pattern": "hay", "limit": 900 }));
+    assert_has(&many.unwrap(), "900 lines in 1 file, of which");
+    let tools = &client.ask("tools/list", json!({}))["result"]["tools"];
+    assert!(tools[3].to_string().len() < 1_300, "{}", tools[3]);
+    client.close();
+}
+
+#[test]
+fn a_write_is_seen_by_the_very_next_call() {
+    let shop = Shop::without_record();
+    let mut client = Client::classic(&mut shop.tenet(&["mcp"]));
+    // Each text has the same length, and many fall within one tick of the file system's clock.
+    for round in 10..40 {
+        shop.write("live.py", format!("def round_{round}(): pass\n"));
+        let outline = client.call("graph", json!({ "command": "outline", "at": "live.py" }));
+        assert_has(&outline.unwrap(), &format!("round_{round}"));
+    }
+    client.close();
 }

@@ -9,13 +9,13 @@ use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 
 use crate::shop::{Shop, TASK, assert_has};
 
-struct Session {
-    child: Child,
-    screen: File,
+pub(crate) struct Session {
+    pub(crate) child: Child,
+    pub(crate) screen: File,
 }
 
 impl Session {
-    fn start(mut command: Command) -> Self {
+    pub(crate) fn start(mut command: Command) -> Self {
         let screen = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
         grantpt(&screen).and_then(|()| unlockpt(&screen)).unwrap();
         let name = ptsname(&screen, Vec::new()).unwrap();
@@ -27,7 +27,7 @@ impl Session {
     }
 
     /// Waits for `prompt`, types `keys`, and gives what came before.
-    fn answer(&mut self, prompt: &str, keys: &str) -> String {
+    pub(crate) fn answer(&mut self, prompt: &str, keys: &str) -> String {
         let (mut seen, mut byte) = (Vec::new(), [0]);
         while !seen.ends_with(prompt.as_bytes()) {
             let read = self.screen.read_exact(&mut byte);
@@ -38,7 +38,7 @@ impl Session {
         String::from_utf8(seen).unwrap()
     }
 
-    fn finish(mut self) -> String {
+    pub(crate) fn finish(mut self) -> String {
         let mut rest = Vec::new();
         // Linux reports the end of a terminal as an error.
         self.screen.read_to_end(&mut rest).ok();
@@ -54,9 +54,10 @@ fn review_walks_the_queue_one_key_a_verdict() {
     let shop = Shop::new();
     let ids = ["oak", "ash", "elm", "fir", "yew"].map(|text| shop.propose(text, "src", &[]));
     let mut session = Session::start(shop.tenet(&["review"]));
-    // The second key comes before the second review is shown, so it must not decide it.
-    assert_has(&session.answer(PROMPT, "aa"), "> oak");
-    assert_has(&session.answer(PROMPT, "xc"), "> ash");
+    assert_has(&session.answer(PROMPT, "\u{1b}[200~what a bad idea\u{1b}[201~"), "> oak");
+    assert_has(&session.answer(PROMPT, "aa"), "more than one key");
+    assert_has(&session.answer(PROMPT, "a"), "more than one key");
+    assert_has(&session.answer(PROMPT, "c"), "> ash");
     session.answer("verdict: ", "Too soft\n");
     session.answer(PROMPT, "R");
     assert_has(&session.answer(PROMPT, "s"), "> elm");
@@ -78,7 +79,7 @@ fn an_agent_at_a_terminal_gets_the_list_and_no_prompt() {
     shop.propose("oak", "src", &[]);
     let mut review = shop.tenet(&["review"]);
     review.env("TENET_AGENT", "helper");
-    assert_has(&Session::start(review).finish(), "1 review pending");
+    assert_has(&Session::start(review).finish(), "1 review pending. This terminal is marked");
 }
 
 #[test]

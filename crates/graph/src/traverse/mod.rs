@@ -1,0 +1,13 @@
+//! Questions that take more than one edge to answer.
+
+mod dangling;
+mod impact;
+mod importance;
+mod trace;
+mod walk;
+
+pub use self::dangling::Dangling;
+pub use self::impact::{Impact, Seed};
+pub use self::importance::{Importance, importance};
+pub use self::trace::{Hop, Trace};
+pub use self::walk::{MAX_FOLLOWED, Reached};
