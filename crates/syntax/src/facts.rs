@@ -13,6 +13,16 @@ pub enum Problem {
         line: u32,
     },
     TooDeep,
+    /// The parser took more steps than the file's size allows.
+    TooTangled,
+    /// What follows this line is past a limit of depth or size.
+    PastLimit {
+        line: u32,
+    },
+    /// A part of a document, such as a page, gave no text.
+    UnreadablePart {
+        line: u32,
+    },
     /// Our reader failed. The file is still searchable by its words.
     Crashed,
 }
@@ -22,6 +32,9 @@ impl fmt::Display for Problem {
         match self {
             Self::SyntaxError { line } => write!(f, "syntax error at line {line}"),
             Self::TooDeep => write!(f, "it nests too deeply"),
+            Self::TooTangled => write!(f, "it takes too long to parse"),
+            Self::PastLimit { line } => write!(f, "it nests or repeats too much at line {line}"),
+            Self::UnreadablePart { line } => write!(f, "a part at line {line} cannot be read"),
             Self::Crashed => write!(f, "the parser failed on it"),
         }
     }

@@ -38,12 +38,17 @@ pub fn extract(language: Language, source: &str) -> Facts {
     if language == Language::Text {
         return Facts::default();
     }
-    let facts = nesting::with_stack_for(source, || {
+    let facts = || {
         let mut builder = Builder::new(source);
         read(language, &mut builder);
         builder.finish()
-    });
-    facts.unwrap_or_else(|| Facts::unread(Problem::TooDeep))
+    };
+    match language {
+        // Their readers do not recurse, and brackets in prose need not close.
+        Language::Format(format) if format.is_document() => facts(),
+        _ => nesting::with_stack_for(source, facts)
+            .unwrap_or_else(|| Facts::unread(Problem::TooDeep)),
+    }
 }
 
 fn read(language: Language, builder: &mut Builder) {

@@ -1,7 +1,7 @@
 //! Parsers recurse, and so does dropping their trees. A stack overflow cannot be caught, so each
 //! file gets a stack that its worst case fits in. Only the pages that are touched cost memory.
 
-const MAX_BRACKET_DEPTH: usize = 500;
+pub(crate) const MAX_BRACKET_DEPTH: usize = 500;
 
 /// Unoptimised frames are several times larger.
 const SCALE: usize = if cfg!(debug_assertions) { 8 } else { 1 };

@@ -28,7 +28,7 @@ pub(crate) fn parse_leniently(
     let mut rest = |offset: usize, _| text.get(offset..).unwrap_or_default();
     let tree = parser.parse_with_options(&mut rest, None, Some(options));
     if tree.is_none() {
-        builder.facts.problem = Some(Problem::Crashed);
+        builder.facts.problem = Some(Problem::TooTangled);
     }
     tree
 }

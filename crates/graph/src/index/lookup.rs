@@ -68,6 +68,9 @@ impl Index {
                     hits,
                 }));
             }
+            if segment.is_damaged() {
+                super::abandon();
+            }
         }
         postings.sort_by_key(|posting| posting.file);
         postings

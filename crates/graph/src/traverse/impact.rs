@@ -126,9 +126,12 @@ impl Impact {
         None
     }
 
-    /// An import says nothing more about a file in which a use was found.
+    /// An import, or a changed top level, says nothing more about a file in which a use was found.
     fn drop_repeats(&mut self) {
-        let is_import = |it: &Reached| it.edge.is_some_and(|edge| edge.kind == EdgeKind::Import);
+        let is_import = |it: &Reached| match it.edge {
+            Some(edge) => edge.kind == EdgeKind::Import,
+            None => it.place.symbol.is_none() && it.depth == 0,
+        };
         let all = self.affected.iter().chain(self.tests.iter().map(|(_, it)| it));
         let using: FxHashSet<_> = all.filter(|it| !is_import(it)).map(|it| it.place.file).collect();
         let is_news = |it: &Reached| !is_import(it) || !using.contains(&it.place.file);

@@ -36,10 +36,12 @@ impl Resolver<'_> {
         })
     }
 
-    /// Code comes first, then nodes, then sections.
-    fn standing(&self, symbol: SymbolRef) -> (bool, bool) {
+    /// Definitions come first, then prototypes, then nodes, then sections.
+    fn standing(&self, symbol: SymbolRef) -> (bool, bool, bool) {
         let is_section = self.index.symbol(symbol).kind == SymbolKind::Section;
-        (!self.index.language(symbol.file).is_code(), is_section)
+        let mut functions = self.index.facts(symbol.file).functions.iter();
+        let is_prototype = functions.any(|it| it.is_prototype && it.symbol == Some(symbol.symbol));
+        (!self.index.language(symbol.file).is_code(), is_section, is_prototype)
     }
 
     /// Absent when `typed` has neither the form `FILE::Name` nor `FILE:LINE`.

@@ -53,8 +53,12 @@ impl<'s> Builder<'s> {
     }
 
     pub(crate) fn syntax_error(&mut self, offset: u32) {
-        let line = self.lines.line_at(offset);
-        self.facts.problem.get_or_insert(Problem::SyntaxError { line });
+        self.problem_at(offset, |line| Problem::SyntaxError { line });
+    }
+
+    /// Only a file's first problem is kept.
+    pub(crate) fn problem_at(&mut self, offset: u32, problem: fn(u32) -> Problem) {
+        self.facts.problem.get_or_insert(problem(self.lines.line_at(offset)));
     }
 
     pub(crate) fn name(&mut self, text: &str) -> NameId {

@@ -115,7 +115,7 @@ fn a_page_that_inflates_hugely_is_a_gap_and_many_refuse_the_file() {
     let text = text("a.pdf", &pdf(&objects, ""));
     assert_eq!(text, "# Page 1\nhello\n# Page 2\n[unreadable]\n");
     let problem = extract(Language::of_path("a.pdf"), &text).problem;
-    assert_eq!(problem, Some(Problem::SyntaxError { line: 4 }));
+    assert_eq!(problem, Some(Problem::UnreadablePart { line: 4 }));
 
     objects[1] = format!("<</Type/Pages/Kids[{}]>>", "6 0 R ".repeat(40)).into();
     objects.extend(vec![b"null".to_vec(); 40]);

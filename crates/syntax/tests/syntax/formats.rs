@@ -84,7 +84,7 @@ fn yaml_is_read_up_to_aliases_or_nesting_that_have_no_bound() {
     for text in [bomb, deep] {
         let (found, problem) = symbols(".gitlab-ci.yml", text.as_bytes());
         assert!(found.ends_with("job first"), "{found}");
-        assert!(matches!(problem, Some(Problem::SyntaxError { .. })));
+        assert!(matches!(problem, Some(Problem::PastLimit { .. })));
     }
 }
 
@@ -93,4 +93,11 @@ fn a_pasted_picture_is_left_out_of_markdown() {
     let saved = format!("![a](data:image/png;base64,{}==)\n# After\n", "iVBOR".repeat(9000));
     let text = text_of(Language::of_path("a.md"), saved.as_bytes()).unwrap();
     assert_eq!(text, "![a](data:image/png;base64,)\n# After\n");
+}
+
+#[test]
+fn brackets_that_prose_never_closes_hide_no_section() {
+    let text = format!("# First\n{}\n# Last\n", "sad :(\n".repeat(600));
+    let (found, problem) = symbols("a.md", text.as_bytes());
+    assert!(found.ends_with("section Last") && problem.is_none(), "{found}");
 }

@@ -110,14 +110,15 @@ impl Host for Terminal {
         }
         wipe_bar_on_interrupt();
         let mut bar = bar();
-        let bar = bar.get_or_insert_with(ProgressBar::no_length);
-        if bar.message() != message {
-            let style = ProgressStyle::with_template(&format!("{{msg}}{counts}"));
-            bar.set_style(style.expect("the template is valid").progress_chars("=> "));
-            bar.set_length(total as u64);
-            bar.set_message(message);
+        if let Some(ended) = bar.take_if(|bar| bar.message() != message) {
+            ended.finish_and_clear();
         }
-        bar.set_position(done as u64);
+        let begin = || {
+            let style = ProgressStyle::with_template(&format!("{{msg}}{counts}"));
+            let style = style.expect("the template is valid").progress_chars("=> ");
+            ProgressBar::new(total as u64).with_style(style).with_message(message)
+        };
+        bar.get_or_insert_with(begin).set_position(done as u64);
     }
 
     fn warn(&self, message: &str) {

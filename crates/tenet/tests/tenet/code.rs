@@ -7,7 +7,7 @@ fn index_counts_and_parses_only_what_changed() {
     let first = shop.json(&["index"]);
     assert_eq!(
         [&first["files"], &first["parsed"], &first["symbols"], &first["edges"]],
-        [5, 5, 5, 1]
+        [5, 5, 6, 1]
     );
     assert_eq!(column(&first["skipped"], "path"), ["logo.png"]);
     shop.write("src/mailer/stats.py", "def count_opens():\n    return 1\n");
@@ -95,4 +95,12 @@ fn no_callers_is_not_the_same_as_unresolved_ones() {
     for question in [&["impact", "C1.spin"][..], &["trace", "play", "C1.spin"]] {
         assert_eq!(column(&shop.json(question)["unresolved"], "symbol"), ["play"]);
     }
+}
+
+#[test]
+fn show_takes_a_definition_over_its_prototype() {
+    let shop = Shop::without_record();
+    shop.write("pump.h", "int pump(int litres);\n");
+    shop.write("pump.c", "#include \"pump.h\"\nint pump(int litres) { return litres; }\n");
+    assert_eq!(shop.json(&["show", "pump"])["path"], "pump.c");
 }

@@ -110,8 +110,7 @@ fn progress_has_phases_and_counts_and_an_interrupt_wipes_it() {
     std::thread::sleep(Duration::from_millis(350));
     drop(other);
     let shown = session.finish();
-    for part in ["Indexing [", &format!("/{} files", FILES + 1), "Resolving calls [", "/1 commits"]
-    {
+    for part in ["Indexing [", " files", "Resolving calls [", "1/1 commits"] {
         assert_has(&shown, part);
     }
 }

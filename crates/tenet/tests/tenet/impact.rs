@@ -97,8 +97,9 @@ fn a_moved_or_deleted_file_leaves_dangling_only_those_who_were_not_told() {
     );
     assert_eq!(column(&moved["dangling"], "path"), ["dock.py", "dock.py"]);
     shop.commit("Move");
-    shop.git(&["rm", "-q", "water.py"]);
-    assert_eq!(symbols(&shop.json(&["impact", "--diff"]), "dangling"), ["null", "plot"]);
+    shop.git(&["rm", "-q", "water.py", "dock.py"]);
+    let dangling = shop.json(&["impact", "--diff"]);
+    assert_eq!(symbols(&dangling, "dangling"), ["null", "plot", "null", "helper"]);
 }
 
 #[test]

@@ -14,6 +14,7 @@ use std::sync::Once;
 
 use super::link::offset_in;
 use super::prose::{Heading, sections};
+use crate::Problem;
 use crate::builder::Builder;
 
 pub(super) const MAX_TEXT_BYTES: usize = 4 << 20;
@@ -86,7 +87,7 @@ pub(super) fn read(b: &mut Builder) {
             let (level, title) = (line.len() - title.len(), title.to_owned());
             headings.push(Heading { level, title, start, title_offset: start });
         } else if line == GAP {
-            b.syntax_error(start);
+            b.problem_at(start, |line| Problem::UnreadablePart { line });
         }
     }
     sections(b, &headings);

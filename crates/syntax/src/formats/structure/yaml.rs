@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 use saphyr_parser::{Event, Parser};
 
 use super::tree::{Node, Value};
-use crate::Span;
 use crate::builder::Builder;
+use crate::{Problem, Span};
 
 const MAX_DEPTH: usize = 128;
 /// How much the aliases may stand for, were they written out. Readers walk through each one.
@@ -47,7 +47,7 @@ pub(super) fn parse(b: &mut Builder) -> Node {
         let (done, anchor) = match event {
             Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
                 if open.len() >= MAX_DEPTH {
-                    b.syntax_error(span.start);
+                    b.problem_at(span.start, |line| Problem::PastLimit { line });
                     break;
                 }
                 let is_map = matches!(event, Event::MappingStart(..));
@@ -67,7 +67,7 @@ pub(super) fn parse(b: &mut Builder) -> Node {
                 let mut named = anchors.get(&anchor).cloned().unwrap_or_default();
                 aliased_bytes += named.bytes;
                 if aliased_bytes > MAX_ALIASED_BYTES || open.len() + named.depth > MAX_DEPTH {
-                    b.syntax_error(span.start);
+                    b.problem_at(span.start, |line| Problem::PastLimit { line });
                     break;
                 }
                 named.node.span = span;
