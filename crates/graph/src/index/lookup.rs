@@ -109,6 +109,13 @@ impl Index {
     pub fn symbol_in(&self, file: FileId, qualified: &str) -> Option<SymbolRef> {
         self.symbols_in(file).find(|&symbol| self.name(symbol) == qualified)
     }
+
+    /// Changes with a file's content and with the code that reads it, and so with its facts.
+    pub fn content_key(&self, file: FileId) -> Option<u64> {
+        let Content::Blob(key, _) = &self.entries[file.index()].content else { return None };
+        let reader = xxhash_rust::xxh3::xxh3_64(env!("TENET_INDEX_FORMAT").as_bytes());
+        Some(xxhash_rust::xxh3::xxh3_64_with_seed(bytemuck::bytes_of(key), reader))
+    }
 }
 
 pub(crate) fn without_repeat(qualified: &str) -> &str {
