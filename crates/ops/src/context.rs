@@ -19,6 +19,9 @@ pub trait Host: Sync {
 
     fn progress(&self, _progress: Progress) {}
 
+    /// Progress of long work that is no phase of indexing.
+    fn count(&self, _doing: &'static str, _unit: &str, _done: usize, _total: usize) {}
+
     /// Something that the caller should know, though the answer stands.
     fn warn(&self, message: &str);
 }

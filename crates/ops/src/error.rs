@@ -16,6 +16,7 @@ pub struct Error {
 #[serde(rename_all = "snake_case")]
 pub enum Code {
     NoRecord,
+    NoEmbeddings,
     ReadOnly,
     PersonRequired,
     NotASigner,
@@ -41,6 +42,8 @@ pub enum Code {
 
     NoIdentity,
     BadSetting,
+    BadModel,
+    Network,
     Upgrade,
     DamagedRecord,
     MissingReceipt,
@@ -68,13 +71,13 @@ impl Error {
         use Code::*;
         match self.code {
             NoRecord | ReadOnly | PersonRequired | NotASigner | Sideways | NeedsReopen
-            | NotRatified | AlreadyDecided | RequestUsed | Refused => Fault::Refused,
+            | NotRatified | AlreadyDecided | RequestUsed | Refused | NoEmbeddings => Fault::Refused,
             Usage | NoRepository | BadText | TooLarge | BadScope | UnknownScope | UnknownSymbol
             | AmbiguousSymbol | UnknownId | AmbiguousId | BadPattern | UnknownCommit => {
                 Fault::Input
             }
             NoIdentity | BadSetting | Upgrade | DamagedRecord | MissingReceipt | Busy | Git
-            | Io | Internal => Fault::Environment,
+            | Io | Internal | BadModel | Network => Fault::Environment,
         }
     }
 

@@ -19,6 +19,7 @@ mod operation;
 mod output;
 mod record;
 mod scopes;
+mod similar;
 mod spot;
 mod text;
 mod transaction;

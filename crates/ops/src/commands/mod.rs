@@ -1,6 +1,7 @@
 //! One file for each command, or for a small family of them.
 
 pub mod brief;
+pub mod embeddings;
 pub mod export;
 pub mod find;
 pub mod graph;

@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueHint};
 use tenet_ops::commands::{
-    brief, export, find, grep, history, impact, index, init, knowledge, log, map, outline,
-    remember, review, scip, show, status, trace,
+    brief, embeddings, export, find, grep, history, impact, index, init, knowledge, log, map,
+    outline, remember, review, scip, show, status, trace,
 };
 
 use super::completions::Completions;
@@ -77,6 +77,12 @@ pub(super) enum Command {
         #[command(subcommand)]
         command: Scip,
     },
+    /// Also search by meaning, for words that the code does not use
+    #[command(after_help = embeddings::AFTER_HELP)]
+    Embeddings {
+        #[command(subcommand)]
+        command: Embeddings,
+    },
     Status(status::Status),
     Log(log::Log),
     Mcp(Mcp),
@@ -103,4 +109,13 @@ pub(super) enum Scip {
     Import(scip::Import),
     Status(scip::Status),
     Forget(scip::Forget),
+}
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Embeddings {
+    Fetch(embeddings::Fetch),
+    Index(embeddings::Index),
+    Search(embeddings::Search),
+    Status(embeddings::Status),
+    Forget(embeddings::Forget),
 }

@@ -11,7 +11,7 @@ use clap::Parser;
 use tenet_ops::commands::{export, knowledge, review};
 use tenet_ops::{Caller, Context, Error, Fault, Operation, Settings, to_json};
 
-use self::args::{Arguments, Command, Knowledge, Review, Scip};
+use self::args::{Arguments, Command, Embeddings, Knowledge, Review, Scip};
 use self::terminal::Terminal;
 
 pub(crate) fn main() -> ExitCode {
@@ -73,6 +73,13 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Error> {
             Scip::Import(request) => cli.answer(request),
             Scip::Status(request) => cli.answer(request),
             Scip::Forget(request) => cli.answer(request),
+        },
+        Command::Embeddings { command } => match command {
+            Embeddings::Fetch(request) => cli.answer(request),
+            Embeddings::Index(request) => cli.answer(request),
+            Embeddings::Search(request) => cli.answer(request),
+            Embeddings::Status(request) => cli.answer(request),
+            Embeddings::Forget(request) => cli.answer(request),
         },
         Command::Status(request) => cli.answer(request),
         Command::Log(request) => cli.answer(request),

@@ -65,6 +65,25 @@ impl Terminal {
         }
     }
 
+    fn draw(&self, message: &'static str, counts: &str, done: usize, total: usize) {
+        // A wait has no counts and is reported once, so it cannot be held back for later.
+        let is_early = !counts.is_empty() && self.started.elapsed() < PROGRESS_DELAY;
+        if is_early || !self.shows_progress {
+            return;
+        }
+        wipe_bar_on_interrupt();
+        let mut bar = bar();
+        if let Some(ended) = bar.take_if(|bar| bar.message() != message) {
+            ended.finish_and_clear();
+        }
+        let begin = || {
+            let style = ProgressStyle::with_template(&format!("{{msg}}{counts}"));
+            let style = style.expect("the template is valid").progress_chars("=> ");
+            ProgressBar::new(total as u64).with_style(style).with_message(message)
+        };
+        bar.get_or_insert_with(begin).set_position(done as u64);
+    }
+
     pub(super) fn end_progress(&self) {
         if let Some(bar) = bar().take() {
             bar.finish_and_clear();
@@ -103,22 +122,16 @@ impl Host for Terminal {
             Phase::Resolving => ("Resolving calls", " [{bar:30}] {pos}/{len} files"),
             Phase::History => ("Reading history", " [{bar:30}] {pos}/{len} commits"),
         };
-        // A wait is reported once, so it cannot be held back for later.
-        let is_early = phase != Phase::Waiting && self.started.elapsed() < PROGRESS_DELAY;
-        if is_early || !self.shows_progress {
-            return;
-        }
-        wipe_bar_on_interrupt();
-        let mut bar = bar();
-        if let Some(ended) = bar.take_if(|bar| bar.message() != message) {
-            ended.finish_and_clear();
-        }
-        let begin = || {
-            let style = ProgressStyle::with_template(&format!("{{msg}}{counts}"));
-            let style = style.expect("the template is valid").progress_chars("=> ");
-            ProgressBar::new(total as u64).with_style(style).with_message(message)
-        };
-        bar.get_or_insert_with(begin).set_position(done as u64);
+        self.draw(message, counts, done, total);
+    }
+
+    fn count(&self, doing: &'static str, unit: &str, done: usize, total: usize) {
+        self.draw(
+            doing,
+            &format!(" [{{bar:30}}] {{pos}}/{{len}} {unit}, {{eta}} left"),
+            done,
+            total,
+        );
     }
 
     fn warn(&self, message: &str) {

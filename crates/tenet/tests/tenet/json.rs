@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use serde_json::Value;
+use tenet_embed::testing::{Server, meanings};
 
 use crate::shop::{RETRY, Shop, TASK};
 
@@ -83,6 +84,11 @@ fn the_json_reference_has_the_fields_of_real_answers() {
         ask(command, &["deliver"]);
     }
     ask("show", &["Mailer.send"]);
+    crate::embeddings::use_endpoint(&shop, &Server::start(|request, _| meanings(request)));
+    ask("embeddings index", &[]);
+    ask("embeddings search", &[TASK]);
+    ask("embeddings status", &[]);
+    ask("embeddings forget", &[]);
     ask("trace", &["post", "deliver"]);
     ask("history", &["notes.old"]);
     shop.write("src/mail/send.py", "class Mailer:\n    def send(self, to): pass\n");

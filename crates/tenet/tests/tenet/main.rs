@@ -5,6 +5,7 @@ mod bad_input;
 mod brief;
 mod code;
 mod crowd;
+mod embeddings;
 mod export;
 mod graph;
 mod habits;
