@@ -23,9 +23,9 @@ pub mod words;
 pub use diff::{Diff, DiffError, FileDiff, FileStatus, Removed};
 pub use edges::{Confidence, Edge, EdgeKind, Edges, Graph, Place};
 pub use index::{
-    FileId, Index, IndexError, Options, Phase, Posting, Progress, Skip, SymbolRef, Totals,
+    FileId, FileSize, Index, IndexError, Options, Phase, Posting, Progress, Skip, SymbolRef, Totals,
 };
-pub use store::{Hits, Passage};
+pub use store::{Hits, Passage, cache_folder};
 pub use tenet_syntax::{Facts, Language, Problem, Span, Symbol, SymbolId, SymbolKind};
 pub use test_paths::{is_test_code, is_test_path, test_case};
 pub use traverse::{

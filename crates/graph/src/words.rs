@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use rust_stemmers::{Algorithm, Stemmer};
+use serde::{Deserialize, Serialize};
 use unicode_normalization::char::is_combining_mark;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -13,6 +14,10 @@ const MAX_WORD_BYTES: usize = 80;
 /// A key of the inverted index. Only its hash is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Term(pub(crate) u64);
+
+/// Half of a [`Term`], where many are kept and a rare collision costs nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ShortTerm([u8; 4]);
 
 impl Term {
     /// Held by each file that imports or links to another.
@@ -41,6 +46,10 @@ impl Term {
             return Self::of(0, &lower);
         }
         Self::of(0, &Stemmer::create(Algorithm::English).stem(&lower))
+    }
+
+    pub fn short(self) -> ShortTerm {
+        ShortTerm((self.0 as u32).to_le_bytes())
     }
 
     /// Held by each symbol of exactly this name.

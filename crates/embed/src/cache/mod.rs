@@ -46,10 +46,7 @@ pub struct Cache {
 impl Cache {
     /// Beside the index: in `tenet/` under git's common directory, or `elsewhere`. Reads nothing.
     pub fn new(checkout: &Checkout, elsewhere: Option<&Path>) -> Self {
-        let base = match elsewhere {
-            Some(folder) => folder.join(hashed(checkout.common_dir())),
-            None => checkout.common_dir().join("tenet"),
-        };
+        let base = tenet_graph::cache_folder(checkout, elsewhere);
         Self { folder: base.join(FOLDER), root: checkout.root().to_owned() }
     }
 

@@ -38,8 +38,31 @@ impl Graph<'_> {
         all
     }
 
+    /// The class that a constructor belongs to.
+    pub fn constructed_by(&self, method: SymbolRef) -> Option<SymbolRef> {
+        self.resolver.constructed_by(method)
+    }
+
+    /// The files with a site that bears a symbol's own name.
+    pub fn files_naming(&self, symbol: SymbolRef) -> Vec<FileId> {
+        let facts = self.facts(symbol.file);
+        let name = Term::mentions(facts.name(facts.symbol(symbol.symbol).name));
+        self.index.files_with(name).filter(|&file| self.may_use(file, symbol.file)).collect()
+    }
+
+    /// The edges from one file's sites that name a symbol by its own name. A popular name makes
+    /// [`Self::to_symbol`] slow, so a caller in a hurry picks from [`Self::files_naming`].
+    pub fn to_symbol_from(&self, symbol: SymbolRef, file: FileId) -> Vec<Edge> {
+        let (own, facts) = (self.facts(symbol.file), self.facts(file));
+        let name = own.name(own.symbol(symbol.symbol).name);
+        let mut edges = self.sites(file, |site| facts.name(site.name) == name).edges;
+        edges.retain(|edge| edge.to == symbol.into());
+        edges
+    }
+
     /// As [`Self::to_symbol`], with the calls that run a symbol without naming it: for a constructor
-    /// those of its class, and for a method, as `possible`, those of the methods that it overrides.
+    /// those of its class, and for a method, as `possible`, those of the methods that it overrides
+    /// or that its type may stand in for.
     pub fn reaching(&self, symbol: SymbolRef) -> Edges {
         let mut all = self.to_symbol(symbol);
         let mut indirect: Vec<_> = self
@@ -63,6 +86,8 @@ impl Graph<'_> {
                 }
             }
         }
+        let structural = self.resolver.may_stand_for(symbol).into_iter();
+        indirect.extend(structural.map(|declared| (declared, Confidence::Possible)));
         let mut known: FxHashSet<_> =
             all.edges.iter().map(|edge| (edge.from.file, edge.site)).collect();
         for (named, confidence) in indirect {

@@ -15,6 +15,8 @@ use crate::{FileId, Index, Language, Options, Phase, Progress};
 
 /// A resolver keeps what it has read, so a pass over every file takes a new one this often.
 const FILES_PER_RESOLVER: usize = 512;
+/// And sooner, once it holds so many stored bytes of facts, which take several times that to use.
+const BYTES_PER_RESOLVER: usize = 48 << 20;
 
 /// Resolves edges when asked, and keeps what it has worked out for the next question.
 pub struct Graph<'a> {
@@ -38,8 +40,12 @@ impl<'a> Graph<'a> {
         let done = AtomicUsize::new(0);
         let batch = files.len().div_ceil(rayon::current_num_threads()).clamp(1, FILES_PER_RESOLVER);
         let batches = files.par_chunks(batch).with_max_len(1).map(|batch| {
-            let graph = Graph::new(index);
+            let mut graph = Graph::new(index);
             let resolve = |&file: &FileId| {
+                if graph.resolver.read_bytes() > BYTES_PER_RESOLVER {
+                    graph = Graph::new(index);
+                    index.release_pages();
+                }
                 options.report(Progress {
                     phase: Phase::Resolving,
                     done: done.fetch_add(1, Relaxed) + 1,
@@ -49,7 +55,9 @@ impl<'a> Graph<'a> {
                 graph.resolver.finish_with(file);
                 each(&graph, file, edges)
             };
-            batch.iter().map(resolve).collect::<Vec<_>>()
+            let made: Vec<_> = batch.iter().map(resolve).collect();
+            index.release_pages();
+            made
         });
         batches.flatten_iter().collect()
     }

@@ -20,6 +20,11 @@ impl Graph<'_> {
         })
     }
 
+    /// The edges of the sites in a place's own text, which leaves out the symbols inside it.
+    pub fn from_passage(&self, place: Place) -> Vec<Edge> {
+        self.sites(place.file, |site| site.within == place.symbol).edges
+    }
+
     fn leaving(&self, file: FileId, is_wanted: impl Fn(&Facts, Option<SymbolId>) -> bool) -> Edges {
         let facts = self.facts(file);
         let mut found = self.sites(file, |site| is_wanted(facts, site.within));

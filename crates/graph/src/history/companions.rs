@@ -38,7 +38,7 @@ impl History {
     pub fn companions(&self, is_asked: impl Fn(&str) -> bool) -> Vec<Companion> {
         let asked: Vec<_> = self.paths().map(|(_, path)| is_asked(path)).collect();
         let (mut commits, mut pairs) = (FxHashMap::default(), FxHashMap::default());
-        for files in self.commits.iter().filter_map(edited) {
+        for files in self.commits.iter().filter_map(Commit::edited) {
             let (inside, outside): (Vec<_>, Vec<_>) =
                 files.into_iter().partition(|file| asked[file.0 as usize]);
             for with in inside {
@@ -57,13 +57,15 @@ impl History {
     }
 }
 
-/// The files of a commit that counts.
-fn edited(commit: &Commit) -> Option<Vec<PathId>> {
-    (commit.changes.len() <= MAX_COMPANION_FILES).then(|| {
-        let changes = commit.changes.iter().filter(|change| change.kind != ChangeKind::Deleted);
-        let mut files: Vec<_> = changes.map(|change| change.file).collect();
-        files.sort();
-        files.dedup();
-        files
-    })
+impl Commit {
+    /// The files that it changed and left in place, unless it is a sweep.
+    pub fn edited(&self) -> Option<Vec<PathId>> {
+        (self.changes.len() <= MAX_COMPANION_FILES).then(|| {
+            let changes = self.changes.iter().filter(|change| change.kind != ChangeKind::Deleted);
+            let mut files: Vec<_> = changes.map(|change| change.file).collect();
+            files.sort();
+            files.dedup();
+            files
+        })
+    }
 }

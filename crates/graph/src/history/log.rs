@@ -5,8 +5,10 @@ use std::process::Stdio;
 use tenet_git::{Checkout, GitError};
 
 use super::{Author, Change, ChangeKind, Commit, PathId};
+use crate::words::{self, ShortTerm};
 
 const MAX_SUBJECT_CHARS: usize = 200;
+const MAX_MESSAGE_TERMS: usize = 48;
 /// Opens a commit. Git ends every field with a NUL, and no status starts with this.
 const MARK: char = '\u{1}';
 
@@ -59,7 +61,7 @@ pub(super) fn read(checkout: &Checkout, ids: &[&str], is_partial: bool) -> Resul
         "--no-show-signature",
         "--ignore-submodules=none",
         "--encoding=UTF-8",
-        "--format=%x01%H%x00%P%x00%an%x00%ae%x00%at%x00%s",
+        "--format=%x01%H%x00%P%x00%an%x00%ae%x00%at%x00%s%x00%B",
         // A rename with the same content is found by ids alone, and so needs no blob.
         if is_partial { "-M100%" } else { "-M" },
         "-l1000",
@@ -69,6 +71,35 @@ pub(super) fn read(checkout: &Checkout, ids: &[&str], is_partial: bool) -> Resul
         command: args[0].to_owned(),
         stderr: "its answer was not understood".to_owned(),
     })
+}
+
+/// The whole message of each commit, in the same order.
+pub fn messages(checkout: &Checkout, ids: &[&str]) -> Result<Vec<String>, GitError> {
+    let args = [
+        "diff-tree",
+        "--stdin",
+        "--always",
+        "--no-patch",
+        "-z",
+        "--no-show-signature",
+        "--encoding=UTF-8",
+        "--format=%B",
+    ];
+    let output = offline(checkout, &args, &(ids.join("\n") + "\n"))?;
+    Ok(String::from_utf8_lossy(&output).split_terminator('\0').map(str::to_owned).collect())
+}
+
+fn terms(message: &str) -> Box<[ShortTerm]> {
+    let mut found = Vec::new();
+    for term in words::words(message).flat_map(|(_, word)| words::terms(word)) {
+        if found.len() == MAX_MESSAGE_TERMS {
+            break;
+        }
+        if !found.contains(&term.short()) {
+            found.push(term.short());
+        }
+    }
+    found.into()
 }
 
 fn parse(output: &str) -> Option<Batch> {
@@ -82,6 +113,7 @@ fn parse(output: &str) -> Option<Batch> {
                 author: Author { name: fields.next()?.into(), email: fields.next()?.into() },
                 time_seconds: fields.next()?.parse().unwrap_or_default(),
                 subject: fields.next()?.chars().take(MAX_SUBJECT_CHARS).collect(),
+                terms: terms(fields.next()?),
                 changes: Vec::new(),
             });
             continue;

@@ -8,13 +8,17 @@ mod authors;
 mod companions;
 mod lineage;
 mod log;
+mod snapshot;
 mod update;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::authors::Author;
 pub use self::companions::{Companion, MAX_COMPANION_FILES};
+pub use self::log::messages;
 pub(crate) use self::log::{commit_id, offline};
+pub use self::snapshot::{Snapshot, SnapshotError};
+use crate::words::ShortTerm;
 
 /// How many of the newest commits are read, merges included.
 pub const MAX_COMMITS: usize = 10_000;
@@ -22,6 +26,12 @@ pub const MAX_COMMITS: usize = 10_000;
 /// A path's place in one [`History`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PathId(u32);
+
+impl PathId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Commit {
@@ -32,6 +42,8 @@ pub struct Commit {
     /// When it was authored, from the Unix epoch.
     pub time_seconds: i64,
     pub subject: Box<str>,
+    /// The first distinct terms of its message.
+    pub terms: Box<[ShortTerm]>,
     /// Empty for a merge.
     pub changes: Vec<Change>,
 }
@@ -90,8 +102,8 @@ impl History {
     }
 
     /// Every path that a commit changed, in order.
-    pub fn paths(&self) -> impl Iterator<Item = (PathId, &str)> {
-        (0..).map(PathId).zip(self.paths.iter().map(|path| &**path))
+    pub fn paths(&self) -> impl ExactSizeIterator<Item = (PathId, &str)> {
+        (0..self.paths.len() as u32).map(PathId).zip(self.paths.iter().map(|path| &**path))
     }
 
     pub fn path_id(&self, path: &str) -> Option<PathId> {

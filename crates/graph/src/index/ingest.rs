@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use tenet_syntax::{Facts, Language, Problem, SiteKind, Span, SymbolId, TypeKind};
+use tenet_syntax::{Facts, Language, Problem, SiteKind, Span, SymbolId, SymbolKind, TypeKind};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::store::{BlobKey, Hits, Passage, SegmentWriter, TermId};
@@ -29,6 +29,9 @@ impl Ingester {
             postcard::to_stdvec(&facts).expect("facts hold nothing that postcard refuses");
         let slot = self.writer.blob(key, &encoded, facts.problem.is_some());
 
+        let mut is_private = vec![false; facts.symbols.len()];
+        let private = facts.bindings.iter().filter(|binding| binding.is_private);
+        private.filter_map(|binding| binding.symbol).for_each(|id| is_private[id.index()] = true);
         let mut pieces = pieces(&facts, text.len() as u32).into_iter().peekable();
         for symbol in std::iter::once(None).chain(facts.symbol_ids().map(Some)) {
             let doc = symbol.map_or(Span::default(), |id| facts.symbol(id).doc);
@@ -44,7 +47,7 @@ impl Ingester {
                 }
             }
             let passage = match symbol {
-                Some(id) => self.name_symbol(&facts, id),
+                Some(id) => self.name_symbol(&facts, id, is_private[id.index()]),
                 None => self.name_uses(&facts),
             };
             let hits = self
@@ -56,7 +59,7 @@ impl Ingester {
         slot
     }
 
-    fn name_symbol(&mut self, facts: &Facts, id: SymbolId) -> Passage {
+    fn name_symbol(&mut self, facts: &Facts, id: SymbolId, is_private: bool) -> Passage {
         let symbol = facts.symbol(id);
         let name = facts.name(symbol.name);
         self.key(Term::defines(name));
@@ -66,8 +69,15 @@ impl Ingester {
         for (_, word) in words::words(&qualified[..qualified.rfind(name).unwrap_or_default()]) {
             self.word(word, |hits| hits.owner = true);
         }
-        let flags = (u8::from(symbol.is_test) * Passage::TEST)
-            | (u8::from(symbol.kind.is_part()) * Passage::PART);
+        let kind = match symbol.kind {
+            SymbolKind::Method => Passage::METHOD,
+            SymbolKind::Function if symbol.parent.is_none() => Passage::FUNCTION,
+            SymbolKind::Macro => Passage::MACRO,
+            kind => u8::from(kind.is_part()) * Passage::PART,
+        };
+        let flags = kind
+            | (u8::from(symbol.is_test) * Passage::TEST)
+            | (u8::from(is_private) * Passage::PRIVATE);
         Passage { name_terms: terms.min(255) as u8, flags, ..Passage::default() }
     }
 

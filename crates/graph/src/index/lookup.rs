@@ -25,6 +25,13 @@ pub struct Totals {
     pub symbol_words: u64,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FileSize {
+    pub symbols: u32,
+    pub words: u32,
+    pub symbol_words: u32,
+}
+
 impl Index {
     pub(super) fn blob(&self, file: FileId) -> Option<(&Segment, Blob)> {
         let Content::Blob(_, location) = self.entries[file.index()].content else { return None };
@@ -40,6 +47,19 @@ impl Index {
             words: sum.words + u64::from(blob.words),
             symbol_words: sum.symbol_words + u64::from(blob.symbol_words),
         })
+    }
+
+    /// Without a read of its facts. Nothing for a skipped file.
+    pub fn size(&self, file: FileId) -> FileSize {
+        self.blob(file).map_or_else(FileSize::default, |(_, blob)| FileSize {
+            symbols: blob.passages - 1,
+            words: blob.words,
+            symbol_words: blob.symbol_words,
+        })
+    }
+
+    pub(crate) fn facts_bytes(&self, file: FileId) -> usize {
+        self.blob(file).map_or(0, |(_, blob)| blob.facts_len as usize)
     }
 
     /// The files that were only partly understood.
@@ -74,6 +94,14 @@ impl Index {
         }
         postings.sort_by_key(|posting| posting.file);
         postings
+    }
+
+    /// Whether any passage has a term.
+    pub fn holds(&self, term: Term) -> bool {
+        self.segments.iter().zip(&self.holders).any(|(segment, holders)| {
+            let mut passages = segment.postings(term).filter_map(|(at, _)| segment.passage(at));
+            passages.any(|passage| holders[passage.slot as usize].is_some())
+        })
     }
 
     pub(crate) fn files_with(&self, term: Term) -> impl Iterator<Item = FileId> + use<> {

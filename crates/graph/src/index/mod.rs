@@ -16,7 +16,7 @@ use tenet_git::{Checkout, GitError};
 use tenet_syntax::{Facts, Language, Symbol, SymbolId};
 
 pub(crate) use lookup::without_repeat;
-pub use lookup::{Posting, Totals};
+pub use lookup::{FileSize, Posting, Totals};
 pub use options::{Options, Phase, Progress};
 pub use skip::Skip;
 
@@ -64,6 +64,8 @@ pub struct SymbolRef {
 pub struct Index {
     root: PathBuf,
     entries: Vec<Entry>,
+    languages: Vec<Language>,
+    tests: OnceLock<Vec<bool>>,
     segments: Vec<Segment>,
     segment_places: FxHashMap<u64, usize>,
     /// By segment and slot, the first file that holds the blob.
@@ -125,6 +127,8 @@ impl Index {
         let root = root.to_owned();
         Self {
             root,
+            languages: entries.iter().map(|entry| Language::of_path(&entry.path)).collect(),
+            tests: OnceLock::new(),
             entries,
             segments,
             segment_places,
@@ -141,6 +145,11 @@ impl Index {
 
     pub(crate) fn scip(&self) -> &Store {
         self.scip.get_or_init(|| Store::open(&self.scip_path))
+    }
+
+    /// Gives back the pages of the cache that a pass over many files has read.
+    pub(crate) fn release_pages(&self) {
+        self.segments.iter().for_each(Segment::release_pages);
     }
 
     /// How many files had content that the cache lacked.
@@ -189,7 +198,22 @@ impl Index {
     }
 
     pub fn language(&self, file: FileId) -> Language {
-        Language::of_path(self.path(file))
+        self.languages[file.index()]
+    }
+
+    /// As [`crate::is_test_path`], for a caller that asks of many files.
+    pub fn is_test(&self, file: FileId) -> bool {
+        let all = || self.paths().map(|(_, path)| crate::is_test_path(path)).collect();
+        self.tests.get_or_init(all)[file.index()]
+    }
+
+    /// The files of settings that are not taken as they are written, each with why.
+    pub fn misread_settings(&self) -> Vec<(FileId, String)> {
+        let broken = crate::resolve::broken_manifests(self);
+        let broken = broken.map(|file| {
+            (file, "imports are resolved without it, as it cannot be parsed".to_owned())
+        });
+        settings::unknown_keys(self).into_iter().chain(broken).collect()
     }
 
     /// Why a path is not indexed.

@@ -8,6 +8,8 @@ pub enum Phase {
     Resolving,
     /// Counts commits.
     History,
+    /// Counts the past commits that were asked as tasks.
+    Replaying,
 }
 
 /// How many files of a phase are done.

@@ -7,7 +7,10 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::Deserialize;
 use tenet_syntax::Language;
 
+use crate::{FileId, Index};
+
 const FILE: &str = "tenet.toml";
+const TABLES: [&str; 1] = ["index"];
 const MAX_BYTES: u64 = 1 << 20;
 const LIMITS_KIB: std::ops::RangeInclusive<u64> = 1..=256 << 10;
 /// Imports are resolved through these, so `include` need not name them.
@@ -111,6 +114,15 @@ impl Settings {
         (if is_container(language) { self.table.max_document_kib } else { self.table.max_file_kib })
             << 10
     }
+}
+
+/// A newer release may know them, so they are no error.
+pub(super) fn unknown_keys(index: &Index) -> Option<(FileId, String)> {
+    let file = index.file(FILE)?;
+    let keys = toml::from_str::<toml::Table>(&index.source(file)).ok()?;
+    let keys = keys.keys().filter(|key| !TABLES.contains(&key.as_str()));
+    let keys: Vec<_> = keys.map(|key| format!("`{key}`")).collect();
+    (!keys.is_empty()).then(|| (file, format!("no setting is called {}", keys.join(" or "))))
 }
 
 pub(super) fn is_container(language: Language) -> bool {

@@ -106,7 +106,18 @@ impl Resolver<'_> {
                 Value::Module(Module::Namespace([facts.name(path).to_owned()].into()))
             }
             Expr::Call(callee, arguments) => {
-                self.call(&self.value(file, callee), file, facts.list(arguments))
+                match (
+                    self.call(&self.value(file, callee), file, facts.list(arguments)),
+                    facts.expr(callee),
+                ) {
+                    // As in `from_str::<Config>(text)`, a library makes the type that it is given.
+                    (Value::Foreign, Expr::Apply(_, types))
+                        if self.values(file, types).any(|it| self.may_be_ours(&it)) =>
+                    {
+                        Value::Unknown
+                    }
+                    (result, _) => result,
+                }
             }
             Expr::Send(to, method) => {
                 self.send(file, &self.settled(file, to), facts.name(method)).unwrap_or_default()

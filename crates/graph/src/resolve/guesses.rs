@@ -1,13 +1,14 @@
 //! Where a call may go when its receiver is unknown.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-use tenet_syntax::{Expr, ExprId, Function, Language, Site, SiteKind, Space, SymbolKind};
+use tenet_syntax::{Expr, ExprId, Function, FunctionId, Language, Site, SiteKind, Space};
 
-use super::modules::{folder_of, is_header};
+use super::modules::is_header;
 use super::value::{Callable, In, Module, Value};
 use super::{Outcome, Resolver};
-use crate::{FileId, Passage, SymbolRef, Term, is_test_path};
+use crate::{FileId, Passage, Posting, SymbolRef, Term};
 
 /// More namesakes than this are no longer a guess worth showing.
 const MAX_GUESSES: usize = 8;
@@ -20,7 +21,7 @@ const IMPORTS_WITHIN: usize = 64;
 #[derive(Clone)]
 pub(super) struct Namesake {
     symbol: SymbolRef,
-    callable: Option<Callable>,
+    callable: OnceCell<Option<Callable>>,
     is_method: bool,
     is_test: bool,
     /// A `static` function or a macro of a C file that is no header.
@@ -81,9 +82,12 @@ impl Resolver<'_> {
         };
 
         let (path, count) = (self.index.path(file), self.arguments(file, site).len());
-        let from_test =
-            is_test_path(path) || site.within.is_some_and(|within| facts.symbol(within).is_test);
-        let is_near = |other: FileId| folder_of(self.index.path(other)) == folder_of(path);
+        let from_test = self.index.is_test(file)
+            || site.within.is_some_and(|within| facts.symbol(within).is_test);
+        let folder = &path[..path.rfind('/').map_or(0, |at| at + 1)];
+        let is_near = |other: FileId| {
+            self.index.path(other).strip_prefix(folder).is_some_and(|name| !name.contains('/'))
+        };
         let mut guesses: Vec<_> = namesakes
             .iter()
             .filter(|each| if each.is_method { methods } else { functions })
@@ -94,8 +98,7 @@ impl Resolver<'_> {
         });
         if rules.has_namespaces {
             let is = |each: &Namesake, test: fn(&Function) -> bool| {
-                each.callable
-                    .as_ref()
+                self.callable_of(each)
                     .is_some_and(|callable| test(self.function(callable.function)))
             };
             guesses.retain(|each| {
@@ -113,7 +116,7 @@ impl Resolver<'_> {
                     || self.takes(callable, count)
                     || self.takes(&Callable { is_bound: false, ..callable.clone() }, count)
             };
-            guesses.retain(|each| each.callable.as_ref().is_none_or(takes));
+            guesses.retain(|each| self.callable_of(each).is_none_or(takes));
         }
         let is_unresolved = guesses.len() > MAX_GUESSES;
         if is_unresolved {
@@ -157,45 +160,39 @@ impl Resolver<'_> {
     /// What can be called under a name. `None` if that is too much.
     pub(super) fn namesakes(&self, name: &str, family: Language) -> Option<Rc<[Namesake]>> {
         self.namesakes.get(&self.trail, (Term::defines(name), family), || {
-            let alike: Vec<_> = self
-                .index
-                .postings(Term::defines(name))
-                .into_iter()
-                .filter(|posting| posting.passage.flags & Passage::PART == 0)
-                .filter_map(|posting| {
-                    Some(SymbolRef { file: posting.file, symbol: posting.symbol? })
+            let mut alike = self.index.postings(Term::defines(name));
+            alike.retain(|it| {
+                !it.passage.is_part() && self.index.language(it.file).family() == family
+            });
+            let describe = |posting: &Posting| {
+                let has = |flag| posting.passage.flags & flag != 0;
+                let (path, is_c) = (self.index.path(posting.file), family == Language::C);
+                let is_callable =
+                    has(Passage::METHOD | Passage::FUNCTION) || (is_c && has(Passage::MACRO));
+                Some(Namesake {
+                    symbol: SymbolRef {
+                        file: posting.file,
+                        symbol: posting.symbol.filter(|_| is_callable)?,
+                    },
+                    callable: OnceCell::new(),
+                    is_method: has(Passage::METHOD),
+                    is_test: has(Passage::TEST) || self.index.is_test(posting.file),
+                    is_private: is_c && has(Passage::PRIVATE) && !is_header(path),
                 })
-                .filter(|found| self.index.language(found.file).family() == family)
-                .collect();
-            let describe = |&symbol: &SymbolRef| {
-                let facts = self.facts(symbol.file);
-                let definition = facts.symbol(symbol.symbol);
-                let is_method = definition.kind == SymbolKind::Method;
-                (is_method
-                    || (definition.kind == SymbolKind::Macro && family == Language::C)
-                    || (definition.kind == SymbolKind::Function && definition.parent.is_none()))
-                .then_some(())?;
-                let id = (0..)
-                    .zip(&facts.functions)
-                    .find(|(_, function)| function.symbol == Some(symbol.symbol));
-                let function =
-                    id.map(|(id, _)| In { file: symbol.file, id: tenet_syntax::FunctionId(id) });
-                let callable = function.map(|function| Callable {
-                    function,
-                    env: Default::default(),
-                    is_bound: true,
-                });
-                let is_test = definition.is_test || is_test_path(self.index.path(symbol.file));
-                let is_private = family == Language::C
-                    && !is_header(self.index.path(symbol.file))
-                    && facts
-                        .bindings
-                        .iter()
-                        .any(|binding| binding.is_private && binding.symbol == Some(symbol.symbol));
-                Some(Namesake { symbol, callable, is_method, is_test, is_private })
             };
             (alike.len() <= MAX_NAMESAKES).then(|| alike.iter().filter_map(describe).collect())
         })
+    }
+
+    /// It costs a read of the namesake's facts, so sift by all else first.
+    fn callable_of<'n>(&self, namesake: &'n Namesake) -> Option<&'n Callable> {
+        let SymbolRef { file, symbol } = namesake.symbol;
+        let find = || {
+            let id = self.facts(file).functions.iter().position(|it| it.symbol == Some(symbol))?;
+            let function = In { file, id: FunctionId(id as u32) };
+            Some(Callable { function, env: Default::default(), is_bound: true })
+        };
+        namesake.callable.get_or_init(find).as_ref()
     }
 
     fn imported_files(&self, file: FileId) -> Rc<[FileId]> {

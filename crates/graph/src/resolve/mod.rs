@@ -17,17 +17,18 @@ mod overloads;
 mod relations;
 mod rules;
 mod sites;
+mod structural;
 mod traits;
 mod value;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 use tenet_syntax::{BlockId, ExprId, Facts, Function, Generic, Language, Space, TypeDef};
 
 use self::memo::{Memo, Trail};
-pub(crate) use self::modules::Layout;
+pub(crate) use self::modules::{Layout, broken_manifests};
 use self::rules::Rules;
 pub(crate) use self::sites::Outcome;
 use self::value::{FunctionRef, GenericRef, In, Meaning, Module, Shared, TypeRef, Value};
@@ -38,6 +39,8 @@ pub(crate) struct Resolver<'a> {
     index: &'a Index,
     layout: &'a Layout,
     facts: Vec<OnceCell<Box<Unit>>>,
+    /// Of the facts that it holds, as they are stored.
+    read_bytes: Cell<usize>,
     trail: Trail,
     prelude_exprs: Memo<(FileId, ExprId), Meaning>,
     lineages: Memo<TypeRef, Shared<Value>>,
@@ -70,6 +73,7 @@ impl<'a> Resolver<'a> {
             index,
             layout: &index.layout,
             facts: index.paths().map(|_| OnceCell::new()).collect(),
+            read_bytes: Cell::new(0),
             trail: Trail::default(),
             prelude_exprs: Memo::default(),
             lineages: Memo::default(),
@@ -91,6 +95,7 @@ impl<'a> Resolver<'a> {
 
     fn unit(&self, file: FileId) -> Option<&Unit> {
         let load = || {
+            self.read_bytes.update(|bytes| bytes + self.index.facts_bytes(file));
             Box::new(Unit {
                 facts: self.index.load_facts(file),
                 rules: Rules::of(self.index.language(file)),
@@ -121,6 +126,10 @@ impl<'a> Resolver<'a> {
     /// Frees what was worked out inside a file, little of which other files ask for.
     pub(crate) fn finish_with(&self, file: FileId) {
         self.exprs(file).clear();
+    }
+
+    pub(crate) fn read_bytes(&self) -> usize {
+        self.read_bytes.get()
     }
 
     fn is_prelude(&self, file: FileId) -> bool {

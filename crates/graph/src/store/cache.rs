@@ -27,12 +27,7 @@ pub(crate) struct Cache {
 
 impl Cache {
     pub(crate) fn new(checkout: &Checkout, elsewhere: Option<&Path>) -> Self {
-        let hashed = |path: &Path| format!("{:016x}", xxh3_64(path.as_os_str().as_encoded_bytes()));
-        let base = match elsewhere {
-            Some(folder) => folder.join(hashed(checkout.common_dir())),
-            None => checkout.common_dir().join("tenet"),
-        };
-        let folder = base.join(FORMAT);
+        let folder = cache_folder(checkout, elsewhere).join(FORMAT);
         let manifest = folder.join(hashed(checkout.root())).with_extension("manifest");
         Self { folder, manifest, failure: OnceLock::new() }
     }
@@ -175,6 +170,18 @@ impl Cache {
         };
         attempt().map_err(note).ok()
     }
+}
+
+/// Holds all of one repository's caches, of which the index is one.
+pub fn cache_folder(checkout: &Checkout, elsewhere: Option<&Path>) -> PathBuf {
+    match elsewhere {
+        Some(folder) => folder.join(hashed(checkout.common_dir())),
+        None => checkout.common_dir().join("tenet"),
+    }
+}
+
+fn hashed(path: &Path) -> String {
+    format!("{:016x}", xxh3_64(path.as_os_str().as_encoded_bytes()))
 }
 
 fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

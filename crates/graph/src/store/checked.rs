@@ -75,6 +75,16 @@ impl Checked {
         self.get(start..start + size_of::<T>()).map(bytemuck::pod_read_unaligned)
     }
 
+    /// Mapped pages count as the process's memory until they are given back.
+    #[allow(unsafe_code)]
+    pub(super) fn release_pages(&self) {
+        #[cfg(unix)]
+        if let Bytes::Mapped(map) = &self.bytes {
+            // SAFETY: the map is of a file that is never written, so a page comes back the same.
+            unsafe { map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) }.ok();
+        }
+    }
+
     pub(super) fn is_damaged(&self) -> bool {
         self.damaged.load(Relaxed)
     }

@@ -14,6 +14,7 @@ mod segment;
 mod segment_writer;
 
 pub(crate) use cache::Cache;
+pub use cache::cache_folder;
 pub(crate) use compact::compact;
 pub(crate) use manifest::{Content, Entry, Location, Manifest, Stamp};
 pub use posting::Hits;

@@ -68,6 +68,12 @@ pub struct Passage {
 impl Passage {
     pub(crate) const TEST: u8 = 1;
     pub(crate) const PART: u8 = 2;
+    // With these, namesakes are sifted without a read of their files' facts.
+    pub(crate) const METHOD: u8 = 4;
+    /// At the top level of its file.
+    pub(crate) const FUNCTION: u8 = 8;
+    pub(crate) const MACRO: u8 = 16;
+    pub(crate) const PRIVATE: u8 = 32;
 
     pub fn is_test(self) -> bool {
         self.flags & Self::TEST != 0
@@ -102,7 +108,13 @@ impl Segment {
 
     /// Reads every page, to find damage that no query has met yet.
     pub(crate) fn verify(&self) -> bool {
-        self.bytes.get(0..self.bytes.len()).is_some()
+        let is_sound = self.bytes.get(0..self.bytes.len()).is_some();
+        self.release_pages();
+        is_sound
+    }
+
+    pub(crate) fn release_pages(&self) {
+        self.bytes.release_pages();
     }
 
     pub(crate) fn blob_count(&self) -> u32 {

@@ -84,6 +84,11 @@ impl Impact {
             if !users.iter().any(is_used) {
                 users.extend(impact.dead_end(&graph, here, is_test));
             }
+            // A top level that imports a name and calls it is shown by the call.
+            let calls =
+                users.iter().filter(|edge| is_used(edge) && edge.confidence == Confidence::Sure);
+            let calling: FxHashSet<_> = calls.map(|edge| edge.from).collect();
+            users.retain(|edge| edge.kind != EdgeKind::Import || !calling.contains(&edge.from));
             for edge in users {
                 walk.offer(&here, edge, edge.confidence == Confidence::Possible);
             }

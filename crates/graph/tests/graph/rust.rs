@@ -172,3 +172,18 @@ fn a_module_that_a_macro_declares_is_found_by_custom() {
         "//- tests/all/main.rs\nautomod::dir!();\n//- tests/all/a.rs\npub fn a() {}\n//- tests/all/b.rs\nfn b() { crate::a::a() } // ->> a\n",
     );
 }
+
+#[test]
+fn a_library_can_make_the_type_that_it_is_given() {
+    check(
+        "
+//- src/lib.rs
+struct Plan;
+impl Plan { fn cost(&self) {} }
+fn run(text: &str) {
+    serde_json::from_str::<Plan>(text).unwrap().cost(); // ->> ?Plan.cost
+    serde_json::from_str::<u8>(\"1\").unwrap().cost(); // ->>
+}
+",
+    );
+}

@@ -48,6 +48,8 @@ impl Operation for Index {
                 index.paths().filter_map(|(file, _)| Some((file, index.skip(file)?))).collect();
             // Images would otherwise crowd out the few files that somebody may miss.
             skipped.sort_by_key(|(_, skip)| !skip.hides_text());
+            let problems = index.problems().map(|(file, it)| (file, it.to_string()));
+            let problems = index.misread_settings().into_iter().chain(problems);
             let totals = index.totals();
             Ok(Indexed {
                 files: totals.files,
@@ -59,7 +61,7 @@ impl Operation for Index {
                     .iter()
                     .map(|(file, skip)| remark(*file, skip.to_string()))
                     .collect(),
-                problems: index.problems().map(|(file, it)| remark(file, it.to_string())).collect(),
+                problems: problems.map(|(file, why)| remark(file, why)).collect(),
                 saved: index.unsaved().is_none(),
             })
         })?;

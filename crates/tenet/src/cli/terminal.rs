@@ -121,6 +121,7 @@ impl Host for Terminal {
             Phase::Parsing => ("Indexing", " [{bar:30}] {pos}/{len} files"),
             Phase::Resolving => ("Resolving calls", " [{bar:30}] {pos}/{len} files"),
             Phase::History => ("Reading history", " [{bar:30}] {pos}/{len} commits"),
+            Phase::Replaying => ("Replaying history", " [{bar:30}] {pos}/{len} commits"),
         };
         self.draw(message, counts, done, total);
     }

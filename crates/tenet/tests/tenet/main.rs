@@ -3,6 +3,7 @@
 
 mod bad_input;
 mod brief;
+mod callers;
 mod code;
 mod crowd;
 mod embeddings;

@@ -1,15 +1,23 @@
 //! From a name in a document to the code that has it, in any language.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use tenet_syntax::{BlockKind, Space, SymbolKind};
 
 use super::{possible, sure};
 use crate::index::without_repeat;
 use crate::resolve::modules::{closeness, folder_of};
 use crate::resolve::{Outcome, Resolver};
-use crate::{FileId, SymbolRef, Term, is_test_path};
+use crate::{FileId, SymbolRef, Term};
 
 /// Of a name that more symbols have, the facts are not read unless something narrows them down.
 const MAX_READ: usize = 8;
+
+/// By name, the code that documents can mean. A manual names the same things on every page, and no
+/// answer depends on the page, so all resolvers share it.
+#[derive(Default)]
+pub(in crate::resolve) struct CodeNames(Mutex<FxHashMap<Term, Arc<[SymbolRef]>>>);
 
 impl Resolver<'_> {
     /// It is sure only if one symbol has the name, and the name cannot be a word or a library's.
@@ -53,21 +61,28 @@ impl Resolver<'_> {
 
     /// The code of this name that is neither local nor for tests, unless there is much of it.
     fn public_code(&self, name: &str) -> Option<Vec<SymbolRef>> {
-        let found: Vec<_> = self.code_named(name).take(MAX_READ + 1).collect();
+        let found = self.code_named(name);
         (found.len() <= MAX_READ)
-            .then(|| found.into_iter().filter(|&it| !self.is_local(it)).collect())
+            .then(|| found.iter().copied().filter(|&it| !self.is_local(it)).collect())
     }
 
-    fn code_named(&self, name: &str) -> impl Iterator<Item = SymbolRef> {
+    fn code_named(&self, name: &str) -> Arc<[SymbolRef]> {
+        let known = || self.layout.code_names.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(found) = known().get(&Term::defines(name)) {
+            return found.clone();
+        }
         let postings = self.index.postings(Term::defines(name)).into_iter();
         let symbols = postings
             .filter(|it| !it.passage.is_test())
             .filter_map(|it| Some(SymbolRef { file: it.file, symbol: it.symbol? }));
-        symbols.filter(|it| {
+        let symbols = symbols.filter(|it| {
             self.index.language(it.file).is_code()
-                && !is_test_path(self.index.path(it.file))
+                && !self.index.is_test(it.file)
                 && !self.is_in(it.file, &["vendor", "third_party", "node_modules"])
-        })
+        });
+        let found: Arc<[_]> = symbols.collect();
+        known().insert(Term::defines(name), found.clone());
+        found
     }
 
     fn is_in(&self, file: FileId, folders: &[&str]) -> bool {
@@ -77,12 +92,12 @@ impl Resolver<'_> {
     /// The qualifier must end in the symbol's owners, and what is before them must lead to its file.
     pub(super) fn qualified_code(&self, qualifier: &str, name: &str) -> Option<Outcome> {
         let steps: Vec<_> = qualifier.split('.').skip_while(|&step| step == "crate").collect();
-        let mut found: Vec<_> = self.code_named(name).collect();
+        let mut found = self.code_named(name).to_vec();
         if found.len() > 1
             && let Some(last) = steps.last()
         {
             let terms = [Term::defines(last), Term::extends(last)];
-            let owners: Vec<_> =
+            let owners: FxHashSet<_> =
                 terms.into_iter().flat_map(|it| self.index.files_with(it)).collect();
             let has_few = found.len() <= MAX_READ && !qualifier.contains('.');
             found.retain(|it| {
@@ -121,8 +136,10 @@ impl Resolver<'_> {
 
     /// Steps can be left out, as a package passes on what its modules define.
     fn is_on_path(&self, modules: &[&str], file: FileId) -> bool {
-        let mut steps = self.index.path(file).split(['/', '.']);
-        modules.iter().all(|module| steps.any(|step| step == *module))
+        let path = self.index.path(file);
+        let mut steps = path.split(['/', '.']);
+        modules.last().is_none_or(|last| path.contains(last))
+            && modules.iter().all(|module| steps.any(|step| step == *module))
     }
 
     /// `Outer` and `Inner` of `Outer.Inner.name`.

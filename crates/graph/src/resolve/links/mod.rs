@@ -3,6 +3,7 @@
 mod code;
 mod files;
 
+pub(super) use self::code::CodeNames;
 use tenet_syntax::Format::{GithubWorkflow, Json, Yaml};
 use tenet_syntax::{BlockId, Expr, ExprId, Language, Site, Space, SymbolKind};
 

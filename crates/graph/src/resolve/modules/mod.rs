@@ -13,6 +13,7 @@ use std::sync::OnceLock;
 use tenet_syntax::{BlockId, Language, Space};
 
 pub(super) use self::includes::is_header;
+pub(crate) use self::tsconfig::broken as broken_manifests;
 use super::Resolver;
 use super::value::{In, Meaning, Module, Value};
 use crate::{FileId, Index, Term};
@@ -26,6 +27,7 @@ pub(crate) struct Layout {
     rust: OnceLock<rust::Crates>,
     go: OnceLock<go::Modules>,
     includes: OnceLock<includes::Files>,
+    pub(super) code_names: super::links::CodeNames,
 }
 
 impl Resolver<'_> {

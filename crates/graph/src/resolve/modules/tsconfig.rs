@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::{file_name, folder_of, folders_above, join};
-use crate::Index;
+use crate::{FileId, Index};
 
 const MAX_EXTENDS: usize = 8;
 
@@ -50,6 +50,13 @@ pub(super) struct Configs(FxHashMap<String, Vec<Config>>);
 
 pub(super) fn parse_json<T: DeserializeOwned>(text: &str) -> Option<T> {
     jsonc_parser::parse_to_serde_value(text, &jsonc_parser::ParseOptions::default()).ok()
+}
+
+pub(crate) fn broken(index: &Index) -> impl Iterator<Item = FileId> {
+    index.files().filter(|&file| {
+        matches!(file_name(index.path(file)), "tsconfig.json" | "jsconfig.json")
+            && parse_json::<Option<File>>(&index.source(file)).is_none()
+    })
 }
 
 impl Configs {

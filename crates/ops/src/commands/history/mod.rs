@@ -86,21 +86,25 @@ fn gather(
     let (mut files, mut authors) = (BTreeMap::new(), BTreeMap::new());
     let (mut renames, mut recent) = (Vec::new(), Vec::new());
     for commit in history.commits() {
-        // A file that was moved out, or whose name another took, has its earlier commits here too.
-        let name =
-            |it: &history::Change| [it.file, it.path].into_iter().find(|it| inside.contains(it));
-        let mut changes = commit.changes.iter().filter_map(|it| Some((it, name(it)?))).peekable();
-        if changes.peek().is_none() {
-            continue;
-        }
         let time = Timestamp::from_second(commit.time_seconds).unwrap_or_default();
-        for (change, file) in changes {
-            let (commits, last) = files.entry(file).or_insert((0, time));
-            (*commits, *last) = (*commits + 1, time.max(*last));
-            if let ChangeKind::Renamed { from } = change.kind {
+        for change in &commit.changes {
+            if let ChangeKind::Renamed { from } = change.kind
+                && [from, change.path, change.file].iter().any(|path| inside.contains(path))
+            {
                 let [from, to] = [from, change.path].map(|path| history.path(path).to_owned());
                 renames.push(Rename { from, to, commit: commit.id.to_string(), time });
             }
+        }
+        // A file that was moved out, or whose name another took, has its earlier commits here too.
+        let name =
+            |it: &history::Change| [it.file, it.path].into_iter().find(|it| inside.contains(it));
+        let mut changes = commit.changes.iter().filter_map(name).peekable();
+        if changes.peek().is_none() {
+            continue;
+        }
+        for file in changes {
+            let (commits, last) = files.entry(file).or_insert((0, time));
+            (*commits, *last) = (*commits + 1, time.max(*last));
         }
         let history::Author { name, email } = &mapped[&commit.author];
         // An email is one person, under the name that they used last.

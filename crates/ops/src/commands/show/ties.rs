@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
-use tenet_graph::{Confidence, Edge, EdgeKind, Graph, Index, Place, SymbolRef, is_test_code};
+use tenet_graph::{
+    Confidence, Edge, EdgeKind, Graph, Index, Place, Skip, SymbolKind, SymbolRef, is_test_code,
+};
 
 use crate::output::counted;
 use crate::spot::doubt;
@@ -27,6 +29,8 @@ pub struct Ties {
     pub tests: Vec<Neighbour>,
     /// What uses it as a value or a type, or names it in a document.
     pub referenced_by: Vec<Neighbour>,
+    /// What it uses as a value or a type, or as a document names.
+    pub refers_to: Vec<Neighbour>,
     /// How many times it is used without a call, as a value, a type or a base.
     pub references: usize,
     /// Calls of this name that could not be resolved, and so may be more callers.
@@ -35,6 +39,10 @@ pub struct Ties {
     /// Calls in its source that could not be resolved.
     pub unresolved_callees: usize,
     pub unresolved_callee_sites: Vec<Spot>,
+    pub gaps: Vec<String>,
+    /// Whether it is of a kind that can call and be called.
+    #[serde(skip)]
+    is_code: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -65,8 +73,13 @@ impl Ties {
         let is_reference = |edge: &&Edge| {
             matches!(edge.kind, EdgeKind::Reference | EdgeKind::Extends | EdgeKind::Implements)
         };
+        let (callers, is_code) = (users(EdgeKind::Call), index.language(symbol.file).is_code());
+        let is_uncalled = callers.is_empty() && incoming.unresolved.is_empty();
         Self {
-            callers: users(EdgeKind::Call),
+            gaps: if is_code { gaps(index, symbol, is_uncalled) } else { Vec::new() },
+            is_code,
+            refers_to: used(EdgeKind::Reference),
+            callers,
             callees: used(EdgeKind::Call),
             extends: used(EdgeKind::Extends),
             implements: used(EdgeKind::Implements),
@@ -85,6 +98,14 @@ impl Ties {
     }
 
     pub(super) fn render(&self, page: &mut Page) {
+        if !self.is_code {
+            for (heading, all) in
+                [("Refers to", &self.refers_to), ("Named by", &self.referenced_by)]
+            {
+                list(page, heading, " nothing in this repository", &Vec::from_iter(all), MAX_CALLS);
+            }
+            return;
+        }
         // Each test is among the callers, where the rest should have the room.
         let is_test = |it: &&Neighbour| {
             self.tests.iter().any(|test| {
@@ -118,7 +139,30 @@ impl Ties {
         for (heading, neighbours) in others.into_iter().filter(|(_, it)| !it.is_empty()) {
             list(page, heading, "", &Vec::from_iter(neighbours), MAX_OTHERS);
         }
+        page.gaps(&self.gaps);
     }
+}
+
+/// Why there may be more callers.
+fn gaps(index: &Index, symbol: SymbolRef, is_uncalled: bool) -> Vec<String> {
+    let (own, mut gaps) = (index.symbol(symbol), Vec::new());
+    let name = index.facts(symbol.file).name(own.name);
+    let is_special = name.starts_with("__") && name.ends_with("__") && name != "__init__";
+    if matches!(own.kind, SymbolKind::Function | SymbolKind::Method) && (is_uncalled || is_special)
+    {
+        let gap = "An operator, a library, a framework or a name in a string can run it with no call that names it.";
+        gaps.push(gap.to_owned());
+    }
+    let family = index.language(symbol.file).family();
+    let unread = index.paths().filter(|&(file, _)| {
+        let skip = index.skip(file).filter(|_| index.language(file).family() == family);
+        skip.is_some_and(|skip| skip.hides_text() || *skip == Skip::LeftOut)
+    });
+    if let count @ 1.. = unread.count() {
+        let files = counted(count, "unindexed file");
+        gaps.push(format!("It may have users in {files} of its language. `tenet index` says why."));
+    }
+    gaps
 }
 
 /// Each place once: code before tests and documents, and of each the sure ones first.
@@ -149,7 +193,7 @@ fn list(page: &mut Page, heading: &str, none: &str, neighbours: &[&Neighbour], m
     }
     if neighbours.len() > most {
         let how = match heading {
-            "Calls" | "Extends" | "Implements" | "Overrides" => "",
+            "Calls" | "Refers to" | "Extends" | "Implements" | "Overrides" => "",
             _ => ", which `impact` lists, given a depth of 1 and a higher limit",
         };
         page.styled(Style::Aside, format!("  and {} more{how}", neighbours.len() - most));
