@@ -93,8 +93,20 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn history(&self) -> Result<History, Error> {
-        let progress = |progress| self.host.progress(progress);
+        self.history_if(|| true)
+    }
+
+    /// It reports its progress only while `is_watched`.
+    pub(crate) fn history_if(
+        &self,
+        is_watched: impl Fn() -> bool + Sync,
+    ) -> Result<History, Error> {
+        let progress = |progress| _ = is_watched().then(|| self.host.progress(progress));
         Ok(History::read(&self.checkout, &self.options(&progress))?)
+    }
+
+    pub(crate) fn cache_folder(&self) -> PathBuf {
+        tenet_graph::cache_folder(&self.checkout, self.settings.cache_dir.as_deref())
     }
 
     fn options<'p>(&self, progress: &'p (dyn Fn(Progress) + Sync)) -> Options<'p> {

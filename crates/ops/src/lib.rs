@@ -5,6 +5,7 @@
 //! through [`to_json`] and text through [`Render`]. A front end only chooses the request, supplies
 //! a [`Host`], and delivers the result.
 
+mod aids;
 mod bounds;
 mod caller;
 pub mod commands;
@@ -14,6 +15,7 @@ mod explain;
 mod freshness;
 mod ids;
 mod limit;
+mod local;
 mod naming;
 mod operation;
 mod output;

@@ -19,7 +19,6 @@ pub(crate) struct Similar {
 
 impl Similar {
     /// `None` where embeddings are not set up. The error is a sentence for an answer's gaps.
-    #[allow(dead_code)]
     pub(crate) fn open(context: &Context, task: &str) -> Result<Option<Self>, String> {
         Self::try_open(context, task).map_err(|Error { message, hint, .. }| {
             format!("Embeddings were not used: {message}. {hint}")
@@ -61,7 +60,6 @@ impl Similar {
     }
 
     /// The cosine of each text with the task. The first few that have no vector yet get one now.
-    #[allow(dead_code)]
     pub(crate) fn texts(&self, texts: &[&str]) -> Vec<Option<f32>> {
         let mut store = self.cache.store(&self.provider, Kind::Prose);
         let keys: Vec<_> = texts.iter().map(|text| TextKey::of(text)).collect();

@@ -8,7 +8,7 @@ use crate::output::is_hidden;
 use crate::{Code, Context, Error};
 
 /// More than any limit, with room for what cleaning takes away.
-const MAX_INPUT_BYTES: u64 = 1024 * 1024;
+const MAX_INPUT_BYTES: u64 = 8 << 20;
 
 /// What a text is for, and how long it may be.
 pub(crate) struct Limit {
@@ -19,8 +19,8 @@ pub(crate) struct Limit {
 pub(crate) const ENTRY: Limit = Limit { noun: "text", bytes: 4_000 };
 pub(crate) const REASON: Limit = Limit { noun: "reason", bytes: 4_000 };
 pub(crate) const COMMENT: Limit = Limit { noun: "comment", bytes: 4_000 };
-pub(crate) const TASK: Limit = Limit { noun: "task", bytes: 256 * 1024 };
-pub(crate) const QUERY: Limit = Limit { noun: "query", bytes: 256 * 1024 };
+pub(crate) const TASK: Limit = Limit { noun: "task", bytes: 4 << 20 };
+pub(crate) const QUERY: Limit = Limit { noun: "query", bytes: 4 << 20 };
 
 impl Limit {
     /// The text that an argument gives, which for `-` is standard input.

@@ -1,4 +1,4 @@
-const K1: f32 = 1.2;
+const K1: f32 = 2.0;
 
 /// How much it says that a text holds a term, when `holders` of `all` texts do.
 pub(crate) fn rarity(holders: usize, all: usize) -> f32 {

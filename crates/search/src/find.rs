@@ -1,24 +1,16 @@
-use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Serialize;
+use rustc_hash::FxHashSet;
+use tenet_graph::history::History;
 use tenet_graph::{FileId, Index, Place, words};
 
-use crate::Query;
-use crate::score::{Rank, score};
+use crate::lessons::{Gist, Lesson};
+use crate::passages::{self, Scorer};
+use crate::rank::Ranking;
+use crate::{Advice, Query, Thresholds};
 
-/// The share of the best hit's score that another needs, to be close to it.
-const CLOSE: f32 = 0.5;
+/// How far under the best hit's score another may be, to be worth reading too.
+const CLOSE: f32 = 4.5;
 /// With less of its words in any file, a task is about something else.
 const MIN_COVERAGE: f32 = 0.4;
-
-/// How far an answer can be trusted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Advice {
-    /// Words of the task matched. Read the code before relying on it.
-    Reverify,
-    /// Nothing matched, or too little of the task did.
-    Abstain,
-}
 
 pub struct Request<'a> {
     pub query: &'a Query,
@@ -26,7 +18,25 @@ pub struct Request<'a> {
     /// Only the best hit of each file.
     pub one_per_file: bool,
     /// Which places may be hits.
-    pub within: Option<&'a dyn Fn(Place) -> bool>,
+    pub within: Option<Within<'a>>,
+    pub aids: Aids<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Within<'a> {
+    pub touches: &'a dyn Fn(FileId) -> bool,
+    pub covers: &'a dyn Fn(Place) -> bool,
+}
+
+/// What a search can use beyond the index.
+#[derive(Clone, Copy, Default)]
+pub struct Aids<'a> {
+    pub history: Option<&'a History>,
+    /// Oldest first.
+    pub lessons: &'a [Lesson],
+    /// The symbols nearest to the task in meaning, with their cosines, best first.
+    pub similar: &'a [(Place, f32)],
+    pub thresholds: Thresholds,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,98 +44,135 @@ pub struct Hit {
     pub place: Place,
     /// The line of the symbol's name. Outside symbols, the line that matches best.
     pub line: u32,
+    /// A line in it that the task gives or quotes.
+    pub focus: Option<u32>,
     /// Comparable only with the other hits of one answer.
     pub score: f32,
     /// Whether it is near enough to the best hit to be worth reading too.
     pub is_close: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Found {
+pub struct Found<'i> {
     pub advice: Advice,
+    /// From 0 to 1: the first file's share of the chance of being right. Only calibration says how
+    /// far that holds in a repository.
+    pub confidence: f32,
+    /// Whether the first file is first without feedback and embeddings too.
+    pub is_own_choice: bool,
     /// Best first.
     pub hits: Vec<Hit>,
     /// The words of the task that no file holds.
     pub unmatched: Vec<String>,
+    /// The files that the task names, and the index could not read.
+    pub unread: Vec<FileId>,
+    pub gist: Gist,
+    pub(crate) ranking: Ranking<'i>,
+    pub(crate) scorer: Scorer,
 }
 
-pub fn find(index: &Index, request: &Request) -> Found {
-    let Request { query, limit, one_per_file, within } = *request;
-    let mut scores = score(index, query);
-    scores.places.sort_unstable_by(|(a, first), (b, second)| {
-        second.total.total_cmp(&first.total).then(a.cmp(b))
-    });
-    let rarities: FxHashMap<_, _> =
-        query.terms.iter().map(|(term, _)| *term).zip(scores.rarities).collect();
+pub fn find<'i>(index: &'i Index, request: &Request) -> Found<'i> {
+    let Request { query, limit, one_per_file, within, aids } = *request;
+    let touches = |file| within.is_none_or(|within| (within.touches)(file));
+    let mut ranking = Ranking::new(index, query, aids.history, &touches);
+    let own_choice = ranking.order().into_iter().find(|&file| touches(file));
+    let confidence = own_choice.map_or(0.0, |file| ranking.chance(file));
+    let gist = Gist::of(query, &ranking.evidence.rarities);
+    ranking.add_similar(aids.similar, 1.0 - coverage(query, &ranking.evidence.rarities));
+    ranking.add_lessons(&gist, aids.lessons);
 
-    let mut seen = FxHashSet::default();
-    let ranked =
-        scores.places.into_iter().filter(|&(place, _)| within.is_none_or(|within| within(place)));
-    let ranked = ranked.filter(|(place, _)| !one_per_file || seen.insert(place.file));
-    let ranked: Vec<_> = ranked.take(limit).collect();
-    let best = ranked.iter().fold((0.0, 0.0), |(total, by_words), (_, rank)| {
-        (rank.total.max(total), rank.by_words.max(by_words))
-    });
-    let hit = |(place, rank): (Place, Rank)| {
-        let line = place.symbol().map_or_else(
-            || best_line(index, place.file, &rarities),
-            |found| index.symbol(found).line,
-        );
-        let is_close = rank.total >= CLOSE * best.0 || rank.by_words >= CLOSE * best.1;
-        Hit { place, line, score: rank.total, is_close }
+    let (scorer, mut places) = (Scorer::new(&ranking.evidence, query), Vec::<(Place, f32)>::new());
+    for file in ranking.order().into_iter().filter(|&file| touches(file)) {
+        // No passage scores above its file.
+        if places.len() == limit && places[limit - 1].1 >= ranking.score(file) {
+            break;
+        }
+        let covers = |place| within.is_none_or(|within| (within.covers)(place));
+        let own = scorer.best(&ranking.evidence, file, covers);
+        let own = own.into_iter().take(if one_per_file { 1 } else { limit });
+        places.extend(own.map(|(place, behind)| (place, ranking.score(file) - behind)));
+        places.sort_by(|a, b| b.1.total_cmp(&a.1));
+        places.truncate(limit);
+    }
+    let best = places.first().map_or(0.0, |(_, score)| *score);
+    let hit = |(place, score): (Place, f32)| {
+        let marks = ranking.evidence.marks.get(&place).copied().unwrap_or_default();
+        let line = match place.symbol() {
+            Some(symbol) => index.symbol(symbol).line,
+            None => marks
+                .line
+                .unwrap_or_else(|| passages::best_line(&ranking.evidence, query, place.file)),
+        };
+        // What the task calls by name is wanted, however sure the best hit is.
+        let is_close = score + CLOSE * if marks.is_asked_for { 3.0 } else { 1.0 } >= best;
+        Hit { place, line, focus: marks.line, score, is_close }
     };
-    let hits: Vec<_> = ranked.into_iter().map(hit).collect();
+    let hits: Vec<_> = places.into_iter().map(hit).collect();
 
-    let is_unmatched = |word: &String| {
-        let terms = words::terms(word);
-        !terms.is_empty() && terms.iter().all(|term| rarities.get(term) == Some(&0.0))
+    let first = hits.first().map(|hit| hit.place.file);
+    let mut found = Found {
+        advice: Advice::Abstain,
+        confidence,
+        is_own_choice: first.is_some() && first == own_choice,
+        hits,
+        unmatched: unmatched(query, &ranking.evidence.rarities),
+        unread: std::mem::take(&mut ranking.unread),
+        gist,
+        ranking,
+        scorer,
     };
-    let mut listed = FxHashSet::default();
-    let unmatched = query
-        .names
-        .iter()
-        .map(|name| &name.text)
-        .filter(|word| is_unmatched(word) && listed.insert(*word));
-    let is_about_this =
-        scores.names_code || (!query.is_filler && coverage(&rarities) >= MIN_COVERAGE);
-    let advice = if hits.is_empty() || !is_about_this { Advice::Abstain } else { Advice::Reverify };
-    Found { advice, hits, unmatched: unmatched.cloned().collect() }
+    found.advice = found.advise(query, aids.thresholds);
+    found
+}
+
+impl Found<'_> {
+    /// Very low for a file with nothing for it.
+    pub fn file_score(&self, file: FileId) -> f32 {
+        self.ranking.score(file)
+    }
+
+    /// How well a passage suits the task by itself, whatever its file.
+    pub fn passage_score(&self, place: Place) -> f32 {
+        self.scorer.score(&self.ranking.evidence, place, self.ranking.evidence.passage(place))
+    }
+
+    fn advise(&self, query: &Query, thresholds: Thresholds) -> Advice {
+        if !self.unread.is_empty() {
+            return Advice::Unprovable;
+        }
+        let Some(first) = self.hits.first() else { return Advice::Abstain };
+        let (evidence, file) = (&self.ranking.evidence, first.place.file);
+        let (taught, is_near) = (self.ranking.taught(file), self.ranking.is_near_in_meaning);
+        let is_about_this = self.ranking.names_code
+            || (!query.is_filler && coverage(query, &evidence.rarities) >= MIN_COVERAGE);
+        let is_plain = self.is_own_choice && taught >= 0.0 && !query.is_truncated();
+        match thresholds.advise(self.confidence) {
+            Advice::Act if is_about_this && is_plain => Advice::Act,
+            _ if taught > 0.0 || is_near => Advice::Reverify,
+            Advice::Abstain if !self.ranking.names_code => Advice::Abstain,
+            _ if is_about_this => Advice::Reverify,
+            _ => Advice::Abstain,
+        }
+    }
 }
 
 /// The share of a task's terms that some file holds.
-fn coverage(rarities: &FxHashMap<tenet_graph::Term, f32>) -> f32 {
-    rarities.values().filter(|&&rarity| rarity > 0.0).count() as f32 / rarities.len().max(1) as f32
+fn coverage(query: &Query, rarities: &[f32]) -> f32 {
+    let is_mended = |word: &str| query.corrections().iter().any(|it| word.contains(&it.written));
+    let weights = query.terms.iter().map(|it| if is_mended(&it.word) { 0.25 } else { it.once() });
+    let held = weights.clone().zip(rarities).filter(|(_, rarity)| **rarity > 0.0);
+    held.map(|(weight, _)| weight).sum::<f32>() / weights.sum::<f32>().max(f32::EPSILON)
 }
 
-/// Of the lines outside every symbol, the first that holds the rarest terms.
-fn best_line(index: &Index, file: FileId, rarities: &FxHashMap<tenet_graph::Term, f32>) -> u32 {
-    let (source, facts) = (index.source(file), index.facts(file));
-    let mut taken = vec![false; source.lines().count() + 2];
-    for symbol in facts.symbols.iter().filter(|symbol| symbol.parent.is_none()) {
-        taken
-            .get_mut(symbol.first_line as usize..=symbol.last_line as usize)
-            .unwrap_or_default()
-            .fill(true);
-    }
-    let mut known = FxHashMap::default();
-    let mut best = (1, 0.0);
-    for (number, line) in (1..).zip(source.lines()).filter(|(number, _)| !taken[*number as usize]) {
-        let mut held = Vec::new();
-        for (_, word) in words::words(line) {
-            let matching = known.entry(word).or_insert_with(|| {
-                words::terms(word)
-                    .into_iter()
-                    .filter(|term| rarities.contains_key(term))
-                    .collect::<Vec<_>>()
-            });
-            held.extend_from_slice(matching);
-        }
-        held.sort();
-        held.dedup();
-        let score: f32 = held.iter().map(|term| rarities[term]).sum();
-        if score > best.1 {
-            best = (number, score);
-        }
-    }
-    best.0
+fn unmatched(query: &Query, rarities: &[f32]) -> Vec<String> {
+    let absent =
+        query.terms.iter().zip(rarities).filter(|(it, rarity)| **rarity == 0.0 && it.weight >= 1.0);
+    let absent: FxHashSet<_> = absent.map(|(wanted, _)| wanted.term).collect();
+    let is_unmatched = |word: &&String| {
+        let terms = words::terms(word);
+        let is_mended = query.corrections().iter().any(|it| word.contains(&it.written));
+        !is_mended && !terms.is_empty() && terms.iter().all(|term| absent.contains(term))
+    };
+    let mut listed = FxHashSet::default();
+    let words = query.names.iter().map(|name| &name.text).filter(is_unmatched);
+    words.filter(|word| listed.insert(*word)).cloned().collect()
 }

@@ -1,16 +1,16 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenet_graph::{Index, Place};
-use tenet_search::{Advice, Found, Hit, MAX_TERMS, Query, Request};
+use tenet_search::{Advice, Found, Hit, Query, Request};
 use tenet_state::Scope;
 
-use crate::output::counted;
-use crate::scopes::{Resolver, place, symbol_scope};
+use crate::aids::Aids;
+use crate::bounds::Bounds;
+use crate::limit::Limit;
 use crate::text::headline;
-use crate::{Access, Code, Context, Error, Operation, Page, Render, Style, text};
+use crate::{Access, Context, Error, Operation, Page, Render, Style, text};
 
-const DEFAULT_LIMIT: usize = 10;
-const MAX_LIMIT: usize = 1_000;
+const LIMIT: Limit = Limit { noun: "limit", default: 10, range: 1..=1_000 };
 const PREVIEW_CHARS: usize = 140;
 const MAX_UNMATCHED: usize = 5;
 
@@ -40,6 +40,14 @@ pub struct Find {
     /// The most hits to give [default: 10]
     #[arg(long, short = 'n', value_name = "N")]
     pub limit: Option<usize>,
+    /// Say why each hit is there
+    #[arg(long)]
+    #[serde(default)]
+    pub explain: bool,
+    /// Use only what every clone has: no feedback, calibration or embeddings
+    #[arg(long)]
+    #[serde(skip)]
+    pub shared: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -58,6 +66,8 @@ pub struct HitView {
     pub line: u32,
     /// The start of a symbol's signature, or of the line that matched.
     pub preview: String,
+    /// Empty unless an explanation was asked for.
+    pub why: Vec<String>,
 }
 
 impl Operation for Find {
@@ -65,72 +75,55 @@ impl Operation for Find {
     const ACCESS: Access = Access::Read;
 
     fn run(self, context: &Context) -> Result<Hits, Error> {
-        let query = Query::parse(&text::QUERY.read(context, &self.query)?);
-        let limit = self.limit.unwrap_or(DEFAULT_LIMIT);
-        if !(1..=MAX_LIMIT).contains(&limit) {
-            let message = format!("a limit of {limit} hits is out of range");
-            return Err(Error::new(Code::Usage, message, format!("Give from 1 to {MAX_LIMIT}.")));
-        }
-        context.with_index(|index| {
-            let scopes = Resolver::new(context, index).bounds(&self.at)?;
-            let found = search(index, &query, &scopes, limit, self.files);
-            Ok(Hits {
-                advice: found.advice,
-                hits: found.hits.iter().map(|hit| HitView::new(index, hit)).collect(),
-                gaps: blind_spots(index, &query, &scopes, &found),
-            })
+        let (text, limit) = (text::QUERY.read(context, &self.query)?, LIMIT.check(self.limit)?);
+        Aids::with_index(context, &text, self.shared, |index, aids| {
+            let (query, bounds) =
+                (Query::read(index, &text), Bounds::new(context, index, &self.at)?);
+            let (found, gaps) = search(index, aids, &query, &bounds, limit, self.files);
+            let why = |hit| if self.explain { found.why(&query, hit) } else { Vec::new() };
+            let hits = found.hits.iter().map(|hit| HitView::new(index, hit, why(hit))).collect();
+            Ok(Hits { advice: found.advice, hits, gaps })
         })
     }
 }
 
-pub(super) fn search(
-    index: &Index,
+/// With the gaps: what it did not look at, or looked for and could not find.
+pub(super) fn search<'i>(
+    index: &'i Index,
+    aids: &Aids,
     query: &Query,
-    scopes: &[Scope],
+    bounds: &Bounds,
     limit: usize,
     one_per_file: bool,
-) -> Found {
-    let tests: Vec<_> = scopes.iter().map(|scope| (scope, scope.coverage())).collect();
-    let within = |hit: Place| {
-        let path = index.path(hit.file);
-        let file = place(Scope::File { path: path.to_owned() });
-        tests.iter().any(|(scope, covers)| match (scope, hit.symbol()) {
-            // A symbol's name costs a read of its file's facts, so ask only where it matters.
-            (Scope::Symbol { path: bound, .. }, Some(symbol)) if bound == path => {
-                covers(&symbol_scope(index, symbol).into())
-            }
-            _ => covers(&file),
-        })
-    };
-    let within = (!scopes.contains(&Scope::Root)).then_some(&within as &dyn Fn(Place) -> bool);
-    tenet_search::find(index, &Request { query, limit, one_per_file, within })
+) -> (Found<'i>, Vec<String>) {
+    let (touches, covers) =
+        (|file| bounds.touches(file), |place: Place| bounds.covers(index, place));
+    let within = tenet_search::Within { touches: &touches, covers: &covers };
+    let within = (!bounds.scopes.contains(&Scope::Root)).then_some(within);
+    let (similar, unembedded) = aids.similar(index);
+    let request = Request { query, limit, one_per_file, within, aids: aids.for_search(&similar) };
+    let found = tenet_search::find(index, &request);
+    let unread = found.unread.iter().filter_map(|&file| {
+        Some(format!("{} is named, and was not read: {}.", index.path(file), index.skip(file)?))
+    });
+    let mut gaps: Vec<_> = unread.take(MAX_UNMATCHED).chain(bounds.unread(index)).collect();
+    gaps.extend(
+        of_words(query, &found).into_iter().chain(aids.gaps.iter().cloned()).chain(unembedded),
+    );
+    (found, gaps)
 }
 
-/// What a search did not look at, or looked for and could not find.
-pub(super) fn blind_spots(
-    index: &Index,
-    query: &Query,
-    scopes: &[Scope],
-    found: &Found,
-) -> Vec<String> {
+fn of_words(query: &Query, found: &Found) -> Vec<String> {
     let mut gaps = Vec::new();
-    let tests: Vec<_> = scopes.iter().map(Scope::coverage).collect();
-    let unread = index.paths().filter(|&(file, path)| {
-        index.skip(file).is_some_and(|skip| skip.hides_text())
-            && tests.iter().any(|covers| covers(&place(Scope::File { path: path.to_owned() })))
-    });
-    match unread.count() {
-        0 => {}
-        count => gaps.push(format!(
-            "{} could not be searched. `tenet index` says why.",
-            counted(count, "file")
-        )),
-    }
     if query.is_empty() {
         gaps.push("There is no word to search by, and punctuation is not indexed.".to_owned());
     }
     if query.is_truncated() {
-        gaps.push(format!("Only the first {MAX_TERMS} distinct words were searched for."));
+        gaps.push("The text is long, so only its start, its end and its errors count.".to_owned());
+    }
+    if !query.corrections().is_empty() {
+        let each = query.corrections().iter().map(|it| format!("{} as {}", it.written, it.read_as));
+        gaps.push(format!("Also read: {}.", each.collect::<Vec<_>>().join(", ")));
     }
     if !found.unmatched.is_empty() {
         let words = found.unmatched.iter().take(MAX_UNMATCHED).map(|word| headline(word, 40));
@@ -141,7 +134,7 @@ pub(super) fn blind_spots(
 }
 
 impl HitView {
-    fn new(index: &Index, hit: &Hit) -> Self {
+    fn new(index: &Index, hit: &Hit, why: Vec<String>) -> Self {
         let (symbol, source) = (hit.place.symbol(), index.source(hit.place.file));
         let preview = match symbol {
             Some(symbol) => index.symbol(symbol).signature_in(&source),
@@ -158,14 +151,15 @@ impl HitView {
             kind: symbol.map(|it| index.symbol(it).kind.name()),
             line: hit.line,
             preview: headline(preview.trim(), PREVIEW_CHARS),
+            why,
         }
     }
 }
 
 impl Render for Hits {
     fn render(&self, page: &mut Page) {
-        if self.advice == Advice::Abstain && !self.hits.is_empty() {
-            page.styled(Style::Aside, "Advice: abstain. Little of the query matches these.");
+        if !self.hits.is_empty() {
+            page.styled(Style::Aside, format!("Advice: {}", advice_in_words(self.advice)));
         }
         for hit in &self.hits {
             page.styled(
@@ -175,6 +169,7 @@ impl Render for Hits {
             if !hit.preview.is_empty() {
                 page.line(format!("    {}", hit.preview));
             }
+            render_why(page, &hit.why);
         }
         if self.hits.is_empty() {
             page.line("Nothing matches.");
@@ -182,6 +177,21 @@ impl Render for Hits {
             page.gap();
         }
         self.gaps.iter().for_each(|gap| page.styled(Style::Aside, gap));
+    }
+}
+
+pub(super) fn advice_in_words(advice: Advice) -> &'static str {
+    match advice {
+        Advice::Act => "act. The first file is very likely the place.",
+        Advice::Reverify => "reverify. Read the code before relying on it.",
+        Advice::Abstain => "abstain. Too little matches.",
+        Advice::Unprovable => "unprovable. What it depends on could not be read.",
+    }
+}
+
+pub(super) fn render_why(page: &mut Page, why: &[String]) {
+    if !why.is_empty() {
+        page.styled(Style::Aside, format!("    why: {}", why.join("; ")));
     }
 }
 

@@ -1,16 +1,17 @@
-//! Six commands as one tool, because every tool's schema takes room in an agent's context.
+//! Seven commands as one tool, because every tool's schema takes room in an agent's context.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{grep, history, impact, map, outline, trace};
+use super::{grep, history, impact, map, outline, predict, trace};
 use crate::{Access, Code, Context, Error, Operation, Page, Render};
 
 /// Ask the code graph
 ///
 /// impact: what a change to `at`, or the `diff`, reaches, and which tests to run. trace: a chain of
 /// calls from `at` to `to`. outline: the symbols in `at`. grep: lines that hold `pattern`, with
-/// their symbols. map: the most important code. history: churn, authors and co-change.
+/// their symbols. map: the most important code. history: churn and authors. predict: what else
+/// usually changes with `at` or the `diff`.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Question {
@@ -19,7 +20,7 @@ pub struct Question {
     /// Folders, files, globs or `FILE::Outer.inner`
     #[serde(default)]
     at: Vec<String>,
-    /// impact: a git range, or `HEAD` for uncommitted changes
+    /// impact, predict: a git range, or `HEAD` for uncommitted changes
     diff: Option<String>,
     /// trace: where it ends
     to: Option<String>,
@@ -43,6 +44,7 @@ enum Command {
     Grep,
     Map,
     History,
+    Predict,
 }
 
 #[derive(Debug, Serialize)]
@@ -54,6 +56,7 @@ pub enum Answer {
     Grep(grep::Matched),
     Map(map::Mapped),
     History(history::Past),
+    Predict(predict::Predicted),
 }
 
 impl Operation for Question {
@@ -66,7 +69,7 @@ impl Operation for Question {
             |message: String| Error::new(Code::Usage, message, "Follow the tool's description.");
         let needs = |what: &str| misfit(format!("this command needs {what}"));
         let owners = [
-            ("diff", diff.is_some(), Command::Impact),
+            ("diff", diff.is_some() && command != Command::Predict, Command::Impact),
             ("to", to.is_some(), Command::Trace),
             ("pattern", pattern.is_some(), Command::Grep),
         ];
@@ -97,6 +100,9 @@ impl Operation for Question {
             }
             Command::Map => Answer::Map(map::Map { scopes, budget: limit }.run(context)?),
             Command::History => Answer::History(history::History { scopes, limit }.run(context)?),
+            Command::Predict => {
+                Answer::Predict(predict::Predict { scopes, diff, limit }.run(context)?)
+            }
         })
     }
 }
@@ -110,6 +116,7 @@ impl Render for Answer {
             Self::Grep(answer) => answer.render(page),
             Self::Map(answer) => answer.render(page),
             Self::History(answer) => answer.render(page),
+            Self::Predict(answer) => answer.render(page),
         }
     }
 }

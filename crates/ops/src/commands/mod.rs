@@ -1,6 +1,7 @@
 //! One file for each command, or for a small family of them.
 
 pub mod brief;
+pub mod calibrate;
 pub mod embeddings;
 pub mod export;
 pub mod find;
@@ -11,9 +12,11 @@ pub mod impact;
 pub mod index;
 pub mod init;
 pub mod knowledge;
+pub mod learn;
 pub mod log;
 pub mod map;
 pub mod outline;
+pub mod predict;
 pub mod remember;
 pub mod review;
 pub mod scip;

@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueHint};
 use tenet_ops::commands::{
-    brief, embeddings, export, find, grep, history, impact, index, init, knowledge, log, map,
-    outline, remember, review, scip, show, status, trace,
+    brief, calibrate, embeddings, export, find, grep, history, impact, index, init, knowledge,
+    learn, log, map, outline, predict, remember, review, scip, show, status, trace,
 };
 
 use super::completions::Completions;
@@ -45,6 +45,9 @@ pub(super) enum Command {
     Impact(impact::Impact),
     Trace(trace::Trace),
     History(history::History),
+    Predict(predict::Predict),
+    Learn(learn::Learn),
+    Calibrate(calibrate::Calibrate),
     /// Write the code graph for another program
     #[command(after_help = "Examples:\n  tenet export calls\n  tenet export mermaid --at src")]
     Export {

@@ -1,7 +1,7 @@
 use rmcp::model::{self, JsonObject, MetaObject, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
-use tenet_ops::commands::{brief, find, graph, knowledge, remember, show};
+use tenet_ops::commands::{brief, find, graph, knowledge, learn, remember, show};
 use tenet_ops::{Access, Code, Context, Error, Operation, Page, Render, Settings};
 
 use super::{Stderr, schema};
@@ -21,6 +21,7 @@ pub(super) fn all() -> Vec<Tool> {
         Tool::of::<graph::Question>("graph"),
         Tool::of::<knowledge::List>("knowledge"),
         Tool::of::<remember::Remember>("remember"),
+        Tool::of::<learn::Learn>("learn"),
     ]
 }
 

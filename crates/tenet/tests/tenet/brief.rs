@@ -1,12 +1,14 @@
 use std::collections::HashSet;
 
-use crate::shop::{RETRY, Shop, TASK, assert_has, column};
+use crate::shop::{RETRY, Shop, TASK, assert_has, column, id};
 
 #[test]
 fn a_brief_reads_as_knowledge_then_code_then_gaps() {
     let shop = Shop::new();
     shop.ratify("Retry once.\n\n# Gaps\n- None", "src/mail", &["--always"]);
     let expected = "\
+Brief ID. Advice: reverify. Read the code before relying on it.
+
 # Knowledge that the team has ratified
 ENTRY  practice for src/mail, always
   > Retry once.
@@ -19,11 +21,16 @@ src/mail/send.py:2  method Mailer.send
     2      def send(self, to):
     3          return deliver(to)
 
+# Its neighbours
+src/mail/send.py:6  deliver  is called by Mailer.send
+    def deliver(to)
+
 # Gaps
 - No file has: timeout.
 ";
-    let brief = shop.text(&["brief", "send timeout", "--at", "src/mail/send.py::Mailer.send"]);
-    assert_eq!(brief, expected.replace("ENTRY", &shop.entries("id")[0][..8]));
+    let args = ["brief", "send timeout", "--at", "src/mail/send.py::Mailer.send"];
+    let expected = expected.replace("ENTRY", &shop.entries("id")[0][..8]);
+    assert_eq!(shop.text(&args), expected.replace("ID", &id(&shop.json(&args))));
 }
 
 #[test]
@@ -136,7 +143,8 @@ fn an_exact_name_does_not_push_out_the_rest_of_the_task() {
     shop.write("csrf.py", "def rotate_token():\n    pass\n");
     shop.write("auth.py", "def login():\n    rotate_token()\n");
     let brief = shop.json(&["brief", "--why does login call rotate_token"]);
-    assert_eq!(column(&brief["code"], "symbol"), ["rotate_token", "login"]);
+    let symbols = HashSet::from_iter(column(&brief["code"], "symbol"));
+    assert_eq!(symbols, HashSet::from(["rotate_token", "login"].map(String::from)));
 }
 
 #[test]

@@ -18,7 +18,9 @@ fn index_counts_and_parses_only_what_changed() {
 fn find_splits_names_and_keeps_to_its_scopes() {
     let shop = Shop::without_record();
     let text = shop.text(&["find", "countBounces", "--limit", "1"]);
-    assert_eq!(text, "src/mailer/stats.py:1  function count_bounces\n    def count_bounces()\n");
+    let advice = "Advice: reverify. Read the code before relying on it.\n";
+    let hit = "src/mailer/stats.py:1  function count_bounces\n    def count_bounces()\n";
+    assert_eq!(text, [advice, hit].concat());
     let files = shop.json(&["find", "return", "--files", "--at", "src/mail"]);
     assert_eq!(column(&files["hits"], "path"), ["src/mail/send.py"]);
     assert_eq!(shop.json(&["find", "xylophone"])["advice"], "abstain");

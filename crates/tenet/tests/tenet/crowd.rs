@@ -90,7 +90,7 @@ fn a_kill_or_an_interrupt_keeps_the_finished_batches_and_damages_nothing() {
 #[test]
 fn progress_has_phases_and_counts_and_an_interrupt_wipes_it() {
     let shop = Shop::without_record();
-    shop.json(&["find", "deliver"]);
+    shop.json(&["show", "deliver"]);
     add_files(&shop, 0);
     // While another process seems to be indexing, the program stays in a phase that can be seen.
     let other = File::create(cache_folders(&shop).next().unwrap().join("lock")).unwrap();

@@ -119,7 +119,7 @@ fn history_follows_renames_applies_the_mailmap_and_feeds_impact() {
 #[test]
 fn only_the_commands_that_need_history_read_it() {
     let shop = Shop::without_record();
-    for args in [["brief", "deliver"], ["find", "deliver"], ["show", "deliver"]] {
+    for args in [["grep", "deliver"], ["outline", "deliver"], ["show", "deliver"]] {
         shop.json(&args);
     }
     assert_eq!(crate::crowd::cached(&shop, "history"), 0);

@@ -19,9 +19,10 @@ empty in the sample. [The exports](graph.md#export) have their own formats.
 
 | Field | Values |
 |---|---|
-| `advice` | `reverify`: words of the task matched, so read the code before relying on it. `abstain`: little or nothing matched, so any hits are a guess |
+| `advice` | `act`, `reverify`, `abstain` or `unprovable`, as [the page on advice](advice.md) explains |
 | `confidence` | `sure` or `possible`, as [the graph's guide](graph.md#edges) explains |
 | `symbol` | a qualified name, or null outside every symbol |
+| `why` | the reasons for an item, under `--explain` |
 | `gaps` | sentences about what the answer could not see |
 
 | Command | Fields |
@@ -72,7 +73,10 @@ fn the_json_reference_has_the_fields_of_real_answers() {
     ask("review list", &[]);
     ask("review approve", &[review]);
     ask("review show", &[review]);
-    ask("brief", &[TASK]);
+    let brief = ask("brief", &["deliver", "--at", "src/mail/send.py::deliver"]);
+    ask("learn", &[brief["digest"].as_str().unwrap(), "correct"]);
+    ask("calibrate", &[]);
+    ask("predict", &["src/post.py"]);
     ask("knowledge list", &[]);
     ask("knowledge show", &[id]);
     let retirement = ask("knowledge retire", &[id]);

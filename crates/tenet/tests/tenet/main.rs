@@ -1,6 +1,7 @@
 //! The built program, run as users and agent hosts run it.
 #![allow(clippy::unwrap_used)]
 
+mod advice;
 mod bad_input;
 mod brief;
 mod callers;
@@ -13,7 +14,9 @@ mod habits;
 mod impact;
 mod json;
 mod knowledge;
+mod learn;
 mod mcp;
+mod packing;
 mod record;
 mod reference;
 mod review;

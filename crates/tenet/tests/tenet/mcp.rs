@@ -110,12 +110,15 @@ fn the_tool_list_is_small_flat_and_annotated() {
     );
     assert_eq!(
         column(&list["tools"], "name"),
-        ["brief", "find", "show", "graph", "knowledge", "remember"]
+        ["brief", "find", "show", "graph", "knowledge", "remember", "learn"]
     );
     assert!(list["tools"].to_string().len() < 10_000);
     for tool in list["tools"].as_array().unwrap() {
         assert_eq!(tool["annotations"].as_object().unwrap().len(), 4);
-        assert_eq!(tool["annotations"]["readOnlyHint"], tool["name"] != "remember");
+        assert_eq!(
+            tool["annotations"]["readOnlyHint"],
+            !["remember", "learn"].map(Value::from).contains(&tool["name"])
+        );
         for property in tool["inputSchema"]["properties"].as_object().unwrap().values() {
             assert!(property["type"].is_string() && property["description"] != "", "{property}");
             let mut keys = property.as_object().unwrap().keys();
@@ -187,6 +190,22 @@ fn long_answers_are_cut_to_what_hosts_take_and_say_so() {
         &client.call("brief", json!({ "task": "haul", "budget": 50_000 })).unwrap(),
         "# Gaps",
     );
+    client.close();
+}
+
+#[test]
+fn an_agent_gives_feedback_by_the_id_on_a_briefs_first_line() {
+    let shop = Shop::without_record();
+    let mut client = Client::modern(&mut shop.tenet(&["mcp"]));
+    let brief = client.call("brief", json!({ "task": "deliver" })).unwrap();
+    let id = &brief["Brief ".len()..][..8];
+    let mut learn = |arguments| client.call("learn", arguments);
+    let learnt = learn(json!({ "brief": id, "verdict": "correct", "scopes": "src/billing" }));
+    assert_has(&learnt.unwrap(), "raises src/billing/invoice.py");
+    assert_has(&learn(json!({ "brief": id, "verdict": "fine" })).unwrap_err(), "`partial`");
+    assert_has(&learn(json!({ "brief": id, "undo": true })).unwrap(), "Took back 1 verdict");
+    let predicted = client.call("graph", json!({ "command": "predict", "diff": "HEAD" }));
+    assert_has(&predicted.unwrap(), "Nothing has changed");
     client.close();
 }
 

@@ -112,6 +112,11 @@ pub(crate) fn column(rows: &Value, field: &str) -> Vec<String> {
     rows.as_array().unwrap().iter().map(|row| text(&row[field])).collect()
 }
 
+/// As a brief's first line has it.
+pub(crate) fn id(brief: &Value) -> String {
+    brief["digest"].as_str().unwrap()[..8].to_owned()
+}
+
 pub(crate) trait Run {
     fn feed(&mut self, input: &[u8]) -> Done;
 

@@ -1,24 +1,44 @@
 use std::ops::RangeInclusive;
 
 use serde::Serialize;
+use tenet_graph::Confidence;
 use tenet_record::{Digest, canonical};
 use tenet_search::Advice;
 
-use crate::commands::find::label;
+use crate::commands::find::{advice_in_words, label, render_why};
+use crate::spot::doubt;
 use crate::views::EntryView;
-use crate::{Error, Page, Render, Style};
+use crate::{Error, Page, Render, Spot, Style};
 
 #[derive(Debug, Serialize)]
 pub struct Briefing {
-    /// Covers all the fields below.
+    /// Covers all of the content. Its start is the brief's id.
     pub digest: Digest,
     /// Covers the ratified entries alone, whatever their order and freshness.
     pub knowledge_digest: Digest,
+    #[serde(flatten)]
+    pub content: Content,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Content {
     pub advice: Advice,
-    pub knowledge: Vec<EntryView>,
+    pub knowledge: Vec<Known>,
     pub notes: Vec<Note>,
     pub code: Vec<CodeItem>,
+    pub neighbours: Vec<Neighbour>,
+    pub tests: Vec<Test>,
     pub gaps: Vec<String>,
+    /// So that two tasks with one answer have two ids, and feedback reaches the right one.
+    pub task_digest: Digest,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Known {
+    #[serde(flatten)]
+    pub entry: EntryView,
+    /// Empty unless an explanation was asked for.
+    pub why: Vec<String>,
 }
 
 /// A text that is private to one clone. No command writes one, so a brief's list is empty.
@@ -38,51 +58,117 @@ pub struct CodeItem {
     pub source: String,
     /// The number of each line of `source`.
     pub source_lines: Vec<u32>,
-    /// How many of its lines are nowhere in the brief.
+    /// How many of its lines are nowhere in the brief, nor in those that it follows.
     pub lines_left_out: usize,
+    /// Empty unless an explanation was asked for.
+    pub why: Vec<String>,
     /// All of a symbol's lines.
     #[serde(skip)]
     pub(super) extent: Option<RangeInclusive<u32>>,
+    #[serde(skip)]
+    pub(super) fingerprints: Vec<u64>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Neighbour {
+    #[serde(flatten)]
+    pub spot: Spot,
+    pub signature: String,
+    pub relation: Relation,
+    /// A symbol of the brief's code.
+    pub of: String,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Relation {
+    Calls,
+    Uses,
+    CalledBy,
+    BaseOf,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Test {
+    #[serde(flatten)]
+    pub spot: Spot,
+    /// A symbol of the brief's code.
+    pub reaches: String,
+    /// The caller that it gets there by, if it does not call the symbol itself.
+    pub through: Option<String>,
+    pub confidence: Confidence,
 }
 
 impl Briefing {
-    pub(super) fn new(
-        advice: Advice,
-        knowledge: Vec<EntryView>,
-        code: Vec<CodeItem>,
-        gaps: Vec<String>,
-    ) -> Result<Self, Error> {
-        let notes = Vec::new();
-        let digest = Digest::of(canonical(&(advice, &knowledge, &notes, &code, &gaps))?);
+    pub(super) fn new(content: Content) -> Result<Self, Error> {
         // An entry's id stands for its text and its scope.
-        let mut entries: Vec<_> = knowledge.iter().map(|it| (it.id, it.kind, it.always)).collect();
+        let entries =
+            content.knowledge.iter().map(|it| (it.entry.id, it.entry.kind, it.entry.always));
+        let mut entries: Vec<_> = entries.collect();
         entries.sort_by_key(|(id, ..)| *id);
         let knowledge_digest = Digest::of(canonical(&entries)?);
-        Ok(Self { digest, knowledge_digest, advice, knowledge, notes, code, gaps })
+        Ok(Self { digest: Digest::of(canonical(&content)?), knowledge_digest, content })
     }
 }
 
 impl Render for Briefing {
     fn render(&self, page: &mut Page) {
-        if !self.knowledge.is_empty() {
-            page.styled(Style::Heading, "# Knowledge that the team has ratified");
-            self.knowledge.iter().for_each(|entry| entry.render(page));
-        }
-        if !self.code.is_empty() {
-            page.gap();
-            page.styled(Style::Heading, "# Code that matches the task, best first");
-            for (index, item) in self.code.iter().enumerate() {
-                if index > 0 {
-                    page.line("");
-                }
-                item.render(page);
+        let Content { advice, knowledge, code, neighbours, tests, gaps, .. } = &self.content;
+        let (id, advice) = (self.digest.short(), advice_in_words(*advice));
+        page.styled(Style::Aside, format!("Brief {id}. Advice: {advice}"));
+        let heading = |page: &mut Page, text: &str, count: usize| {
+            if count > 0 {
+                page.gap();
+                page.styled(Style::Heading, text);
             }
+        };
+        heading(page, "# Knowledge that the team has ratified", knowledge.len());
+        knowledge.iter().for_each(|known| known.render(page));
+        heading(page, "# Code that matches the task, best first", code.len());
+        for (index, item) in code.iter().enumerate() {
+            if index > 0 {
+                page.line("");
+            }
+            item.render(page);
         }
-        if !self.gaps.is_empty() {
-            page.gap();
-            page.styled(Style::Heading, "# Gaps");
-            self.gaps.iter().for_each(|gap| page.line(format!("- {gap}")));
-        }
+        heading(page, "# Its neighbours", neighbours.len());
+        neighbours.iter().for_each(|neighbour| neighbour.render(page));
+        heading(page, "# Tests that reach it", tests.len());
+        tests.iter().for_each(|test| test.render(page));
+        heading(page, "# Gaps", gaps.len());
+        gaps.iter().for_each(|gap| page.line(format!("- {gap}")));
+    }
+}
+
+impl Render for Known {
+    fn render(&self, page: &mut Page) {
+        self.entry.render(page);
+        render_why(page, &self.why);
+    }
+}
+
+impl Render for Neighbour {
+    fn render(&self, page: &mut Page) {
+        let relation = match self.relation {
+            Relation::Calls => "calls",
+            Relation::Uses => "uses",
+            Relation::CalledBy => "is called by",
+            Relation::BaseOf => "is a base of",
+        };
+        page.line(format!("{}  {relation} {}", self.spot, self.of));
+        page.line(format!("    {}", self.signature));
+    }
+}
+
+impl Render for Test {
+    fn render(&self, page: &mut Page) {
+        let through = self.through.as_ref().map(|it| format!(" through {it}")).unwrap_or_default();
+        page.line(format!(
+            "{}  reaches {}{through}{}",
+            self.spot,
+            self.reaches,
+            doubt(self.confidence)
+        ));
     }
 }
 
@@ -95,6 +181,7 @@ impl Render for CodeItem {
             label += &format!("  ({shown} of {all} lines)");
         }
         page.styled(Style::Label, label);
+        render_why(page, &self.why);
         let mut expected = None;
         for (&number, line) in self.source_lines.iter().zip(self.source.split('\n')) {
             if expected.is_some_and(|expected| expected != number) {

@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use tenet_graph::{Index, SymbolRef, is_test_code};
-use tenet_search::{Advice, Hit, Query};
+use tenet_graph::{Index, is_test_code};
+use tenet_search::{Advice, Found, Hit, Query};
 use tenet_state::{Place, Scope};
 
 use super::answer::CodeItem;
 use super::excerpt::{self, Interest, SourceLine};
+use super::followup;
 use crate::Size;
-use crate::commands::find::{blind_spots, search};
+use crate::local::briefs::Handed;
 use crate::scopes::{place, symbol_scope};
 
 /// More tests than this crowd out the code, unless the task is about tests.
@@ -24,31 +25,44 @@ const EXCERPT_PERCENT: usize = 25;
 const CONTEXT_LINES: u32 = 5;
 
 pub(super) struct Choice {
-    pub(super) advice: Advice,
     pub(super) candidates: Vec<Candidate>,
+    /// Best first, with those that an earlier brief handed over whole.
+    pub(super) hits: Vec<Hit>,
+    /// Of the hits, and of the symbols inside them that would be shown.
+    pub(super) places: Vec<Place>,
     /// Whether there were more good hits than candidates.
     pub(super) has_more: bool,
     pub(super) gaps: Vec<String>,
 }
 
 pub(super) struct Candidate {
-    /// Itself, and the symbols inside it that it would show.
-    pub(super) places: Vec<Place>,
     pub(super) wanted_lines: usize,
-    heading: CodeItem,
-    /// Its lines, less those that another candidate has.
+    pub(super) heading: CodeItem,
+    /// Its lines, less those that another candidate or an earlier brief has.
     lines: Vec<SourceLine>,
 }
 
-pub(super) fn choose(
-    index: &Index,
-    query: &Query,
-    task: &str,
-    scopes: &[Scope],
-    room: Size,
-) -> Choice {
-    let most = (room.bytes / BYTES_PER_CANDIDATE).clamp(*CANDIDATES.start(), *CANDIDATES.end());
-    let found = search(index, query, scopes, 3 * most, false);
+pub(super) struct Wish<'a> {
+    pub(super) task: &'a str,
+    pub(super) query: &'a Query,
+    pub(super) room: Size,
+    pub(super) handed: &'a Handed,
+    pub(super) explain: bool,
+}
+
+impl Wish<'_> {
+    fn candidates(&self) -> usize {
+        (self.room.bytes / BYTES_PER_CANDIDATE).clamp(*CANDIDATES.start(), *CANDIDATES.end())
+    }
+
+    /// Tests, and what was handed over before, may take the places of the first.
+    pub(super) fn hits(&self) -> usize {
+        4 * self.candidates()
+    }
+}
+
+pub(super) fn choose(index: &Index, found: &Found, wish: &Wish) -> Choice {
+    let (most, query) = (wish.candidates(), wish.query);
     let mut gaps = Vec::new();
     let mut hits = found.hits.clone();
     if found.advice == Advice::Abstain {
@@ -62,12 +76,13 @@ pub(super) fn choose(
     let is_test = |hit: &Hit| {
         is_test_code(index.path(hit.place.file), index.facts(hit.place.file), hit.place.symbol)
     };
-    if !query.mentions_tests() && !hits.iter().all(is_test) {
+    if !query.is_about_tests() && !hits.iter().all(is_test) {
         let mut tests = 0..;
         hits.retain(|hit| !is_test(hit) || tests.next().is_some_and(|before| before < MAX_TESTS));
     }
-    let has_more = hits.len() > most || hits.len() < close;
-    hits.truncate(most);
+    let considered = if wish.handed.0.is_empty() { most } else { wish.hits() };
+    let mut has_more = hits.len() > considered || hits.len() < close;
+    hits.truncate(considered);
     // A field is read in its type, if that is here too.
     let places: Vec<_> = hits.iter().map(|hit| hit.place).collect();
     hits.retain(|hit| {
@@ -77,30 +92,49 @@ pub(super) fn choose(
         })
     });
 
-    let files: BTreeSet<_> = hits.iter().map(|hit| hit.place.file).collect();
-    for &file in &files {
+    let (mut interest, mut candidates, mut places) =
+        (Interest::new(wish.task), Vec::new(), Vec::new());
+    let mut taken = 0;
+    for (rank, hit) in hits.iter().enumerate() {
+        if candidates.len() == most {
+            has_more = true;
+            break;
+        }
+        let candidate = Candidate::new(index, &hits, rank, &interest, wish);
+        let shown = candidate.as_ref().map(|it| it.item(it.wanted_lines).source_lines);
+        places.extend(places_of(index, hit, &shown.unwrap_or_default()));
+        candidates.extend(candidate.map(|mut candidate| {
+            candidate.heading.why = if wish.explain { found.why(query, hit) } else { Vec::new() };
+            candidate
+        }));
+        interest.names.extend(hit.place.symbol().and_then(|it| index.name(it).rsplit('.').next()));
+        taken += 1;
+    }
+    hits.truncate(taken);
+    for file in hits.iter().map(|hit| hit.place.file).collect::<BTreeSet<_>>() {
         if let Some(problem) = index.facts(file).problem {
             gaps.push(format!("{} is only partly understood: {problem}.", index.path(file)));
         }
     }
-    gaps.extend(blind_spots(index, query, scopes, &found));
+    Choice { candidates, hits, places, has_more, gaps }
+}
 
-    let (mut interest, mut candidates) = (Interest::new(task), Vec::new());
-    for (rank, hit) in hits.iter().enumerate() {
-        candidates.extend(Candidate::new(index, &hits, rank, &interest, room));
-        interest.names.extend(hit.place.symbol().and_then(|it| index.name(it).rsplit('.').next()));
-    }
-    Choice { advice: found.advice, candidates, has_more, gaps }
+fn places_of(index: &Index, hit: &Hit, shown: &[u32]) -> Vec<Place> {
+    let file = Scope::File { path: index.path(hit.place.file).to_owned() };
+    let own = hit.place.symbol().map_or(file, |it| symbol_scope(index, it));
+    let inner =
+        index.symbols_in(hit.place.file).filter(|&it| shown.contains(&index.symbol(it).line));
+    inner.map(|it| symbol_scope(index, it)).chain([own]).map(place).collect()
 }
 
 impl Candidate {
-    /// Absent when other hits have all its lines.
+    /// Absent when other hits, or an earlier brief, have all its lines.
     fn new(
         index: &Index,
         hits: &[Hit],
         rank: usize,
         interest: &Interest,
-        room: Size,
+        wish: &Wish,
     ) -> Option<Self> {
         let hit = &hits[rank];
         let (file, symbol) = (hit.place.file, hit.place.symbol());
@@ -115,35 +149,39 @@ impl Candidate {
             holders.min_by_key(precedence).map(|(rank, _)| *rank)
         };
         let source = index.source(file);
-        let lines = (1..).zip(source.lines()).filter(|(number, _)| owner(*number) == Some(rank));
-        let mut lines: Vec<_> =
-            lines.map(|(number, text)| SourceLine::new(number, text, interest)).collect();
+        let lines = (1..).zip(source.lines()).zip(followup::of_lines(index, file, &source));
+        let lines = lines.filter(|&((number, _), fingerprint)| {
+            owner(number) == Some(rank) && !wish.handed.has(fingerprint)
+        });
+        let mut lines: Vec<_> = lines
+            .map(|((number, text), fingerprint)| SourceLine {
+                fingerprint,
+                ..SourceLine::new(number, text, interest)
+            })
+            .collect();
         let has_words = |line: &SourceLine| !line.text.trim().is_empty();
         lines.truncate(lines.iter().rposition(has_words)? + 1);
         lines.drain(..lines.iter().position(has_words)?);
 
         // A cut that saves only a few lines is not worth what it hides.
-        let usual = room.percent(EXCERPT_PERCENT).lines;
+        let usual = wish.room.percent(EXCERPT_PERCENT).lines;
         let wanted_lines = if lines.len() <= usual + usual / 4 { lines.len() } else { usual };
-        let shown = excerpt::select(&lines, hit.line, wanted_lines);
-        let is_shown =
-            |inner: &SymbolRef| shown.iter().any(|it| it.number == index.symbol(*inner).line);
-        let path = index.path(file).to_owned();
-        let own = symbol.map_or(Scope::File { path: path.clone() }, |it| symbol_scope(index, it));
-        let inner = index.symbols_in(file).filter(is_shown).map(|it| symbol_scope(index, it));
-        let places = inner.chain([own]).map(place).collect();
+        // The line that the task gives or quotes is what the excerpt is chosen around.
+        lines.iter_mut().filter(|line| Some(line.number) == hit.focus).for_each(SourceLine::focus);
 
         let heading = CodeItem {
-            path,
+            path: index.path(file).to_owned(),
             symbol: symbol.map(|it| index.name(it).to_owned()),
             kind: symbol.map(|it| index.symbol(it).kind.name()),
             line: hit.line,
             source: String::new(),
             source_lines: Vec::new(),
             lines_left_out: 0,
+            why: Vec::new(),
             extent: symbol.map(|_| extent(index, hit)),
+            fingerprints: Vec::new(),
         };
-        Some(Self { places, wanted_lines, heading, lines })
+        Some(Self { wanted_lines, heading, lines })
     }
 
     /// With at most `count` lines of source.
@@ -153,6 +191,7 @@ impl Candidate {
             source: lines.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n"),
             source_lines: lines.iter().map(|line| line.number).collect(),
             lines_left_out: self.lines.len() - lines.len(),
+            fingerprints: lines.iter().map(|line| line.fingerprint).collect(),
             ..self.heading.clone()
         }
     }

@@ -10,6 +10,7 @@ const MAX_LINE_CHARS: usize = 200;
 const HEAD_LINES: usize = 3;
 /// A line that names another piece of the brief is what ties the two together.
 const LINK_WEIGHT: usize = 20;
+const FOCUS_WEIGHT: usize = 1_000;
 
 /// What makes a line worth showing.
 pub(super) struct Interest<'a> {
@@ -31,8 +32,9 @@ fn terms(text: &str) -> BTreeSet<Term> {
 pub(super) struct SourceLine {
     pub(super) number: u32,
     pub(super) text: String,
+    pub(super) fingerprint: u64,
     /// How much it has to do with the task.
-    weight: usize,
+    pub(super) weight: usize,
 }
 
 impl SourceLine {
@@ -44,7 +46,16 @@ impl SourceLine {
         // Squared, so that one line with three of the words outweighs three lines with one each.
         let matches = terms(&text).intersection(&interest.terms).count();
         let is_link = words(&text).any(|(_, word)| interest.names.contains(word));
-        Self { number, weight: matches.pow(2) + if is_link { LINK_WEIGHT } else { 0 }, text }
+        Self {
+            number,
+            weight: matches.pow(2) + if is_link { LINK_WEIGHT } else { 0 },
+            text,
+            fingerprint: 0,
+        }
+    }
+
+    pub(super) fn focus(&mut self) {
+        self.weight += FOCUS_WEIGHT;
     }
 }
 

@@ -4,25 +4,35 @@
 mod answer;
 mod code;
 mod excerpt;
+mod followup;
 mod knowledge;
 mod pack;
+mod related;
 
 use std::cell::LazyCell;
 use std::ops::RangeInclusive;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use tenet_search::Query;
+use tenet_record::Digest;
+use tenet_search::{Query, Ranker};
 
-pub use self::answer::{Briefing, CodeItem, Note};
+pub use self::answer::{Briefing, CodeItem, Content, Known, Neighbour, Note, Relation, Test};
+use self::code::Wish;
 use self::pack::Material;
+use super::find::search;
+use crate::aids::Aids;
+use crate::bounds::Bounds;
+use crate::local::briefs::Given;
 use crate::record::Record;
-use crate::scopes::{Resolver, place};
-use crate::{Access, Code, Context, Error, Operation, Size, text};
+use crate::scopes::place;
+use crate::{Access, Code, Context, Error, Operation, Size, Spot, text};
 
 /// Under the 10,000 characters and 256 lines at which agent hosts cut a text.
 const DEFAULT_BUDGET_TOKENS: usize = 2_400;
 const BUDGET_TOKENS: RangeInclusive<usize> = 100..=100_000;
+/// What is kept of a task, to list feedback by.
+const TASK_CHARS: usize = 100;
 const BYTES_PER_TOKEN: usize = 4;
 const TOKENS_PER_LINE: usize = 10;
 
@@ -34,7 +44,8 @@ const TOKENS_PER_LINE: usize = 10;
 #[command(after_help = "Examples:
   tenet brief \"make Mailer.send survive a timeout\"
   tenet brief \"add a refund\" --at src/billing --budget 1000
-  tenet brief - < issue.txt
+  tenet brief - --explain < issue.txt
+  tenet brief \"and where is it retried\" --after 3f9a01bc
 
 A task of `-` is read from standard input. No set-up is needed.")]
 #[serde(deny_unknown_fields)]
@@ -49,6 +60,17 @@ pub struct Brief {
     /// The most text to give, in tokens of four bytes [default: 2400]
     #[arg(long, value_name = "TOKENS")]
     pub budget: Option<usize>,
+    /// An earlier brief's id. Only what it lacked is given
+    #[arg(long, value_name = "BRIEF")]
+    pub after: Option<String>,
+    /// Say why each item is there
+    #[arg(long)]
+    #[serde(default)]
+    pub explain: bool,
+    /// Use only what every clone has: no feedback, calibration or embeddings
+    #[arg(long)]
+    #[serde(default)]
+    pub shared: bool,
 }
 
 impl Operation for Brief {
@@ -56,25 +78,66 @@ impl Operation for Brief {
     const ACCESS: Access = Access::Read;
 
     fn run(self, context: &Context) -> Result<Briefing, Error> {
-        let task = text::TASK.read(context, &self.task)?;
-        let room = self.room(context)?;
-        let query = Query::parse(&task);
-        std::thread::scope(|threads| {
+        let (task, room) = (text::TASK.read(context, &self.task)?, self.room(context)?);
+        let earlier = self.after.as_deref().map(|id| Given::named(context, id)).transpose()?;
+        let (briefing, given) = std::thread::scope(|threads| {
             // Git reads the record while the index comes up to date and ranks.
             let reading = threads.spawn(|| Record::read_if_any(context));
             let record = LazyCell::new(|| {
                 reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             });
-            context.with_index(|index| {
-                let scopes = Resolver::new(context, index).bounds(&self.at)?;
-                let code = code::choose(index, &query, &task, &scopes, room);
+            Aids::with_index(context, &task, self.shared, |index, aids| {
+                let query = Query::read(index, &task);
+                let handed = &earlier.as_ref().map(|it| it.handed.clone()).unwrap_or_default();
+                let wish = Wish { task: &task, query: &query, room, handed, explain: self.explain };
+                let bounds = Bounds::new(context, index, &self.at)?;
+                let (found, gaps) = search(index, aids, &query, &bounds, wish.hits(), false);
+                let code = code::choose(index, &found, &wish);
                 let record = (*record).as_ref().map_err(Error::clone)?;
-                let mut places: Vec<_> = scopes.into_iter().map(place).collect();
-                places.extend(code.candidates.iter().flat_map(|it| it.places.iter().cloned()));
-                let entries = knowledge::covering(context, index, record, &places, &query)?;
-                Material { code, entries, has_record: record.exists() }.pack(room)
+                let places =
+                    bounds.scopes.into_iter().map(place).chain(code.places.iter().cloned());
+                let entries = knowledge::covering(
+                    context,
+                    index,
+                    record,
+                    &Vec::from_iter(places),
+                    &wish,
+                    aids,
+                )?;
+                let (neighbours, tests) = related::of(index, &found, &code.hits);
+                let judged = code
+                    .hits
+                    .iter()
+                    .map(|hit| Spot::of(index, hit.place))
+                    .map(|it| (it.path, it.symbol));
+                let (judged, advice) = (judged.collect(), found.advice);
+                let task_digest = Digest::of(&task);
+                let mut material =
+                    Material { advice, task_digest, code, entries, neighbours, tests, gaps };
+                if let Some(earlier) = &earlier {
+                    followup::keep_new(&mut material, earlier);
+                }
+                if !record.exists() && earlier.is_none() {
+                    let gap = "This clone has no record, so no team knowledge is included.";
+                    material.gaps.push(gap.to_owned());
+                }
+                let briefing = material.pack(room)?;
+                let given = Given {
+                    digest: briefing.digest,
+                    task: text::headline(&task, TASK_CHARS),
+                    ranker: Ranker::current(),
+                    confidence: found.is_own_choice.then_some(found.confidence),
+                    gist: found.gist,
+                    code: judged,
+                    handed: followup::handed(&briefing.content, handed.clone()),
+                };
+                Ok((briefing, given))
             })
-        })
+        })?;
+        if let Err(error) = given.save(context) {
+            context.host.warn(&format!("`learn` and `--after` will not know this brief: {error}"));
+        }
+        Ok(briefing)
     }
 }
 

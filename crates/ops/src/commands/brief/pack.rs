@@ -1,24 +1,34 @@
 //! Cuts a brief to its budget, which is a hard limit on the text that it renders to.
 
-use super::answer::{Briefing, CodeItem};
+use tenet_record::Digest;
+use tenet_search::Advice;
+
+use super::answer::{Briefing, CodeItem, Content, Known, Neighbour, Test};
 use super::code::{Candidate, Choice};
 use crate::output::counted;
 use crate::views::EntryView;
-use crate::{Error, Render, Size};
+use crate::{Error, Render, Size, Spot};
 
 /// What entries take before any source does, unless they are marked `always`.
 const KNOWLEDGE_PERCENT: usize = 50;
 /// What one piece of source takes while others are waiting.
 const ITEM_PERCENT: usize = 50;
+/// What the neighbours take, and what the tests do.
+const POINTER_PERCENT: usize = 8;
 const SHORT_LINES: usize = 20;
 /// A cut that leaves fewer lines than this shows nothing that its first line does not.
 const MIN_EXCERPT_LINES: usize = 6;
 
 /// All that would be in a brief with no budget, each part in order of rank.
 pub(super) struct Material {
+    pub(super) advice: Advice,
+    pub(super) task_digest: Digest,
     pub(super) code: Choice,
-    pub(super) entries: Vec<EntryView>,
-    pub(super) has_record: bool,
+    pub(super) entries: Vec<Known>,
+    pub(super) neighbours: Vec<Neighbour>,
+    pub(super) tests: Vec<Test>,
+    /// Those that do not depend on what fits.
+    pub(super) gaps: Vec<String>,
 }
 
 impl Material {
@@ -27,17 +37,16 @@ impl Material {
         // The headings and gaps depend on what fits, so make room for them until all does.
         let mut content = room;
         loop {
-            let (knowledge, code, free) = self.fill(&sizes, content);
-            let is_bare = knowledge.is_empty() && code.is_empty();
-            let gaps = self.gaps(&knowledge, &code);
-            let mut briefing = Briefing::new(self.code.advice, knowledge, code, gaps)?;
+            let (filled, free) = self.fill(&sizes, content);
+            let is_bare = filled.knowledge.is_empty() && filled.code.is_empty();
+            let mut briefing = Briefing::new(Content { gaps: self.gaps(&filled), ..filled })?;
             let size = briefing.page().size();
             if size.fits(room) {
                 return Ok(briefing);
             }
             if is_bare {
-                while !briefing.page().size().fits(room) && briefing.gaps.pop().is_some() {}
-                return Briefing::new(briefing.advice, Vec::new(), Vec::new(), briefing.gaps);
+                while !briefing.page().size().fits(room) && briefing.content.gaps.pop().is_some() {}
+                return Briefing::new(briefing.content);
             }
             // What was left free is taken away too, or the next round would choose the same.
             let over = size.less(room);
@@ -48,11 +57,13 @@ impl Material {
     }
 
     /// What fits, and the room that is left.
-    fn fill(&self, sizes: &[Size], room: Size) -> (Vec<EntryView>, Vec<CodeItem>, Size) {
+    fn fill(&self, sizes: &[Size], room: Size) -> (Content, Size) {
         let mut free = room;
         let mut taken = vec![false; self.entries.len()];
         let mut take_entries = |free: &mut Size, mut share: Size, only_always: bool| {
-            for ((entry, &size), taken) in self.entries.iter().zip(sizes).zip(&mut taken) {
+            for ((Known { entry, .. }, &size), taken) in
+                self.entries.iter().zip(sizes).zip(&mut taken)
+            {
                 let wanted = !*taken && entry.text.is_some() && (entry.always || !only_always);
                 if wanted && size.fits(share) {
                     (*taken, *free, share) = (true, free.less(size), share.less(size));
@@ -73,39 +84,56 @@ impl Material {
             free = free.less(cost(&item));
             code.push(item);
         }
-        // Then the best piece at length, a short excerpt of every other, and what room is left.
-        let share = room.percent(ITEM_PERCENT);
-        for (pieces, lines, share) in [
-            (1, usize::MAX, share),
-            (usize::MAX, SHORT_LINES, share),
-            (usize::MAX, usize::MAX, room),
-        ] {
+        let mut grow = |free: &mut Size, pieces: usize, lines: usize, share: Size| {
             for (item, candidate) in code.iter_mut().zip(&self.code.candidates).take(pieces) {
                 let available = free.plus(cost(item));
                 if let Some(longer) = lengthen(item, candidate, lines, available.min(share)) {
-                    free = available.less(cost(&longer));
+                    *free = available.less(cost(&longer));
                     *item = longer;
                 }
             }
-        }
+        };
+        // Then the best piece at length, the pointers, a short excerpt of every other piece, and
+        // what room is left.
+        let (share, pointers) = (room.percent(ITEM_PERCENT), room.percent(POINTER_PERCENT));
+        grow(&mut free, 1, usize::MAX, share);
+        let mut neighbours = fitting(&self.neighbours, &mut free, pointers);
+        let mut tests = fitting(&self.tests, &mut free, pointers);
+        grow(&mut free, usize::MAX, SHORT_LINES, share);
+        grow(&mut free, usize::MAX, usize::MAX, room);
+        let is_shown = |spot: &Spot| {
+            code.iter().any(|item| item.path == spot.path && item.source_lines.contains(&spot.line))
+        };
+        neighbours.retain(|it| !code.is_empty() && !is_shown(&it.spot));
+        tests.retain(|it| !code.is_empty() && !is_shown(&it.spot));
 
         let rest = free;
         take_entries(&mut free, rest, false);
         let entries = self.entries.iter().zip(taken).filter(|(_, taken)| *taken);
-        (entries.map(|(entry, _)| entry.clone()).collect(), code, free)
+        let content = Content {
+            advice: self.advice,
+            knowledge: entries.map(|(entry, _)| entry.clone()).collect(),
+            notes: Vec::new(),
+            code,
+            neighbours,
+            tests,
+            gaps: Vec::new(),
+            task_digest: self.task_digest,
+        };
+        (content, free)
     }
 
     /// The most important first, because the smallest budgets drop the last.
-    fn gaps(&self, knowledge: &[EntryView], code: &[CodeItem]) -> Vec<String> {
-        let mut gaps = Vec::new();
-        let textless = self.entries.iter().filter(|entry| entry.text.is_none()).count();
+    fn gaps(&self, Content { knowledge, code, .. }: &Content) -> Vec<String> {
+        let (mut gaps, entries) = (Vec::new(), self.entries.iter().map(|known| &known.entry));
+        let textless = entries.clone().filter(|entry| entry.text.is_none()).count();
         let cut = self.entries.len() - textless - knowledge.len();
         if cut > 0 {
             let is_cut = |entry: &&EntryView| {
-                entry.text.is_some() && knowledge.iter().all(|kept| kept.id != entry.id)
+                entry.text.is_some() && knowledge.iter().all(|kept| kept.entry.id != entry.id)
             };
             let first =
-                self.entries.iter().find(is_cut).map(|entry| entry.id.short()).unwrap_or_default();
+                entries.clone().find(is_cut).map(|entry| entry.id.short()).unwrap_or_default();
             let cut = counted(cut, "ratified entry");
             gaps.push(format!("{cut} did not fit. The first: `tenet knowledge show {first}`."));
         }
@@ -116,7 +144,9 @@ impl Material {
             ));
         }
         if self.code.has_more || code.len() < self.code.candidates.len() {
-            gaps.push("More code matches. `tenet find` lists it, or raise `--budget`.".to_owned());
+            gaps.push(
+                "More code matches. Ask again with `--after` and this brief's id.".to_owned(),
+            );
         }
         if let Some(item) =
             code.iter().find(|item| item.lines_left_out > 0 && item.symbol.is_some())
@@ -124,12 +154,22 @@ impl Material {
             let example = format!("tenet show {}:{}", item.path, item.line);
             gaps.push(format!("Some source is cut. For all of a symbol: `{example}`."));
         }
-        gaps.extend(self.code.gaps.iter().cloned());
-        if !self.has_record {
-            gaps.push("This clone has no record, so no team knowledge is included.".to_owned());
-        }
+        gaps.extend(self.code.gaps.iter().chain(&self.gaps).cloned());
         gaps
     }
+}
+
+/// The first items that fit in `share`.
+fn fitting<T: Render + Clone>(items: &[T], free: &mut Size, share: Size) -> Vec<T> {
+    let mut share = share.min(*free);
+    let fits = |item: &&T| {
+        let size = item.page().size();
+        size.fits(share) && {
+            (share, *free) = (share.less(size), free.less(size));
+            true
+        }
+    };
+    items.iter().take_while(fits).cloned().collect()
 }
 
 /// The longest excerpt of at most `lines` that fits, if it adds to `item`.

@@ -1,0 +1,150 @@
+//! What speaks for a file. Each module measures some [`Signal`]s.
+
+mod activation;
+pub(crate) mod history;
+pub(crate) mod names;
+pub(crate) mod paths;
+pub(crate) mod phrases;
+pub(crate) mod priors;
+pub(crate) mod spread;
+mod table;
+pub(crate) mod text;
+
+use std::collections::BTreeSet;
+use std::ops::{Index as At, IndexMut};
+
+use rustc_hash::FxHashMap;
+use tenet_graph::{FileId, Index, Place, SymbolId};
+
+pub(crate) use self::priors::Role;
+pub(crate) use self::table::Scale;
+pub use self::table::{Family, Signal};
+
+/// One file's value for each signal.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Values(pub [f32; Signal::COUNT]);
+
+impl At<Signal> for Values {
+    type Output = f32;
+
+    fn index(&self, signal: Signal) -> &f32 {
+        &self.0[signal as usize]
+    }
+}
+
+impl IndexMut<Signal> for Values {
+    fn index_mut(&mut self, signal: Signal) -> &mut f32 {
+        &mut self.0[signal as usize]
+    }
+}
+
+/// What a passage earned by its own words.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Passage {
+    pub(crate) words: f32,
+    pub(crate) title: f32,
+    pub(crate) is_test: bool,
+}
+
+/// What else points at one passage of a file, each from 0 to about 1.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Marks {
+    pub(crate) named: f32,
+    pub(crate) frame: f32,
+    pub(crate) phrase: f32,
+    pub(crate) reached: f32,
+    pub(crate) similar: f32,
+    pub(crate) taught: f32,
+    /// The title names it, and few others are called so.
+    pub(crate) is_asked_for: bool,
+    /// The line that the task gives or quotes.
+    pub(crate) line: Option<u32>,
+}
+
+/// All that is known for and against each file and passage.
+pub(crate) struct Evidence<'i> {
+    pub(crate) index: &'i Index,
+    /// By file.
+    pub(crate) files: Vec<Values>,
+    pub(crate) roles: Vec<Role>,
+    pub(crate) marks: FxHashMap<Place, Marks>,
+    /// The files that a task of one name or one path asks for.
+    pub(crate) looked_up: BTreeSet<FileId>,
+    /// For each term of the task its rarity, or 0 if no file holds it.
+    pub(crate) rarities: Vec<f32>,
+    /// A file's text outside its symbols, and then each symbol.
+    passages: Vec<Passage>,
+    /// By file, where its passages start. The last is where they all end.
+    starts: Vec<usize>,
+}
+
+impl<'i> Evidence<'i> {
+    pub(crate) fn new(index: &'i Index) -> Self {
+        let mut starts = vec![0];
+        for (file, _) in index.paths() {
+            starts.push(starts[file.index()] + 1 + index.size(file).symbols as usize);
+        }
+        Self {
+            index,
+            files: vec![Values([0.0; Signal::COUNT]); index.paths().len()],
+            roles: index.paths().map(|(file, _)| Role::of(index, file)).collect(),
+            marks: FxHashMap::default(),
+            looked_up: BTreeSet::new(),
+            rarities: Vec::new(),
+            passages: vec![Passage::default(); starts[starts.len() - 1]],
+            starts,
+        }
+    }
+
+    pub(crate) fn add(&mut self, file: FileId, signal: Signal, value: f32) {
+        self.files[file.index()][signal] += value;
+    }
+
+    pub(crate) fn raise(&mut self, file: FileId, signal: Signal, value: f32) {
+        let known = &mut self.files[file.index()][signal];
+        *known = known.max(value);
+    }
+
+    pub(crate) fn mark(&mut self, place: Place) -> &mut Marks {
+        self.marks.entry(place).or_default()
+    }
+
+    pub(crate) fn symbols(&self, file: FileId) -> usize {
+        self.starts[file.index() + 1] - self.starts[file.index()] - 1
+    }
+
+    fn position(&self, place: Place) -> usize {
+        self.starts[place.file.index()] + place.symbol.map_or(0, |symbol| symbol.index() + 1)
+    }
+
+    pub(crate) fn passage(&self, place: Place) -> Passage {
+        self.passages[self.position(place)]
+    }
+
+    pub(crate) fn passage_mut(&mut self, place: Place) -> &mut Passage {
+        let position = self.position(place);
+        &mut self.passages[position]
+    }
+
+    /// The most that any passage earned by all words, and by the title's.
+    pub(crate) fn best_passage(&self) -> (f32, f32) {
+        let most =
+            |(words, title): (f32, f32), it: &Passage| (words.max(it.words), title.max(it.title));
+        self.passages.iter().fold((f32::EPSILON, f32::EPSILON), most)
+    }
+
+    pub(crate) fn passages(&self, file: FileId) -> impl Iterator<Item = (Place, Passage)> {
+        let all = &self.passages[self.starts[file.index()]..self.starts[file.index() + 1]];
+        let symbols = std::iter::once(None).chain((0..).map(SymbolId).map(Some));
+        symbols.map(move |symbol| Place { file, symbol }).zip(all.iter().copied())
+    }
+}
+
+/// The innermost symbol that holds a line, unless it is only a part of another.
+pub(crate) fn place_at(index: &Index, file: FileId, line: u32) -> Place {
+    let holders = index.symbols_in(file).filter(|&symbol| {
+        let symbol = index.symbol(symbol);
+        (symbol.first_line..=symbol.last_line).contains(&line) && !symbol.kind.is_part()
+    });
+    holders.last().map_or(Place { file, symbol: None }, Place::from)
+}

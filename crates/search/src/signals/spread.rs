@@ -1,0 +1,142 @@
+//! The first hits pass their strength on, so that code is found through the tests, callers and
+//! kindred code that use the task's words.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+use tenet_graph::{Confidence, EdgeKind, FileId, Graph, Place, words};
+
+use super::activation::{FLOOR, activate};
+use super::{Evidence, Role, Signal};
+
+/// What a step along a sure edge keeps of its strength, and one along a possible edge.
+const SURE: f32 = 0.6;
+const POSSIBLE: f32 = 0.25;
+/// A place with more targets than this gives each less, so that no hub floods the ranking.
+const CROWD: f32 = 4.0;
+const SEEDS: usize = 10;
+const STEPS: usize = 20;
+const IMPORTERS: usize = 4;
+/// Seeds are taken from so many of the best files of a role.
+const SEED_FILES: usize = 30;
+/// Of a seed, only this much is read for its identifiers.
+const KINDRED_BYTES: usize = 4_000;
+
+type Seeds = Vec<(Place, f32)>;
+
+/// `first` are the files with their scores so far, best first.
+pub(crate) fn measure(evidence: &mut Evidence, first: &[(FileId, f32)]) {
+    let [sources, tests] = [Role::Source, Role::Test].map(|role| {
+        let files = first.iter().filter(|(file, _)| evidence.roles[file.index()] == role);
+        let files: Vec<_> = files.take(SEED_FILES).collect();
+        let seed = |&&(file, score): &&(FileId, f32)| {
+            (Place { file, symbol: None }, (0.5 * (score - files[0].1)).exp())
+        };
+        files.iter().map(seed).collect::<Seeds>()
+    });
+    let top_levels = |files: &Seeds| files.iter().take(IMPORTERS).copied().collect();
+    let graph = Graph::new(evidence.index);
+    for (signal, seeds, steps) in [
+        (Signal::FromNamed, named(evidence), STEPS),
+        (Signal::FromTests, best_symbols(evidence, &tests), STEPS),
+        (Signal::Imported, top_levels(&sources), IMPORTERS),
+        (Signal::ImportedByTests, top_levels(&tests), IMPORTERS),
+    ] {
+        for (to, ways) in activate(&seeds, steps, |from| targets(&graph, from)) {
+            for &(from, strength) in ways.iter().filter(|(from, _)| from.symbol.is_some()) {
+                let marks = evidence.mark(to);
+                marks.reached = marks.reached.max(if from == to { 0.0 } else { strength });
+            }
+            let foreign = ways.iter().filter(|(from, _)| from.file != to.file);
+            evidence.add(to.file, signal, foreign.map(|it| it.1).fold(0.0, f32::max).powi(2));
+        }
+    }
+    kindred(evidence, &best_symbols(evidence, &sources));
+    neighbourhood(evidence, &sources);
+}
+
+fn targets(graph: &Graph, from: Place) -> Vec<(Place, f32)> {
+    let mut targets = BTreeMap::<_, f32>::new();
+    for edge in
+        graph.from_passage(from).iter().filter(|it| it.kind != EdgeKind::Tests && it.to != from)
+    {
+        let share = targets.entry(edge.to).or_default();
+        *share = share.max(if edge.confidence == Confidence::Sure { SURE } else { POSSIBLE });
+    }
+    let crowd = (targets.len() as f32 / CROWD).max(1.0).sqrt();
+    targets.into_iter().map(|(to, share)| (to, share / crowd)).collect()
+}
+
+/// The source that the task calls by name, or has in its stack trace.
+fn named(evidence: &Evidence) -> Seeds {
+    let marks =
+        evidence.marks.iter().filter(|(it, _)| evidence.roles[it.file.index()] == Role::Source);
+    let seeds = marks.map(|(place, marks)| (*place, marks.named.max(marks.frame).min(1.0)));
+    strongest(seeds.filter(|(_, strength)| *strength >= FLOOR).collect())
+}
+
+fn best_symbols(evidence: &Evidence, files: &Seeds) -> Seeds {
+    let passages = files.iter().flat_map(|(place, _)| evidence.passages(place.file));
+    let symbols = passages.filter(|(place, passage)| place.symbol.is_some() && passage.words > 0.0);
+    let seeds = strongest(symbols.map(|(place, it)| (place, it.words + it.title)).collect());
+    seeds.iter().map(|&(place, score)| (place, (score / seeds[0].1).powi(2))).collect()
+}
+
+fn strongest(mut seeds: Seeds) -> Seeds {
+    seeds.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+    seeds.truncate(SEEDS);
+    seeds
+}
+
+/// Source that uses the same rare identifiers as the seeds works on the same data, though no call
+/// may tie the two.
+fn kindred(evidence: &mut Evidence, seeds: &Seeds) {
+    let (index, mut terms) = (evidence.index, BTreeMap::<_, Vec<(FileId, f32)>>::new());
+    let mut sources = FxHashMap::default();
+    for (symbol, strength) in seeds.iter().filter_map(|(place, it)| Some((place.symbol()?, it))) {
+        let source = sources.entry(symbol.file).or_insert_with(|| index.source(symbol.file));
+        let text = index.symbol(symbol).span.of(source);
+        let all =
+            words::words(&text[..text.floor_char_boundary(KINDRED_BYTES)]).map(|(_, word)| word);
+        let compounds =
+            BTreeSet::from_iter(all).into_iter().filter(|word| words::parts(word).len() > 1);
+        let own: BTreeSet<_> = compounds.filter_map(|word| words::terms(word).pop()).collect();
+        let share = strength / (own.len().max(8) as f32).sqrt();
+        own.into_iter().for_each(|term| terms.entry(term).or_default().push((symbol.file, share)));
+    }
+    let mut passages = FxHashMap::<Place, f32>::default();
+    for (term, givers) in terms {
+        let mut postings = index.postings(term);
+        postings.retain(|posting| evidence.roles[posting.file.index()] == Role::Source);
+        let rarity =
+            (30.0 / postings.chunk_by(|a, b| a.file == b.file).count().max(1) as f32).ln_1p();
+        for posting in postings {
+            let given =
+                givers.iter().filter(|(file, _)| *file != posting.file).map(|(_, share)| share);
+            *passages.entry(Place { file: posting.file, symbol: posting.symbol }).or_default() +=
+                rarity * given.sum::<f32>();
+        }
+    }
+    passages
+        .into_iter()
+        .for_each(|(place, value)| evidence.raise(place.file, Signal::Kindred, value));
+}
+
+/// The share of the first hits' strength that lies in a source file's folder.
+fn neighbourhood(evidence: &mut Evidence, sources: &Seeds) {
+    let (index, all) = (evidence.index, sources.iter().map(|(_, strength)| strength).sum::<f32>());
+    let folder = |file| index.path(file).rsplit_once('/').map_or("", |(folder, _)| folder);
+    let mut shares = FxHashMap::<&str, f32>::default();
+    sources
+        .iter()
+        .for_each(|(place, it)| *shares.entry(folder(place.file)).or_default() += it / all);
+    for file in index.files() {
+        if evidence.roles[file.index()] == Role::Source {
+            evidence.add(
+                file,
+                Signal::Neighbourhood,
+                shares.get(folder(file)).copied().unwrap_or_default(),
+            );
+        }
+    }
+}
