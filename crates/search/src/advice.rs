@@ -8,6 +8,8 @@ pub const MIN_TRIALS: usize = 30;
 const CAUTION: f64 = 1.28;
 /// The share of useful answers that `abstain` may throw away.
 const LOST: f64 = 0.02;
+/// And only if it spares the reader so many useless ones for each.
+const USELESS_PER_LOST: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -84,13 +86,13 @@ fn wilson_floor(right: f64, all: f64) -> f64 {
     (right + CAUTION.powi(2) / 2.0 - spread) / (all + CAUTION.powi(2))
 }
 
-/// The conformal quantile of the useful trials, lowered until most answers under it were useless.
+/// The conformal quantile of the useful trials, lowered until it is worth what it loses.
 fn abstain(trials: &[Trial]) -> f32 {
     let useful: Vec<_> = trials.iter().rev().filter(|trial| trial.is_useful).collect();
     let rank = (LOST * (useful.len() + 1) as f64) as usize;
     let is_worth_it = |(lost, trial): &(usize, &&Trial)| {
-        let below = trials.iter().filter(|other| other.confidence < trial.confidence);
-        below.count() > 3 * lost
+        let useless = trials.iter().filter(|it| !it.is_useful && it.confidence < trial.confidence);
+        useless.count() >= USELESS_PER_LOST * (lost + 1)
     };
     let candidates = useful.iter().enumerate().take(rank);
     candidates.rev().find(is_worth_it).map_or(0.0, |(_, trial)| trial.confidence)

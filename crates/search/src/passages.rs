@@ -20,7 +20,7 @@ const TEST: f32 = -3.5;
 /// For each better one of its file, so that the best file does not take every place.
 const PER_BETTER_SYMBOL: f32 = 0.5;
 /// A manual is written in a task's words, so its sections would fill an answer that needs code.
-const PER_BETTER_SECTION: f32 = 1.0;
+const PER_BETTER_SECTION: f32 = 2.5;
 
 pub(crate) struct Scorer {
     most_words: f32,
