@@ -24,7 +24,8 @@ impl Term {
     pub(crate) const IMPORTS: Self = Self(1 << 63);
 
     fn of(namespace: u64, text: &str) -> Self {
-        Self(xxh3_64_with_seed(text.as_bytes(), namespace))
+        // XXH3 only XORs a short text with its seed, so under near seeds two names would collide.
+        Self(xxh3_64_with_seed(text.as_bytes(), namespace.wrapping_mul(0x9e37_79b9_7f4a_7c15)))
     }
 
     /// One word, whatever its letter case, ending and Unicode form.
@@ -146,7 +147,7 @@ pub fn parts(word: &str) -> Vec<&str> {
 }
 
 /// Thai, Lao, Myanmar, Khmer, kana and Han.
-fn is_unspaced(letter: char) -> bool {
+pub fn is_unspaced(letter: char) -> bool {
     matches!(letter, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}')
         || matches!(letter, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{20000}'..='\u{3134f}')
 }
@@ -169,6 +170,16 @@ mod tests {
         assert_eq!(terms("rotated"), terms("rotate"));
         assert_eq!(terms("caf\u{e9}"), terms(words("cafe\u{301}").next().unwrap().1));
         assert!(terms("QuerySet").contains(&Term::word("queryset")));
+    }
+
+    #[test]
+    fn short_names_have_a_term_of_their_own_in_each_namespace() {
+        let letters = || 'a'..='z';
+        let pairs = letters().flat_map(|a| letters().map(move |b| format!("{a}{b}")));
+        let names = pairs.flat_map(|pair| letters().map(move |last| format!("{pair}{last}")));
+        let kinds = [Term::word, Term::defines, Term::mentions, Term::extends];
+        let terms = names.flat_map(|name| kinds.map(|term| term(&name)));
+        assert_eq!(std::collections::BTreeSet::from_iter(terms).len(), 4 * 26 * 26 * 26);
     }
 
     #[test]

@@ -5,12 +5,15 @@ use tenet_graph::{FileId, Index, Place, words};
 use crate::lessons::{Gist, Lesson};
 use crate::passages::{self, Scorer};
 use crate::rank::Ranking;
-use crate::{Advice, Query, Thresholds};
+use crate::{Advice, Family, Query, Signal, Thresholds};
 
 /// How far under the best hit's score another may be, to be worth reading too.
 const CLOSE: f32 = 4.5;
 /// With less of its words in any file, a task is about something else.
 const MIN_COVERAGE: f32 = 0.4;
+/// With less in files or commit messages, one word that happens to be a file's name can make all
+/// of an answer's confidence.
+const ACT_COVERAGE: f32 = 0.8;
 
 pub struct Request<'a> {
     pub query: &'a Query,
@@ -77,7 +80,8 @@ pub fn find<'i>(index: &'i Index, request: &Request) -> Found<'i> {
     let own_choice = ranking.order().into_iter().find(|&file| touches(file));
     let confidence = own_choice.map_or(0.0, |file| ranking.chance(file));
     let gist = Gist::of(query, &ranking.evidence.rarities);
-    ranking.add_similar(aids.similar, 1.0 - coverage(query, &ranking.evidence.rarities));
+    let in_files = coverage(query, |term| ranking.evidence.rarities[term] > 0.0);
+    ranking.add_similar(aids.similar, 1.0 - in_files);
     ranking.add_lessons(&gist, aids.lessons);
 
     let (scorer, mut places) = (Scorer::new(&ranking.evidence, query), Vec::<(Place, f32)>::new());
@@ -142,9 +146,21 @@ impl Found<'_> {
         let Some(first) = self.hits.first() else { return Advice::Abstain };
         let (evidence, file) = (&self.ranking.evidence, first.place.file);
         let (taught, is_near) = (self.ranking.taught(file), self.ranking.is_near_in_meaning);
-        let is_about_this = self.ranking.names_code
-            || (!query.is_filler && coverage(query, &evidence.rarities) >= MIN_COVERAGE);
-        let is_plain = self.is_own_choice && taught >= 0.0 && !query.is_truncated();
+        let values = &evidence.files[file.index()];
+        let is_in_files = |term: usize| evidence.rarities[term] > 0.0;
+        let is_known = |term| is_in_files(term) || evidence.is_in_messages.get(term) == Some(&true);
+        let covers = |is_held: &dyn Fn(usize) -> bool, least| {
+            self.ranking.names_code || (!query.is_filler && coverage(query, is_held) >= least)
+        };
+        // In a scope that the task is not about, the first file is only near one that matches.
+        let matches_itself = Signal::ALL.into_iter().any(|signal| {
+            values[signal] > 0.0 && !signal.family().is_prior() && signal.family() != Family::Spread
+        });
+        let is_about_this = matches_itself && covers(&is_in_files, MIN_COVERAGE);
+        let is_plain = self.is_own_choice
+            && covers(&is_known, ACT_COVERAGE)
+            && taught >= 0.0
+            && !query.is_truncated();
         match thresholds.advise(self.confidence) {
             Advice::Act if is_about_this && is_plain => Advice::Act,
             _ if taught > 0.0 || is_near => Advice::Reverify,
@@ -155,12 +171,20 @@ impl Found<'_> {
     }
 }
 
-/// The share of a task's terms that some file holds.
-fn coverage(query: &Query, rarities: &[f32]) -> f32 {
+/// The share of a task's terms that are held, each by its place in the query.
+fn coverage(query: &Query, is_held: impl Fn(usize) -> bool) -> f32 {
     let is_mended = |word: &str| query.corrections().iter().any(|it| word.contains(&it.written));
-    let weights = query.terms.iter().map(|it| if is_mended(&it.word) { 0.25 } else { it.once() });
-    let held = weights.clone().zip(rarities).filter(|(_, rarity)| **rarity > 0.0);
-    held.map(|(weight, _)| weight).sum::<f32>() / weights.sum::<f32>().max(f32::EPSILON)
+    let weights = query.terms.iter().enumerate().map(|(term, it)| match &it.word {
+        word if is_mended(word) => 0.25,
+        _ if is_held(term) => it.once(),
+        // A log's ids and times, and the number of an issue, say nothing of the subject.
+        word if word.contains(|digit: char| digit.is_ascii_digit()) => 0.0,
+        // Most pairs of neighbouring characters lie across two words.
+        word if word.contains(words::is_unspaced) => it.once() / 3.0,
+        _ => it.once(),
+    });
+    let held = weights.clone().enumerate().filter(|(term, _)| is_held(*term));
+    held.map(|(_, weight)| weight).sum::<f32>() / weights.sum::<f32>().max(f32::EPSILON)
 }
 
 fn unmatched(query: &Query, rarities: &[f32]) -> Vec<String> {
@@ -170,7 +194,8 @@ fn unmatched(query: &Query, rarities: &[f32]) -> Vec<String> {
     let is_unmatched = |word: &&String| {
         let terms = words::terms(word);
         let is_mended = query.corrections().iter().any(|it| word.contains(&it.written));
-        !is_mended && !terms.is_empty() && terms.iter().all(|term| absent.contains(term))
+        let is_absent = !terms.is_empty() && terms.iter().all(|term| absent.contains(term));
+        is_absent && !is_mended && !query.is_in_found_path(word)
     };
     let mut listed = FxHashSet::default();
     let words = query.names.iter().map(|name| &name.text).filter(is_unmatched);

@@ -125,6 +125,8 @@ fn of_words(query: &Query, found: &Found) -> Vec<String> {
         let each = query.corrections().iter().map(|it| format!("{} as {}", it.written, it.read_as));
         gaps.push(format!("Also read: {}.", each.collect::<Vec<_>>().join(", ")));
     }
+    let missing = query.missing_paths().take(MAX_UNMATCHED);
+    gaps.extend(missing.map(|path| format!("There is no file {}.", headline(path, 120))));
     if !found.unmatched.is_empty() {
         let words = found.unmatched.iter().take(MAX_UNMATCHED).map(|word| headline(word, 40));
         let more = if found.unmatched.len() > MAX_UNMATCHED { ", and more" } else { "" };

@@ -35,6 +35,7 @@ pub(crate) fn measure(evidence: &mut Evidence, query: &Query, history: &History)
             evidence.add(file, Signal::Churn, (-(age as f32) / RECENT_COMMITS).exp2());
         }
     }
+    evidence.is_in_messages = holders.iter().map(|&commits| commits > 0).collect();
     let worth = query.terms.iter().zip(holders).map(|(wanted, holders)| {
         wanted.weight * rarity(holders, edits.len()) * if wanted.in_title { 2.0 } else { 1.0 }
     });

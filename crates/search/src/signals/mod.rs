@@ -72,6 +72,8 @@ pub(crate) struct Evidence<'i> {
     pub(crate) looked_up: BTreeSet<FileId>,
     /// For each term of the task its rarity, or 0 if no file holds it.
     pub(crate) rarities: Vec<f32>,
+    /// For each term whether a commit's message holds it. Empty without a history.
+    pub(crate) is_in_messages: Vec<bool>,
     /// A file's text outside its symbols, and then each symbol.
     passages: Vec<Passage>,
     /// By file, where its passages start. The last is where they all end.
@@ -91,6 +93,7 @@ impl<'i> Evidence<'i> {
             marks: FxHashMap::default(),
             looked_up: BTreeSet::new(),
             rarities: Vec::new(),
+            is_in_messages: Vec::new(),
             passages: vec![Passage::default(); starts[starts.len() - 1]],
             starts,
         }

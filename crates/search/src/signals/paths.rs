@@ -1,12 +1,15 @@
 //! The words of a file's path, and the task's own mentions of it.
 
 use rustc_hash::FxHashMap;
-use tenet_graph::{FileId, Place, SymbolKind, Term, words};
+use tenet_graph::{FileId, Place, Term, words};
 
 use super::{Evidence, Role, Signal, place_at};
 use crate::Query;
 use crate::bm25::rarity;
 use crate::task::mentions::{Meant, Mention, module_steps};
+
+/// The title's own `path:line` outweighs the symbols that share the path's words.
+const POINTED_AT: f32 = 4.0;
 
 pub(crate) fn measure_words(evidence: &mut Evidence, query: &Query) {
     let index = evidence.index;
@@ -85,6 +88,7 @@ pub(crate) fn measure_mentions(evidence: &mut Evidence, query: &Query) -> Vec<Fi
                     evidence.raise(file, signal, if holds { share } else { 0.0 });
                 }
                 evidence.looked_up.extend(query.is_lookup.then_some(file));
+                strength *= if mention.in_title { POINTED_AT } else { 1.0 };
             }
             if let Some(place) = place {
                 let marks = evidence.mark(place);
@@ -106,13 +110,7 @@ pub(crate) fn measure_mentions(evidence: &mut Evidence, query: &Query) -> Vec<Fi
 fn place_of(evidence: &Evidence, file: FileId, mention: &Mention) -> Option<Place> {
     let index = evidence.index;
     let by_line = mention.line.map(|line| place_at(index, file, line));
-    let Some(words) = &mention.frame else { return by_line };
-    let named = index.symbols_in(file).filter(|&symbol| {
-        let own = index.symbol(symbol);
-        let name = index.facts(file).name(own.name);
-        matches!(own.kind, SymbolKind::Function | SymbolKind::Method)
-            && words.iter().any(|word| word == name)
-    });
+    let named = mention.functions_in(index, file).into_iter();
     let distance = |&symbol: &_| match by_line == Some(Place::from(symbol)) {
         true => 0,
         false => 1 + index.symbol(symbol).line.abs_diff(mention.line.unwrap_or_default()),

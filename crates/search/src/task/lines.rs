@@ -51,20 +51,6 @@ fn plain(line: &str) -> String {
     all.collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
-/// Forms give their instructions in HTML comments.
-pub(super) fn without_comments(text: &str) -> String {
-    let (mut kept, mut rest) = (String::new(), text);
-    while let Some((before, inside)) =
-        rest.strip_prefix("<!--").map(|it| ("", it)).or(rest.split_once("\n<!--"))
-        && let Some((_, after)) = inside.split_once("-->")
-    {
-        kept += before;
-        kept.push('\n');
-        rest = after;
-    }
-    kept + rest
-}
-
 /// The lines that count, and whether some were left out for the text's length.
 pub(super) fn read<'t>(text: &'t str, templates: &Templates) -> (Vec<Line<'t>>, bool) {
     let (mut lines, mut is_fenced, mut is_cut) = (Vec::new(), false, false);
@@ -98,14 +84,22 @@ pub(super) fn read<'t>(text: &'t str, templates: &Templates) -> (Vec<Line<'t>>, 
         is_heading(line.text)
             || is_version(line.text)
             || is_trailer(line.text)
+            || line.text.trim() == "_No response_"
             || (line.zone == Zone::Prose && templates.0.contains(&plain(line.text)))
     };
     if !lines.iter().all(is_boilerplate) {
         lines.retain(|line| !is_boilerplate(line));
     }
+    // A log says one thing again and again with other numbers, which would drown its error.
+    let mut shapes = FxHashSet::default();
+    lines.retain(|line| {
+        let plain = words(line.text).map(|(_, word)| word);
+        let plain = plain.filter(|word| !word.contains(|it: char| it.is_ascii_digit()));
+        !is_logged(line.text) || shapes.insert(Vec::from_iter(plain))
+    });
     // A pasted trace or log has no title, and its last error says most.
-    let is_pasted =
-        text.starts_with("Traceback") || lines.first().is_some_and(|it| it.zone == Zone::Code);
+    let is_pasted = text.starts_with("Traceback")
+        || lines.first().is_some_and(|it| it.zone == Zone::Code || is_logged(it.text));
     let error = lines.iter().rposition(|line| line.zone == Zone::Message);
     let title = error.filter(|_| is_pasted || text.len() > 2 * PART_BYTES).unwrap_or_default();
     lines.get_mut(title).into_iter().for_each(|line| line.zone = Zone::Title);
@@ -121,6 +115,13 @@ fn is_message(line: &str) -> bool {
         (is_labelled && ends.iter().any(|end| word.ends_with(end)))
             || matches!(word, "ERROR" | "FATAL" | "CRITICAL" | "FAILED" | "panicked")
     })
+}
+
+/// It has a time of day before any other word.
+fn is_logged(line: &str) -> bool {
+    let stamp = line.split(|c: char| c.is_alphabetic() && c != 'T').next().unwrap_or_default();
+    stamp.matches(':').count() >= 2
+        && stamp.trim_start_matches('[').starts_with(|c: char| c.is_ascii_digit())
 }
 
 fn is_heading(line: &str) -> bool {

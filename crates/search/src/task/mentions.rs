@@ -1,13 +1,19 @@
 //! Files that a task calls by a path, a URL, a module's name or a frame of a stack trace.
 
+use std::cmp::Reverse;
+
+use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
-use tenet_graph::{FileId, Index, words::words};
+use tenet_graph::{FileId, Index, SymbolKind, SymbolRef, words::words};
 
 use super::lines::{Line, Zone};
 
 /// A name that more files than this share, such as `index.ts`, points at none of them.
 const MAX_NAMESAKES: usize = 4;
 const MAX_MENTIONS: usize = 400;
+/// Where toolchains and package managers keep code.
+const LIBRARY_FOLDERS: [&str; 8] =
+    ["lib", "go", "site-packages", "node_modules", "rustc", "registry", "gems", "vendor"];
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Mention {
@@ -16,19 +22,35 @@ pub(crate) struct Mention {
     pub(crate) path: String,
     pub(crate) line: Option<u32>,
     pub(crate) in_title: bool,
-    /// For a frame, the words of its line, one of which names its function.
+    /// For a frame, its words, one of which names its function.
     pub(crate) frame: Option<Vec<String>>,
+    /// How many `Caused by` lines lead to this frame.
+    causes: usize,
+}
+
+impl Mention {
+    /// The functions of a file that this frame can be in.
+    pub(crate) fn functions_in(&self, index: &Index, file: FileId) -> Vec<SymbolRef> {
+        let Some(words) = &self.frame else { return Vec::new() };
+        let is_named = |&symbol: &SymbolRef| {
+            let own = index.symbol(symbol);
+            matches!(own.kind, SymbolKind::Function | SymbolKind::Method)
+                && words.iter().any(|word| word == index.facts(file).name(own.name))
+        };
+        index.symbols_in(file).filter(is_named).collect()
+    }
 }
 
 /// Frames come innermost first.
 pub(super) fn read(lines: &[Line]) -> Vec<Mention> {
-    let (mut mentions, mut innermost_is_last) = (Vec::new(), false);
-    for line in lines {
-        let is_break = |c: char| c.is_whitespace() || "\"'`(),;<>[]*|".contains(c);
+    let (mut mentions, mut innermost_is_last, mut causes) = (Vec::new(), false, 0);
+    for (line, above) in lines.iter().zip([""].into_iter().chain(lines.iter().map(|it| it.text))) {
+        causes += usize::from(line.text.trim_start().starts_with("Caused by:"));
+        let is_break = |c: char| c.is_whitespace() || "\"'`(),;<>[]*|，。、：（）「」".contains(c);
         for token in line.text.split(is_break).filter(|token| token.contains(['.', '/', '\\', ':']))
         {
             let Some((path, number)) = path_and_line(token) else { continue };
-            let after = line.text.split_once(token).map_or("", |(_, after)| after);
+            let (before, after) = line.text.split_once(token).unwrap_or_default();
             let python = after.strip_prefix("\", line ").or(after.strip_prefix(", line "));
             // Python, IPython and pytest print the innermost frame last, and the others first.
             let is_pythons = path.ends_with(".py")
@@ -39,21 +61,33 @@ pub(super) fn read(lines: &[Line]) -> Vec<Mention> {
                 && (is_pythons || number.is_some())
                 && words(after).nth(12).is_none();
             innermost_is_last |= is_frame && is_pythons;
+            // Go and Rust print a frame's function on the line above its file.
+            let is_split = (path.ends_with(".go") || path.ends_with(".rs"))
+                && matches!(before.trim(), "" | "at");
+            let named = words(line.text).chain(words(if is_split { above } else { "" }));
             mentions.push(Mention {
                 written: token.to_owned(),
-                path,
+                path: with_package(before, &path).filter(|_| is_frame).unwrap_or(path),
                 line: number.or_else(|| python.and_then(leading_number)),
                 in_title: line.zone == Zone::Title,
-                frame: is_frame.then(|| words(line.text).map(|(_, it)| it.to_owned()).collect()),
+                frame: is_frame.then(|| named.map(|(_, it)| it.to_owned()).collect()),
+                causes: if is_frame { causes } else { 0 },
             });
         }
     }
     if innermost_is_last {
         mentions.reverse();
     }
-    mentions.sort_by_key(|mention| (mention.frame.is_none(), !mention.path.contains('/')));
+    mentions.sort_by_key(|it| (it.frame.is_none(), Reverse(it.causes), !it.path.contains('/')));
     mentions.truncate(MAX_MENTIONS);
     mentions
+}
+
+/// `at java.base/java.lang.Thread.run(Thread.java:833)` is in `java/lang/Thread.java`.
+fn with_package(before: &str, file: &str) -> Option<String> {
+    let method = before.strip_suffix('(').filter(|_| file.ends_with(".java"))?;
+    let package = method.rsplit([' ', '/']).next()?.rsplitn(3, '.').nth(2)?;
+    Some(format!("{}/{file}", package.replace('.', "/")))
 }
 
 /// Reads `a/b.py`, `C:\a\b.py:12:5`, `https://host/a/b.py#L12` and `a::b`.
@@ -73,6 +107,7 @@ fn path_and_line(token: &str) -> Option<(String, Option<u32>)> {
         Some((file, _)) if file.contains('.') => file.to_owned(),
         _ => path.replace("::", "."),
     };
+    let path = if start > 0 { percent_decode_str(&path).decode_utf8_lossy().into() } else { path };
     (path.contains(['.', '/']) && path.contains(char::is_alphabetic)).then_some((path, line))
 }
 
@@ -106,7 +141,13 @@ pub(super) fn resolve(index: &Index, mentions: &[Mention]) -> Vec<Meant> {
             mention.path.rsplit('/').filter(|it| !matches!(*it, "." | "..")).collect();
         let stem = written.first().and_then(|name| name.split('.').next()).unwrap_or_default();
         let files = by_stem.get(stem).map_or(&[][..], Vec::as_slice);
-        let files = best_fits(files, &written, 1, |file| index.path(file).rsplit('/').collect());
+        let mut files = best_fits(files, &written, 1, |it| index.path(it).rsplit('/').collect());
+        // Any path can end in that of a file at the root, so there the function decides.
+        if mention.frame.is_some() && written.iter().any(|it| LIBRARY_FOLDERS.contains(it)) {
+            files.retain(|&file| {
+                index.path(file).contains('/') || !mention.functions_in(index, file).is_empty()
+            });
+        }
         if !files.is_empty() {
             return Meant { files, is_module: false };
         }

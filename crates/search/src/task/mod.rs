@@ -2,13 +2,14 @@
 
 mod lines;
 pub(crate) mod mentions;
+mod tidy;
 mod typos;
 mod vocabulary;
 
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
-use tenet_graph::{Index, Term, words};
+use tenet_graph::{Index, Language, Term, words};
 
 pub(crate) use self::lines::Zone;
 use self::lines::{Line, Templates};
@@ -36,6 +37,7 @@ pub struct Query {
     pub(crate) is_filler: bool,
     /// It is one name or one path, and nothing else.
     pub(crate) is_lookup: bool,
+    has_trace: bool,
     corrections: Vec<Correction>,
     is_truncated: bool,
 }
@@ -88,7 +90,8 @@ impl Query {
     /// The index knows the repository's forms for issues, and which words are typos.
     pub fn read(index: &Index, text: &str) -> Self {
         // A pasted log keeps its colours.
-        let text = lines::without_comments(&console::strip_ansi_codes(text));
+        let text = tidy::without_comments(&console::strip_ansi_codes(text));
+        let text = tidy::with_scripts_apart(index, &text);
         let is_form = text.lines().nth(2).is_some();
         let templates = if is_form { Templates::of(index) } else { Templates::default() };
         let (mut lines, is_truncated) = lines::read(&text, &templates);
@@ -97,6 +100,7 @@ impl Query {
         let mut query = Self {
             is_filler: words::words(&text).all(|(_, word)| is_filler(word)),
             is_lookup: !text.trim().contains(char::is_whitespace),
+            has_trace: mentions.iter().any(|mention| mention.frame.is_some()),
             is_truncated,
             ..Self::default()
         };
@@ -126,7 +130,7 @@ impl Query {
 
     /// The lines that count, those that say most first, for a model that reads only a text's start.
     pub fn essence(text: &str) -> String {
-        let text = lines::without_comments(&console::strip_ansi_codes(text));
+        let text = tidy::without_comments(&console::strip_ansi_codes(text));
         let (mut lines, _) = lines::read(&text, &Templates::default());
         lines.sort_by_key(|line| line.zone);
         let lines: Vec<_> = lines.iter().map(|line| line.text.trim()).collect();
@@ -134,7 +138,7 @@ impl Query {
     }
 
     fn add_line(&mut self, Line { text, zone }: Line, seen: &mut Seen) {
-        let text = &*without_long_paths(text);
+        let text = &*tidy::without_long_paths(text);
         let (in_title, in_prose) = (zone == Zone::Title, zone != Zone::Code);
         let (mut before, mut ticks) = (None::<(usize, &str)>, 0);
         for (start, word) in words::words(text) {
@@ -148,7 +152,8 @@ impl Query {
                 || ticks % 2 == 1
                 || words::parts(word).first() != Some(&word)
                 || text[end..].starts_with('(');
-            if is_filler(word) && !self.is_filler && !is_code {
+            let is_address = self.has_trace && zone >= Zone::Prose && word.starts_with("0x");
+            if is_address || (is_filler(word) && !self.is_filler && !is_code) {
                 continue;
             }
             let wanted = |term, is_code| {
@@ -239,6 +244,19 @@ impl Query {
         self.is_truncated
     }
 
+    /// The paths of code in its title that lead to no file.
+    pub fn missing_paths(&self) -> impl Iterator<Item = &str> {
+        let lost = self.mentions.iter().filter(|(it, meant)| it.in_title && meant.files.is_empty());
+        let paths = lost.map(|(mention, _)| &*mention.path);
+        paths.filter(|path| path.contains('/') && Language::of_path(path).is_code())
+    }
+
+    /// Whether a word is written inside the path or the URL of a file that was found.
+    pub(crate) fn is_in_found_path(&self, word: &str) -> bool {
+        let mut found = self.mentions.iter().filter(|(_, meant)| !meant.is_module);
+        found.any(|(mention, _)| words::words(&mention.written).any(|(_, it)| it == word))
+    }
+
     pub fn corrections(&self) -> &[Correction] {
         &self.corrections
     }
@@ -249,13 +267,4 @@ impl Query {
 struct Seen {
     terms: FxHashMap<Term, usize>,
     names: FxHashMap<(String, Option<String>), usize>,
-}
-
-/// The start of a URL or of a long path says where a thing is kept, and not what it is.
-fn without_long_paths(text: &str) -> Cow<'_, str> {
-    if text.matches(['/', '\\']).nth(2).is_none() {
-        return text.into();
-    }
-    let ending = |token: &'_ str| token.rmatch_indices(['/', '\\']).nth(2).map_or(0, |(at, _)| at);
-    text.split(' ').map(|token| &token[ending(token)..]).collect::<Vec<_>>().join(" ").into()
 }

@@ -1,9 +1,9 @@
 //! Tasks as people write them.
 
 use tenet_git::testing::TestRepo;
-use tenet_search::{Advice, Aids, MAX_TERMS, Query};
+use tenet_search::{Advice, Aids, MAX_TERMS, Query, Thresholds};
 
-use crate::fixture::{SHOP, check, hits, read, search};
+use crate::fixture::{SHOP, check, hits, labels, read, search};
 
 const LAYERS: &str = "
 //- src/app/outer.py
@@ -146,4 +146,85 @@ fn a_long_task_is_cut_and_says_so() {
 fn the_error_in_the_middle_of_a_long_log_is_found() {
     let noise: String = (0..20_000).map(|n| format!("12:00 INFO tick{n} went by\n")).collect();
     check(SHOP, &[(&format!("{noise}12:01 ERROR mailbox is full\n{noise}"), "deliver")]);
+}
+
+const SERVER: &str = r#"
+//- context.go
+package web
+func Bind() {}
+func Next() {}
+//- out/json.go
+package out
+func Write() {}
+func Emit() {}
+//- src/acme/Api.java
+class Api { void handle() {} }
+//- src/acme/Ledger.java
+class Ledger { void post() {} }
+//- src/acme/Thread.java
+class Thread { void run() {} }
+//- app/my cli.py
+def locate(): pass
+def cli(): "My cli, in app."
+"#;
+
+#[test]
+fn a_frame_is_read_as_its_language_prints_it() {
+    let go = |function: &str, file: &str| {
+        let outer = "x.io/web/out.Emit(0xc0)\n\t/go/pkg/mod/x.io/web@v1/out/json.go:2 +0x1b";
+        format!(
+            "panic: nil\n\ngoroutine 1 [running]:\n{function}({{0x0}})\n\t{file}:2 +0x1a\n{outer}"
+        )
+    };
+    let java = "java.lang.RuntimeException: wrapped
+\tat acme.Api.handle(Api.java:1)
+Caused by: java.lang.ArithmeticException: nil
+\tat java.base/java.lang.Thread.run(Thread.java:833)
+\tat acme.Ledger.post(Ledger.java:1)";
+    check(
+        SERVER,
+        &[
+            (&go("context.WithValue", "/usr/local/go/src/context/context.go"), "Emit"),
+            (&go("x.io/web.Next", "/go/pkg/mod/x.io/web@v1/context.go"), "Next"),
+            (java, "Ledger.post"),
+        ],
+    );
+}
+
+#[test]
+fn a_line_in_the_title_wins_over_the_words_of_its_path() {
+    let url = "https://example.com/it/blob/main/app/my%20cli.py#L1";
+    read(&TestRepo::with(SERVER), |index| {
+        let found = search(index, url, Aids::default());
+        assert_eq!((labels(index, &found).remove(0), found.unmatched), ("locate".into(), vec![]));
+        let query = Query::read(index, "app/gone.py:3 and out/json.go are broken");
+        assert_eq!(Vec::from_iter(query.missing_paths()), ["app/gone.py"]);
+    });
+}
+
+#[test]
+fn what_is_about_the_code_is_not_abstained_from() {
+    let line = |n: u32| format!("2024-01-01 12:00:01 INFO total {n} ab{}f\n", n * 7919);
+    let log = (0..50).map(line).collect::<String>() + "error: mailbox is full";
+    read(&TestRepo::with(SHOP), |index| {
+        for (task, wanted) in [
+            (&*log, "deliver"),
+            ("调用的时候addLateFee报错了", "addLateFee"),
+            ("addLateFee에서 오류가 발생합니다", "addLateFee"),
+            ("在庫数量が間違っています", "docs/guide.txt:2"),
+        ] {
+            let found = search(index, task, Aids::default());
+            let first = labels(index, &found).remove(0);
+            assert_eq!((found.advice, &*first), (Advice::Reverify, wanted), "{task}");
+        }
+    });
+}
+
+#[test]
+fn one_word_of_a_task_earns_no_act() {
+    let aids = Aids { thresholds: Thresholds { act: Some(0.0), abstain: 0.0 }, ..Aids::default() };
+    read(&TestRepo::with(SHOP), |index| {
+        assert_eq!(search(index, "the invoice total (#12)", aids).advice, Advice::Act);
+        assert_eq!(search(index, "the invoice of the dentist", aids).advice, Advice::Reverify);
+    });
 }

@@ -78,7 +78,11 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Error> {
             Scip::Forget(request) => cli.answer(request),
         },
         Command::Embeddings { command } => match command {
-            Embeddings::Fetch(request) => cli.answer(request),
+            Embeddings::Fetch(request) => {
+                let fetched = request.run(terminal);
+                terminal.end_progress();
+                terminal.print(&fetched?)
+            }
             Embeddings::Index(request) => cli.answer(request),
             Embeddings::Search(request) => cli.answer(request),
             Embeddings::Status(request) => cli.answer(request),

@@ -135,3 +135,22 @@ fn the_real_model_finds_code_by_words_that_it_does_not_use() {
     let found = ask(&["embeddings", "search", "how much does the customer owe"]);
     assert_eq!(found["hits"][0]["symbol"], "total");
 }
+
+#[test]
+fn a_brief_finds_code_by_meaning_unless_it_is_shared() {
+    let (shop, server) = (Shop::without_record(), Server::start(|request, _| meanings(request)));
+    use_endpoint(&shop, &server);
+    assert_eq!(shop.json(&["brief", "money"])["advice"], "abstain");
+    shop.json(&INDEX);
+    let brief = shop.json(&["brief", "money"]);
+    assert_eq!(brief["advice"], "reverify");
+    assert_eq!(column(&brief["code"], "symbol")[0], "total");
+    assert_eq!(shop.json(&["brief", "money", "--shared"])["advice"], "abstain");
+}
+
+#[test]
+fn the_model_is_fetched_outside_any_repository() {
+    let (shop, hub) = (Shop::without_record(), Server::start(|_, _| Reply::ok("not the weights")));
+    let asked = shop.tenet(&FETCH).current_dir("/").env("HF_ENDPOINT", &hub.url).ask();
+    assert_has(&asked.error(3, "network"), "cut short");
+}

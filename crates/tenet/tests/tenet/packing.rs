@@ -83,3 +83,21 @@ fn a_log_of_a_megabyte_is_a_task() {
     assert_eq!(brief["code"][0]["symbol"], "count_bounces");
     assert_has(&brief["gaps"].to_string(), "The text is long");
 }
+
+#[test]
+fn a_budget_that_fits_no_code_asks_for_a_larger_one() {
+    let shop = Shop::without_record();
+    shop.write(&format!("{}/mill.py", "deep".repeat(50)), "def grind(): pass\n");
+    let brief = shop.json(&["brief", "grind", "--budget", "100"]);
+    assert_eq!(brief["code"].to_string(), "[]");
+    assert_has(&brief["gaps"].to_string(), "larger `--budget`");
+}
+
+#[test]
+fn a_scope_that_is_only_used_by_what_matches_gives_no_code() {
+    let shop = Shop::without_record();
+    shop.write("lib/gears.py", "def turn(): pass\n");
+    shop.write("mill.py", "from lib.gears import turn\ndef grind(): turn()\n");
+    let brief = shop.json(&["brief", "`grind`", "--at", "lib"]);
+    assert_eq!((&brief["advice"], brief["code"].to_string()), (&"abstain".into(), "[]".into()));
+}

@@ -143,7 +143,9 @@ impl Material {
                 counted(textless, "ratified entry")
             ));
         }
-        if self.code.has_more || code.len() < self.code.candidates.len() {
+        if code.is_empty() && !self.code.candidates.is_empty() {
+            gaps.push("Code matches, and none fits. Ask with a larger `--budget`.".to_owned());
+        } else if self.code.has_more || code.len() < self.code.candidates.len() {
             gaps.push(
                 "More code matches. Ask again with `--after` and this brief's id.".to_owned(),
             );

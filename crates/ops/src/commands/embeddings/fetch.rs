@@ -2,7 +2,7 @@ use serde::Serialize;
 use tenet_embed::{MINI_LM, ModelFolder};
 
 use super::megabytes;
-use crate::{Access, Context, Error, Operation, Page, Render, Style};
+use crate::{Error, Host, Page, Render, Style};
 
 /// Download the local model (91 MB), once for all repositories
 ///
@@ -21,15 +21,13 @@ pub struct Fetched {
     pub downloaded_bytes: u64,
 }
 
-impl Operation for Fetch {
-    type Answer = Fetched;
-    const ACCESS: Access = Access::Read;
-
-    fn run(self, context: &Context) -> Result<Fetched, Error> {
+impl Fetch {
+    /// The model is the user's, so this needs no repository.
+    pub fn run(self, host: &dyn Host) -> Result<Fetched, Error> {
         let folder = ModelFolder::of_user()?;
         let downloaded_bytes = folder.fetch(&ModelFolder::hub(), |done, total| {
             let [done, total] = [done, total].map(|bytes| (bytes / 1_000_000) as usize);
-            context.host.count("Fetching the model", "MB", done, total);
+            host.count("Fetching the model", "MB", done, total);
         })?;
         let folder = folder.path().display().to_string();
         Ok(Fetched { model: MINI_LM.name, folder, downloaded_bytes })
