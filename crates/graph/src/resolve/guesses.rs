@@ -2,9 +2,11 @@
 
 use std::cell::OnceCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use tenet_syntax::{Expr, ExprId, Function, FunctionId, Language, Site, SiteKind, Space};
 
+use super::memo::Common;
 use super::modules::is_header;
 use super::value::{Callable, In, Module, Value};
 use super::{Outcome, Resolver};
@@ -17,6 +19,9 @@ const MAX_NAMESAKES: usize = 400;
 
 /// A file with no import among so many sites is a plain script.
 const IMPORTS_WITHIN: usize = 64;
+
+/// By name and family, its definitions unless they are too many.
+pub(super) type Namesakes = Common<(Term, Language), Option<Arc<[Posting]>>>;
 
 #[derive(Clone)]
 pub(super) struct Namesake {
@@ -160,10 +165,13 @@ impl Resolver<'_> {
     /// What can be called under a name. `None` if that is too much.
     pub(super) fn namesakes(&self, name: &str, family: Language) -> Option<Rc<[Namesake]>> {
         self.namesakes.get(&self.trail, (Term::defines(name), family), || {
-            let mut alike = self.index.postings(Term::defines(name));
-            alike.retain(|it| {
-                !it.passage.is_part() && self.index.language(it.file).family() == family
-            });
+            let alike = self.layout.namesakes.get((Term::defines(name), family), || {
+                let mut alike = self.index.postings(Term::defines(name));
+                alike.retain(|it| {
+                    !it.passage.is_part() && self.index.language(it.file).family() == family
+                });
+                (alike.len() <= MAX_NAMESAKES).then(|| alike.into())
+            })?;
             let describe = |posting: &Posting| {
                 let has = |flag| posting.passage.flags & flag != 0;
                 let (path, is_c) = (self.index.path(posting.file), family == Language::C);
@@ -180,7 +188,7 @@ impl Resolver<'_> {
                     is_private: is_c && has(Passage::PRIVATE) && !is_header(path),
                 })
             };
-            (alike.len() <= MAX_NAMESAKES).then(|| alike.iter().filter_map(describe).collect())
+            Some(alike.iter().filter_map(describe).collect())
         })
     }
 

@@ -5,6 +5,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::hash::Hash;
+use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
@@ -87,6 +88,27 @@ impl<K: Clone + Eq + Hash, V: Clone + Default> Memo<K, V> {
             Slot::Done(answer.clone())
         };
         self.0.borrow_mut().insert(key, slot);
+        answer
+    }
+}
+
+/// Answers that all resolvers share, for questions that meet no cycle and that many files ask.
+pub(super) struct Common<K, V>(Mutex<FxHashMap<K, V>>);
+
+impl<K, V> Default for Common<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Common<K, V> {
+    pub(super) fn get(&self, key: K, work_out: impl FnOnce() -> V) -> V {
+        let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(answer) = known().get(&key) {
+            return answer.clone();
+        }
+        let answer = work_out();
+        known().insert(key, answer.clone());
         answer
     }
 }

@@ -1,12 +1,13 @@
 //! From a name in a document to the code that has it, in any language.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use tenet_syntax::{BlockKind, Space, SymbolKind};
 
 use super::{possible, sure};
 use crate::index::without_repeat;
+use crate::resolve::memo::Common;
 use crate::resolve::modules::{closeness, folder_of};
 use crate::resolve::{Outcome, Resolver};
 use crate::{FileId, SymbolRef, Term};
@@ -17,7 +18,10 @@ const MAX_READ: usize = 8;
 /// By name, the code that documents can mean. A manual names the same things on every page, and no
 /// answer depends on the page, so all resolvers share it.
 #[derive(Default)]
-pub(in crate::resolve) struct CodeNames(Mutex<FxHashMap<Term, Arc<[SymbolRef]>>>);
+pub(in crate::resolve) struct CodeNames {
+    bare: Common<Term, Arc<[SymbolRef]>>,
+    qualified: Common<(Term, Term), Vec<SymbolRef>>,
+}
 
 impl Resolver<'_> {
     /// It is sure only if one symbol has the name, and the name cannot be a word or a library's.
@@ -67,30 +71,32 @@ impl Resolver<'_> {
     }
 
     fn code_named(&self, name: &str) -> Arc<[SymbolRef]> {
-        let known = || self.layout.code_names.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(found) = known().get(&Term::defines(name)) {
-            return found.clone();
-        }
-        let postings = self.index.postings(Term::defines(name)).into_iter();
-        let symbols = postings
-            .filter(|it| !it.passage.is_test())
-            .filter_map(|it| Some(SymbolRef { file: it.file, symbol: it.symbol? }));
-        let symbols = symbols.filter(|it| {
-            self.index.language(it.file).is_code()
-                && !self.index.is_test(it.file)
-                && !self.is_in(it.file, &["vendor", "third_party", "node_modules"])
-        });
-        let found: Arc<[_]> = symbols.collect();
-        known().insert(Term::defines(name), found.clone());
-        found
+        self.layout.code_names.bare.get(Term::defines(name), || {
+            let postings = self.index.postings(Term::defines(name)).into_iter();
+            let symbols = postings
+                .filter(|it| !it.passage.is_test())
+                .filter_map(|it| Some(SymbolRef { file: it.file, symbol: it.symbol? }));
+            let symbols = symbols.filter(|it| {
+                self.index.language(it.file).is_code()
+                    && !self.index.is_test(it.file)
+                    && !self.is_in(it.file, &["vendor", "third_party", "node_modules"])
+            });
+            symbols.collect()
+        })
     }
 
     fn is_in(&self, file: FileId, folders: &[&str]) -> bool {
         self.index.path(file).split('/').any(|step| folders.contains(&step))
     }
 
-    /// The qualifier must end in the symbol's owners, and what is before them must lead to its file.
     pub(super) fn qualified_code(&self, qualifier: &str, name: &str) -> Option<Outcome> {
+        let key = (Term::defines(qualifier), Term::defines(name));
+        let found = self.layout.code_names.qualified.get(key, || self.code_under(qualifier, name));
+        if found.len() == 1 { sure(found) } else { possible(found) }
+    }
+
+    /// The qualifier must end in the symbol's owners, and what is before them must lead to its file.
+    fn code_under(&self, qualifier: &str, name: &str) -> Vec<SymbolRef> {
         let steps: Vec<_> = qualifier.split('.').skip_while(|&step| step == "crate").collect();
         let mut found = self.code_named(name).to_vec();
         if found.len() > 1
@@ -112,7 +118,7 @@ impl Resolver<'_> {
         });
         // Overloads and a property's setter are one thing to a reader.
         found.dedup_by(|a, b| a.file == b.file && self.owners(*a) == self.owners(*b));
-        if found.len() == 1 { sure(found) } else { possible(found) }
+        found
     }
 
     fn leads_to(&self, modules: &[&str], file: FileId) -> bool {

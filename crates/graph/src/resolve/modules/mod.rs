@@ -28,6 +28,7 @@ pub(crate) struct Layout {
     go: OnceLock<go::Modules>,
     includes: OnceLock<includes::Files>,
     pub(super) code_names: super::links::CodeNames,
+    pub(super) namesakes: super::guesses::Namesakes,
 }
 
 impl Resolver<'_> {
