@@ -229,6 +229,11 @@ impl Query {
         title.into_iter().any(|wanted| words.iter().any(|word| Term::word(word) == wanted.term))
     }
 
+    /// Whether its title has this very word.
+    pub fn title_names(&self, name: &str) -> bool {
+        self.names.iter().any(|it| it.in_title && it.text == name)
+    }
+
     /// Whether tests are what it asks about.
     pub fn is_about_tests(&self) -> bool {
         self.title_has(&["test", "spec"])

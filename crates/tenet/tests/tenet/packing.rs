@@ -101,3 +101,15 @@ fn a_scope_that_is_only_used_by_what_matches_gives_no_code() {
     let brief = shop.json(&["brief", "`grind`", "--at", "lib"]);
     assert_eq!((&brief["advice"], brief["code"].to_string()), (&"abstain".into(), "[]".into()));
 }
+
+#[test]
+fn a_caller_of_the_best_symbol_that_the_task_names_comes_with_its_source() {
+    let shop = Shop::without_record();
+    shop.write("flour_wheel.py", "def spin_wheel():\n    'Spins the wheel for flour.'\n");
+    shop.write("day.py", "from flour_wheel import spin_wheel as go\ndef dawn(): go()\n");
+    for n in 0..3 {
+        shop.write(&format!("flour{n}.py"), "def dawn(): pass\n");
+    }
+    let brief = shop.json(&["brief", "where is `spin_wheel` flour at dawn"]);
+    assert_eq!(brief["code"][1]["source"], "def dawn(): go()");
+}

@@ -9,7 +9,7 @@ use tenet_state::{Place, Scope};
 
 use super::answer::CodeItem;
 use super::excerpt::{self, Interest, SourceLine};
-use super::followup;
+use super::{followup, related};
 use crate::Size;
 use crate::local::briefs::Handed;
 use crate::scopes::{place, symbol_scope};
@@ -71,6 +71,7 @@ pub(super) fn choose(index: &Index, found: &Found, wish: &Wish) -> Choice {
             "No code matches enough of the task. Try the names that the code would use.".to_owned(),
         );
     }
+    related::join_named(index, query, &mut hits);
     hits.retain(|hit| hit.is_close);
     let close = hits.len();
     let is_test = |hit: &Hit| {

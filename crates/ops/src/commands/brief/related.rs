@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use tenet_graph::{
     Confidence, Edge, EdgeKind, Graph, Index, Place, SymbolKind, SymbolRef, is_test_code, test_case,
 };
-use tenet_search::{Found, Hit};
+use tenet_search::{Found, Hit, Query};
 
 use super::answer::{Neighbour, Relation, Test};
 use crate::Spot;
@@ -72,6 +72,30 @@ pub(super) fn of(index: &Index, found: &Found, hits: &[Hit]) -> (Vec<Neighbour>,
         }));
     }
     (neighbours, tests)
+}
+
+/// Moves up behind the best hit those that the title names and that call it or are called by it.
+/// The task is then about where the two meet, however weak the other's file is.
+pub(super) fn join_named(index: &Index, query: &Query, hits: &mut [Hit]) {
+    let Some((best, rest)) = hits.split_first_mut() else { return };
+    let graph = Graph::new(index);
+    let calls = |from, to| {
+        let is_sure_call =
+            |it: &Edge| it.kind == EdgeKind::Call && it.confidence == Confidence::Sure;
+        graph.from_passage(from).iter().any(|edge| edge.to == to && is_sure_call(edge))
+    };
+    let mut joined = 0;
+    for at in 0..rest.len() {
+        let place = rest[at].place;
+        let name = place.symbol().and_then(|symbol| index.name(symbol).rsplit('.').next());
+        if name.is_some_and(|name| query.title_names(name))
+            && (calls(place, best.place) || calls(best.place, place))
+        {
+            rest[at].is_close = true;
+            rest[joined..=at].rotate_right(1);
+            joined += 1;
+        }
+    }
 }
 
 impl Finder<'_> {
