@@ -89,9 +89,7 @@ pub struct Correction {
 impl Query {
     /// The index knows the repository's forms for issues, and which words are typos.
     pub fn read(index: &Index, text: &str) -> Self {
-        // A pasted log keeps its colours.
-        let text = tidy::without_comments(&console::strip_ansi_codes(text));
-        let text = tidy::with_scripts_apart(index, &text);
+        let text = tidy::with_scripts_apart(index, &tidy::as_shown(text));
         let is_form = text.lines().nth(2).is_some();
         let templates = if is_form { Templates::of(index) } else { Templates::default() };
         let (mut lines, is_truncated) = lines::read(&text, &templates);
@@ -130,7 +128,7 @@ impl Query {
 
     /// The lines that count, those that say most first, for a model that reads only a text's start.
     pub fn essence(text: &str) -> String {
-        let text = tidy::without_comments(&console::strip_ansi_codes(text));
+        let text = tidy::as_shown(text);
         let (mut lines, _) = lines::read(&text, &Templates::default());
         lines.sort_by_key(|line| line.zone);
         let lines: Vec<_> = lines.iter().map(|line| line.text.trim()).collect();

@@ -35,9 +35,10 @@ pub(super) fn without_long_paths(text: &str) -> Cow<'_, str> {
     text.split(' ').map(|token| &token[ending(token)..]).collect::<Vec<_>>().join(" ").into()
 }
 
-/// Forms give their instructions in HTML comments.
-pub(super) fn without_comments(text: &str) -> String {
-    let (mut kept, mut rest) = (String::new(), text);
+/// A pasted log keeps its colour codes, and forms give their instructions in HTML comments.
+pub(super) fn as_shown(text: &str) -> String {
+    let text = console::strip_ansi_codes(text);
+    let (mut kept, mut rest) = (String::new(), &*text);
     while let Some((before, inside)) =
         rest.strip_prefix("<!--").map(|it| ("", it)).or(rest.split_once("\n<!--"))
         && let Some((_, after)) = inside.split_once("-->")

@@ -51,9 +51,10 @@ pub(super) fn on_scopes(
     let was_given = |path: &str| given.code.iter().any(|(own, _)| own == path);
     let vote = |path: &str, symbol| Vote { path: path.to_owned(), symbol, weight: weight(verdict) };
     let (mut votes, mut gaps) = (Vec::new(), Vec::new());
+    let files = bounds.files(index);
     for scope in &bounds.scopes {
         let covers = scope.coverage();
-        let mut paths: Vec<_> = bounds.files(index).into_iter().map(|it| index.path(it)).collect();
+        let mut paths: Vec<_> = files.iter().map(|&it| index.path(it)).collect();
         paths.retain(|&path| covers(&crate::scopes::place(Scope::File { path: path.to_owned() })));
         match scope {
             Scope::Symbol { path, name } => votes.push(vote(path, Some(name.clone()))),
