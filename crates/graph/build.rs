@@ -1,29 +1,9 @@
-//! Names the cache's format after the code that writes it, so that nobody has to remember to.
-
-use std::hash::{DefaultHasher, Hasher};
-use std::path::Path;
-use std::{fs, io};
+#[path = "../../build/source_hash.rs"]
+mod source_hash;
 
 const WRITERS: [&str; 6] =
     ["../syntax/src", "src/store", "src/index", "src/history", "src/words.rs", "../../Cargo.lock"];
 
-fn main() -> io::Result<()> {
-    let mut hasher = DefaultHasher::new();
-    for writer in WRITERS {
-        println!("cargo::rerun-if-changed={writer}");
-        hash(Path::new(writer), &mut hasher)?;
-    }
-    println!("cargo::rustc-env=TENET_INDEX_FORMAT={:016x}", hasher.finish());
-    Ok(())
-}
-
-fn hash(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
-    if path.is_file() {
-        hasher.write(&fs::read(path)?);
-        return Ok(());
-    }
-    let mut children =
-        fs::read_dir(path)?.map(|child| Ok(child?.path())).collect::<io::Result<Vec<_>>>()?;
-    children.sort();
-    children.iter().try_for_each(|child| hash(child, hasher))
+fn main() -> std::io::Result<()> {
+    source_hash::export("TENET_INDEX_FORMAT", &WRITERS)
 }

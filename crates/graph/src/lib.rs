@@ -23,7 +23,8 @@ pub mod words;
 pub use diff::{Diff, DiffError, FileDiff, FileStatus, Removed};
 pub use edges::{Confidence, Edge, EdgeKind, Edges, Graph, Place};
 pub use index::{
-    FileId, FileSize, Index, IndexError, Options, Phase, Posting, Progress, Skip, SymbolRef, Totals,
+    FileId, FileSize, Index, IndexError, Options, Phase, Posting, Progress, Skip, SymbolRef,
+    Totals, read_settings,
 };
 pub use store::{Hits, Passage, cache_folder};
 pub use tenet_syntax::{Facts, Language, Problem, Span, Symbol, SymbolId, SymbolKind};

@@ -90,6 +90,6 @@ pub(crate) fn calibration(context: &Context, gaps: &mut Vec<String>) -> Option<C
     Some(calibration).filter(Calibration::is_current)
 }
 
-fn or_gap<T>(read: Result<T, Error>, what: &str, gaps: &mut Vec<String>) -> Option<T> {
+pub(crate) fn or_gap<T>(read: Result<T, Error>, what: &str, gaps: &mut Vec<String>) -> Option<T> {
     read.map_err(|error| gaps.push(format!("{what} was not used: {error}."))).ok()
 }

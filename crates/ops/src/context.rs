@@ -1,11 +1,11 @@
 use std::io::Read;
-use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::path::{Path, PathBuf};
 
 use tenet_git::{Checkout, GitError};
 use tenet_graph::history::History;
 use tenet_graph::{Index, Options, Progress};
-use tenet_record::GitLog;
+use tenet_record::GitStore;
+use tenet_replica::{Replica, SqliteSnapshots};
 use tenet_state::Refusal;
 
 use crate::{Access, Caller, Code, Error, Operation, Size};
@@ -60,7 +60,8 @@ pub struct Context<'a> {
     pub(crate) settings: Settings,
     pub(crate) host: &'a dyn Host,
     checkout: Checkout,
-    log: OnceLock<Result<GitLog, Error>>,
+    pub(crate) store: GitStore,
+    snapshots: SqliteSnapshots,
 }
 
 impl<'a> Context<'a> {
@@ -69,7 +70,9 @@ impl<'a> Context<'a> {
             (Err(GitError::NoWorkTree(_)), Some(fallback)) => Checkout::discover(fallback)?,
             (found, _) => found?,
         };
-        Ok(Self { settings, host, checkout, log: OnceLock::new() })
+        let cache = tenet_graph::cache_folder(&checkout, settings.cache_dir.as_deref());
+        let (store, snapshots) = (GitStore::new(&checkout), SqliteSnapshots::under(&cache));
+        Ok(Self { settings, host, checkout, store, snapshots })
     }
 
     pub fn perform<O: Operation>(&self, request: O) -> Result<O::Answer, Error> {
@@ -77,19 +80,31 @@ impl<'a> Context<'a> {
             let hint = "Tell the person you work for what you would have written.";
             return Err(Error::new(Code::ReadOnly, "this server is read-only", hint));
         }
-        if let (Access::Decide, Caller::Agent(name)) = (O::ACCESS, &self.settings.caller) {
-            let message = format!("only a person can give a verdict, and this is agent {name}");
-            return Err(Error { message, ..Refusal::AgentVerdict.into() });
+        if O::ACCESS == Access::Decide {
+            self.check_person()?;
         }
         request.run(self)
+    }
+
+    pub(crate) fn check_person(&self) -> Result<(), Error> {
+        let Caller::Agent(name) = &self.settings.caller else { return Ok(()) };
+        let message = format!("only a person can decide, and this is agent {name}");
+        Err(Error { message, ..Refusal::AgentVerdict.into() })
     }
 
     pub(crate) fn checkout(&self) -> &Checkout {
         &self.checkout
     }
 
-    pub(crate) fn log(&self) -> Result<&GitLog, Error> {
-        self.log.get_or_init(|| Ok(GitLog::open(&self.checkout)?)).as_ref().map_err(Error::clone)
+    pub(crate) fn replica(&self) -> Result<Replica<'_>, Error> {
+        let pinned = crate::record::pinned(self.checkout.root())?;
+        Ok(Replica { store: &self.store, snapshots: &self.snapshots, pinned })
+    }
+
+    /// A path that the caller typed, of a file that may be outside the repository.
+    pub(crate) fn typed_path(&self, typed: &Path) -> PathBuf {
+        let path = self.settings.folder.join(typed);
+        std::path::absolute(&path).unwrap_or(path)
     }
 
     pub(crate) fn history(&self) -> Result<History, Error> {

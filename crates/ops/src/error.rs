@@ -26,6 +26,15 @@ pub enum Code {
     AlreadyDecided,
     RequestUsed,
     Refused,
+    NotBoard,
+    Unsigned,
+    Secret,
+    Held,
+    Redacted,
+    OtherRecord,
+    RewoundRemote,
+    PushRefused,
+    BadEvent,
 
     Usage,
     NoRepository,
@@ -39,11 +48,15 @@ pub enum Code {
     AmbiguousId,
     BadPattern,
     UnknownCommit,
+    BadFile,
+    BadKey,
 
     NoIdentity,
     BadSetting,
     BadModel,
     Network,
+    NoRemote,
+    CannotSign,
     Upgrade,
     DamagedRecord,
     MissingReceipt,
@@ -71,13 +84,14 @@ impl Error {
         use Code::*;
         match self.code {
             NoRecord | ReadOnly | PersonRequired | NotASigner | Sideways | NeedsReopen
-            | NotRatified | AlreadyDecided | RequestUsed | Refused | NoEmbeddings => Fault::Refused,
+            | NotRatified | AlreadyDecided | RequestUsed | Refused | NoEmbeddings | NotBoard
+            | Unsigned | Secret | Held | Redacted | OtherRecord | RewoundRemote | PushRefused
+            | BadEvent => Fault::Refused,
             Usage | NoRepository | BadText | TooLarge | BadScope | UnknownScope | UnknownSymbol
-            | AmbiguousSymbol | UnknownId | AmbiguousId | BadPattern | UnknownCommit => {
-                Fault::Input
-            }
+            | AmbiguousSymbol | UnknownId | AmbiguousId | BadPattern | UnknownCommit | BadFile
+            | BadKey => Fault::Input,
             NoIdentity | BadSetting | Upgrade | DamagedRecord | MissingReceipt | Busy | Git
-            | Io | Internal | BadModel | Network => Fault::Environment,
+            | Io | Internal | BadModel | Network | NoRemote | CannotSign => Fault::Environment,
         }
     }
 

@@ -43,17 +43,16 @@ pub(crate) struct Comparison<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    /// Opens the index only if one of the entries has a pin.
-    pub(crate) fn new(context: &'a Context, entries: &[&'a Entry]) -> Result<Self, Error> {
-        if entries.iter().all(|entry| entry.proposal.pins.is_empty()) {
+    /// Opens the index only if there is a pin.
+    pub(crate) fn new(context: &'a Context, pins: &[&'a Pin]) -> Result<Self, Error> {
+        if pins.is_empty() {
             return Ok(Self { root: context.checkout().root(), pins: HashMap::new() });
         }
-        context.with_index(|index| Ok(Self::in_index(context, index, entries)))
+        context.with_index(|index| Ok(Self::in_index(context, index, pins)))
     }
 
-    pub(crate) fn in_index(context: &'a Context, index: &Index, entries: &[&'a Entry]) -> Self {
-        let pins = entries.iter().flat_map(|entry| &entry.proposal.pins);
-        let pins = pins.map(|pin| (pin, compare(index, pin))).collect();
+    pub(crate) fn in_index(context: &'a Context, index: &Index, pins: &[&'a Pin]) -> Self {
+        let pins = pins.iter().map(|pin| (*pin, compare(index, pin))).collect();
         Self { root: context.checkout().root(), pins }
     }
 
@@ -61,8 +60,8 @@ impl<'a> Comparison<'a> {
         self.pins[pin]
     }
 
-    pub(crate) fn entry(&self, entry: &Entry) -> Freshness {
-        let of_scope = match &entry.proposal.scope {
+    pub(crate) fn of(&self, scope: &Scope, pins: &[Pin]) -> Freshness {
+        let of_scope = match scope {
             Scope::Folder { path } | Scope::File { path }
                 if self.root.join(path).symlink_metadata().is_err() =>
             {
@@ -70,8 +69,12 @@ impl<'a> Comparison<'a> {
             }
             _ => Freshness::Fresh,
         };
-        entry.proposal.pins.iter().map(|pin| self.pin(pin)).fold(of_scope, Freshness::max)
+        pins.iter().map(|pin| self.pin(pin)).fold(of_scope, Freshness::max)
     }
+}
+
+pub(crate) fn pins_of<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Vec<&'a Pin> {
+    entries.into_iter().flat_map(|entry| &entry.proposal.pins).collect()
 }
 
 /// The text that a pin keeps of a symbol.

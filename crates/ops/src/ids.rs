@@ -15,13 +15,21 @@ pub(crate) fn complete(
     typed: &str,
     ids: impl IntoIterator<Item = Digest>,
 ) -> Result<Option<Digest>, Error> {
+    look_up(typed, |start| ids.into_iter().filter(|id| id.starts_with(start)).collect())
+}
+
+/// As [`complete`], where `starting_with` finds the ids for some hex digits.
+pub(crate) fn look_up(
+    typed: &str,
+    starting_with: impl FnOnce(&str) -> Vec<Digest>,
+) -> Result<Option<Digest>, Error> {
     let start = typed.trim().to_ascii_lowercase();
     if start.len() < MIN_DIGITS || !start.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         let message = format!("`{}` is not an id", headline(typed, 70));
         let hint = format!("Give at least the first {MIN_DIGITS} hex digits of one.");
         return Err(Error::new(Code::UnknownId, message, hint));
     }
-    let found: BTreeSet<_> = ids.into_iter().filter(|id| id.starts_with(&start)).collect();
+    let found = BTreeSet::from_iter(starting_with(&start));
     if found.len() > 1 {
         let ids: Vec<_> = found.iter().take(8).map(Digest::to_string).collect();
         let message = format!("{} ids start with `{start}`", found.len());
@@ -33,7 +41,7 @@ pub(crate) fn complete(
 
 /// An entry's id is never taken for its review's: the review that is pending for an entry may ask
 /// something other than what the person read.
-pub(crate) fn review<'a>(state: &'a State, typed: &str) -> Result<&'a Review, Error> {
+pub(crate) fn review(state: &State, typed: &str) -> Result<Review, Error> {
     find_review(state, typed)?.ok_or_else(|| {
         let hint = match find_entry(state, typed) {
             Ok(Some(entry)) => format!("That is an entry. Its review is {}.", entry.review.short()),
@@ -43,10 +51,10 @@ pub(crate) fn review<'a>(state: &'a State, typed: &str) -> Result<&'a Review, Er
     })
 }
 
-pub(crate) fn entry<'a>(state: &'a State, typed: &str) -> Result<&'a Entry, Error> {
+pub(crate) fn entry(state: &State, typed: &str) -> Result<Entry, Error> {
     find_entry(state, typed)?.ok_or_else(|| {
-        let hint = match find_review(state, typed) {
-            Ok(Some(review)) => format!("That is a review. Its entry is {}.", review.entry.short()),
+        let hint = match find_review(state, typed).ok().flatten().and_then(|it| it.entry()) {
+            Some(entry) => format!("That is a review. Its entry is {}.", entry.short()),
             _ => "`tenet knowledge list --all` shows them all.".to_owned(),
         };
         unknown("entry", typed, hint)
@@ -58,13 +66,13 @@ pub(crate) fn unknown(noun: &str, typed: &str, hint: impl Into<String>) -> Error
     Error::new(Code::UnknownId, message, hint)
 }
 
-fn find_review<'a>(state: &'a State, typed: &str) -> Result<Option<&'a Review>, Error> {
-    let id = complete(typed, state.reviews().iter().map(|review| review.id.0))?;
+fn find_review(state: &State, typed: &str) -> Result<Option<Review>, Error> {
+    let id = look_up(typed, |start| state.review_ids(start))?;
     Ok(id.and_then(|id| state.review(ReviewId(id))))
 }
 
-fn find_entry<'a>(state: &'a State, typed: &str) -> Result<Option<&'a Entry>, Error> {
-    let id = complete(typed, state.entries().iter().map(|entry| entry.id.0))?;
+fn find_entry(state: &State, typed: &str) -> Result<Option<Entry>, Error> {
+    let id = look_up(typed, |start| state.entry_ids(start))?;
     Ok(id.and_then(|id| state.entry(EntryId(id))))
 }
 

@@ -8,6 +8,11 @@ pub trait Operation: Sized {
 
     /// The operation's own work. Front ends call [`Context::perform`], which checks access first.
     fn run(self, context: &Context) -> Result<Self::Answer, Error>;
+
+    /// For a check, what it found. Its answer is given all the same.
+    fn finding(_answer: &Self::Answer) -> Option<&Error> {
+        None
+    }
 }
 
 /// What an operation does, and so who may call it.
@@ -17,6 +22,6 @@ pub enum Access {
     Read,
     /// Writes events that bind nobody. Open to people and agents.
     Write,
-    /// Gives a verdict. Open to people only.
+    /// Binds the team, as a verdict or a redaction does. Open to people only.
     Decide,
 }

@@ -1,62 +1,94 @@
-use std::collections::BTreeMap;
+//! Reading the record.
 
-use tenet_record::{Digest, GitLog, Log, Revision};
-use tenet_state::{Fold, State};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Deserialize;
+use tenet_record::{Digest, RecordId};
+use tenet_replica::{ReplicaError, View};
 
 use crate::{Code, Context, Error};
 
-/// The record as it was at one moment.
-pub(crate) struct Record<'a> {
-    pub(crate) log: &'a GitLog,
-    pub(crate) revision: Option<Revision>,
-    pub(crate) fold: Fold,
+/// Asks the record something that means nothing without one.
+pub(crate) fn read<T>(
+    context: &Context,
+    question: impl FnMut(&View) -> Result<T, Error>,
+) -> Result<T, Error> {
+    existing(context.replica()?.view()?)?.ask(question)
+}
+
+/// As [`read`], for what must also work while an event needs a newer build.
+pub(crate) fn read_any<T>(
+    context: &Context,
+    question: impl FnMut(&View) -> Result<T, Error>,
+) -> Result<T, Error> {
+    existing(context.replica()?.view_of_any()?)?.ask(question)
+}
+
+fn existing(view: View) -> Result<View, Error> {
+    if view.exists() { Ok(view) } else { Err(ReplicaError::NoRecord.into()) }
+}
+
+/// The record that `tenet.toml` says this repository has.
+pub(crate) fn pinned(root: &Path) -> Result<Option<RecordId>, Error> {
+    #[derive(Deserialize)]
+    struct File {
+        record: Option<Table>,
+    }
+
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Table {
+        id: Option<String>,
+    }
+
+    let hint = "Mend tenet.toml. Its [record] table takes `id`, as `tenet status --json` gives it.";
+    let file: File =
+        tenet_graph::read_settings(root).map_err(|it| Error::new(Code::BadSetting, it, hint))?;
+    let id = file.record.and_then(|table| table.id).map(|id| id.trim().to_lowercase().parse());
+    let id = id.transpose().map_err(|why| format!("tenet.toml: `id` is not a record's: {why}"));
+    Ok(id.map_err(|message| Error::new(Code::BadSetting, message, hint))?.map(RecordId))
 }
 
 /// Receipts that hold text.
-pub(crate) struct Texts(BTreeMap<Digest, Vec<u8>>);
-
-impl<'a> Record<'a> {
-    /// The record, for an operation that means nothing without one.
-    pub(crate) fn read(context: &'a Context) -> Result<Self, Error> {
-        let record = Self::read_if_any(context)?;
-        if record.exists() { Ok(record) } else { Err(no_record()) }
-    }
-
-    pub(crate) fn read_if_any(context: &'a Context) -> Result<Self, Error> {
-        let log = context.log()?;
-        let chain = log.read()?;
-        let fold = Fold::of(&chain.lines)?;
-        if chain.revision.is_some() && fold.state().record().is_none() {
-            return Err(tenet_state::Halt::NotARecord.into());
-        }
-        Ok(Self { log, revision: chain.revision, fold })
-    }
-
-    pub(crate) fn exists(&self) -> bool {
-        self.revision.is_some()
-    }
-
-    pub(crate) fn state(&self) -> &State {
-        self.fold.state()
-    }
-
-    pub(crate) fn texts(&self, digests: impl IntoIterator<Item = Digest>) -> Result<Texts, Error> {
-        Ok(Texts(self.log.receipts(&digests.into_iter().collect::<Vec<_>>())?))
-    }
+pub(crate) struct Texts<'a> {
+    view: &'a View<'a>,
+    bodies: BTreeMap<Digest, Vec<u8>>,
 }
 
-impl Texts {
-    /// Absent when this clone lacks the receipt.
+impl<'a> Texts<'a> {
+    pub(crate) fn read(
+        view: &'a View,
+        digests: impl IntoIterator<Item = Digest>,
+    ) -> Result<Self, Error> {
+        Ok(Self { view, bodies: view.receipts(&Vec::from_iter(digests))? })
+    }
+
+    /// Absent when it is redacted, or this clone lacks it.
     pub(crate) fn get(&self, digest: Digest) -> Option<String> {
-        Some(String::from_utf8_lossy(self.0.get(&digest)?).into_owned())
+        Some(String::from_utf8_lossy(self.bodies.get(&digest)?).into_owned())
+    }
+
+    pub(crate) fn is_redacted(&self, digest: Digest) -> bool {
+        !self.bodies.contains_key(&digest) && self.view.state().is_redacted(digest)
     }
 
     /// For a remark, where a gap must not read as nothing having been said.
     pub(crate) fn get_or_say_so(&self, digest: Digest) -> String {
-        self.get(digest).unwrap_or_else(|| format!("(this clone lacks receipt {})", digest.short()))
+        self.get(digest).unwrap_or_else(|| match self.is_redacted(digest) {
+            true => format!("(receipt {} is redacted)", digest.short()),
+            false => format!("(this clone lacks receipt {})", digest.short()),
+        })
     }
 }
 
-pub(crate) fn no_record() -> Error {
-    Error::new(Code::NoRecord, "this clone has no record", "Start one with `tenet init`.")
+/// Has this clone's caches let go of what the record has redacted.
+pub(crate) fn clear_caches(context: &Context) -> Result<(), Error> {
+    let cache = crate::similar::cache(context);
+    if !cache.exists() {
+        return Ok(());
+    }
+    let redacted = read_any(context, |view| Ok(view.state().redacted()))?;
+    let digests: Vec<_> = redacted.iter().flat_map(Digest::bytes).copied().collect();
+    Ok(cache.follow_redactions(&Digest::of(digests).to_string())?)
 }

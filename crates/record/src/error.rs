@@ -13,6 +13,16 @@ pub enum RecordError {
     Damaged(String),
     #[error("git config tenet.ref is `{0}`, which cannot name a ref")]
     BadRef(String),
+    #[error("the record moved while this was being written")]
+    Moved,
+    #[error("this repository has {0}")]
+    NoRemote(String),
+    #[error("cannot read the remote `{remote}`: {why}")]
+    Unreachable { remote: String, why: String },
+    #[error("the remote `{remote}` did not take the push: {why}")]
+    Push { remote: String, why: String, failure: PushFailure },
+    #[error("cannot use the key {}: {why}", path.display())]
+    Key { path: PathBuf, why: String },
     #[error("another writer has held the record for over {0} seconds")]
     Busy(u64),
     #[error("{what} has {bytes} bytes, and the limit is {limit}")]
@@ -21,6 +31,19 @@ pub enum RecordError {
     Encode(#[from] serde_json::Error),
     #[error("the system gave no random bytes: {0}")]
     Random(getrandom::Error),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PushFailure {
+    /// Another push moved a ref, or held its lock.
+    Contended,
+    /// The remote's own rules declined refs outside `refs/heads/`.
+    CustomRefs,
+    /// The remote's own rules declined the branches.
+    Branches,
+    NotAtomic,
+    /// As for lack of rights, or a broken connection.
+    Other,
 }
 
 impl RecordError {

@@ -1,24 +1,39 @@
 //! The record: an append-only log of events, and the receipts that they name.
 //!
 //! An [`Event`] is an envelope around a body that this crate does not interpret. Encoding it gives
-//! a [`Line`], whose bytes fix the event's id. A [`Log`] keeps lines in one order and receipts by
-//! their [`Digest`]: [`GitLog`] in the refs of a repository, [`MemoryLog`] in memory.
-//! `docs/record.md` describes the format.
+//! a [`Line`], whose bytes fix the event's id, and beside which a [`Signer`] puts its signature.
+//!
+//! A [`Store`] is the little that the record needs of git: commits, and refs that move by
+//! compare-and-swap. A [`Remote`] is the same at a distance. [`GitStore`] and [`GitRemote`] run the
+//! user's git, and [`MemoryStore`] stands in for both. A [`Turn`] holds the writer's lock on any
+//! store, and knows in which order refs must move. `docs/record.md` describes the format.
 
+mod batch;
 mod error;
 mod event;
 mod git;
 mod id;
+mod key_file;
 mod line;
-mod log;
 mod memory;
 mod name;
+mod signature;
+mod store;
+#[cfg(feature = "testing")]
+pub mod testing;
+mod turn;
 
-pub use error::RecordError;
+pub use batch::{Batch, MAX_BATCH_BYTES, MAX_RECEIPT_BYTES};
+pub use error::{PushFailure, RecordError};
 pub use event::{Actor, Event, FORMAT};
-pub use git::GitLog;
+pub use git::{FALLBACK_BRANCH, GitRemote, GitStore, RECORD_REF};
 pub use id::{Digest, EventId, InvalidDigest, PersonId, RecordId};
+pub use key_file::KeyFile;
 pub use line::{Line, MAX_EVENT_BYTES, Unreadable, canonical};
-pub use log::{Appended, Batch, Chain, Log, MAX_BATCH_BYTES, MAX_RECEIPT_BYTES, Revision, Writer};
-pub use memory::MemoryLog;
-pub use name::{AgentName, Email, InvalidName, RequestId};
+pub use memory::{MemoryRemote, MemoryStore};
+pub use name::{AgentName, Email, InvalidName, KeyId, RequestId};
+pub use signature::{BadSignature, NAMESPACE, Signed, Signer, sign};
+pub use store::{
+    Blob, Body, Commit, Draft, Move, Remote, Revision, Shelf, Slot, Store, Stretch, Tips, Writer,
+};
+pub use turn::Turn;

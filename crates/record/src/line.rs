@@ -1,7 +1,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::{Digest, Event, EventId, FORMAT, RecordError};
+use crate::signature::{self, Signature};
+use crate::{BadSignature, Digest, Event, EventId, FORMAT, RecordError, Signed};
 
 /// The most that a line may hold, with whatever sits beside its event.
 pub const MAX_EVENT_BYTES: usize = 64 * 1024;
@@ -9,12 +10,18 @@ pub const MAX_EVENT_BYTES: usize = 64 * 1024;
 /// One line of `events.jsonl`, byte for byte: `{"event":{…}}`.
 ///
 /// The id covers only the value of `event`, so signatures can sit beside it without changing it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Line(Vec<u8>);
 
 #[derive(Serialize, Deserialize)]
 struct Wrapper<E> {
     event: E,
+}
+
+#[derive(Deserialize)]
+struct Beside {
+    #[serde(default)]
+    signatures: Vec<Signature>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -47,12 +54,33 @@ impl Line {
         &self.0
     }
 
-    /// The event and its id. A line with no event in it is known by the digest of all its bytes.
-    pub fn decode(&self) -> (EventId, Result<Event, Unreadable>) {
-        match serde_json::from_slice::<Wrapper<&RawValue>>(&self.0) {
-            Ok(Wrapper { event }) => (EventId(Digest::of(event.get())), self.check(event.get())),
-            Err(error) => (EventId(Digest::of(&self.0)), Err(malformed(error))),
-        }
+    /// A line with no event in it is known by the digest of all its bytes.
+    pub fn id(&self) -> EventId {
+        EventId(Digest::of(self.event().map_or(&self.0[..], str::as_bytes)))
+    }
+
+    pub fn decode(&self) -> Result<Event, Unreadable> {
+        self.check(self.event()?)
+    }
+
+    /// The keys that signed the event, whosever they are.
+    pub fn signers(&self) -> Result<Vec<Signed>, BadSignature> {
+        let beside = serde_json::from_slice::<Beside>(&self.0).map_err(BadSignature::new)?;
+        signature::verify(self.id(), &beside.signatures)
+    }
+
+    pub(crate) fn with_signatures(&self, signatures: &[Signature]) -> Result<Self, RecordError> {
+        let signatures = canonical(&signatures)?;
+        let open = self.0.strip_suffix(b"}").unwrap_or(&self.0);
+        let bytes = [open, b",\"signatures\":", &signatures, b"}"].concat();
+        RecordError::check_size("an event", bytes.len(), MAX_EVENT_BYTES)?;
+        Ok(Self(bytes))
+    }
+
+    /// The JSON of its event, as it is spelled there.
+    pub fn event(&self) -> Result<&str, Unreadable> {
+        let wrapper = serde_json::from_slice::<Wrapper<&RawValue>>(&self.0).map_err(malformed)?;
+        Ok(wrapper.event.get())
     }
 
     fn check(&self, event: &str) -> Result<Event, Unreadable> {
@@ -81,4 +109,13 @@ impl Line {
 
 fn malformed(why: impl ToString) -> Unreadable {
     Unreadable::Malformed(why.to_string())
+}
+
+impl Unreadable {
+    pub fn cause(&self) -> String {
+        match self {
+            Self::Malformed(why) => why.clone(),
+            newer @ Self::NewerFormat(_) => newer.to_string(),
+        }
+    }
 }

@@ -28,6 +28,12 @@ macro_rules! name_type {
             }
         }
 
+        impl $name {
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
         impl fmt::Display for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.write_str(&self.0)
@@ -84,6 +90,11 @@ impl RequestId {
         Ok(Self(Digest::random()?.to_string()[..32].to_owned()))
     }
 
+    /// The id of the event by which a request's author joins, ahead of the request's own.
+    pub fn for_joining(&self) -> Self {
+        Self(format!("{self}#0"))
+    }
+
     /// The id of one event of a request that makes several. The first keeps the request's own.
     pub fn nth(&self, index: usize) -> Self {
         if index == 0 { self.clone() } else { Self(format!("{self}#{}", index + 1)) }
@@ -102,6 +113,16 @@ impl FromStr for RequestId {
             Err(InvalidName("a request id has 1 to 128 letters, digits and `-_.:/@`"))
         }
     }
+}
+
+name_type! {
+    /// An SSH key, by the fingerprint that `ssh-keygen -l` prints.
+    KeyId,
+    |text| {
+        let is_base64 = |c: char| c.is_ascii_alphanumeric() || "+/".contains(c);
+        text.strip_prefix("SHA256:").is_some_and(|it| it.len() == 43 && it.chars().all(is_base64))
+    },
+    "a key's fingerprint is `SHA256:` and 43 digits of base64"
 }
 
 fn is_plain(c: char) -> bool {

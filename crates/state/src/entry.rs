@@ -26,6 +26,8 @@ pub struct Entry {
     pub proposed_in: ReviewId,
     /// Its latest review, the only one that can be pending.
     pub review: ReviewId,
+    /// Those before the latest, oldest first.
+    pub earlier_reviews: Vec<ReviewId>,
     /// Its place among the entries, by first proposal.
     pub order: usize,
 }
@@ -93,5 +95,11 @@ macro_rules! display_as_word {
     )*};
 }
 pub(crate) use display_as_word;
+
+impl Entry {
+    pub(crate) fn pass_to(&mut self, review: ReviewId) {
+        self.earlier_reviews.push(std::mem::replace(&mut self.review, review));
+    }
+}
 
 display_as_word!(EntryKind, EntryStatus, Direction);

@@ -1,40 +1,24 @@
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use jiff::Timestamp;
-use tenet_record::{
-    Actor, Digest, Event, EventId, FORMAT, Line, RecordError, RecordId, RequestId, Unreadable,
-};
+use tenet_record::{Actor, Digest, Event, EventId, FORMAT, Line, RecordError, RequestId, Signed};
 
-use crate::act::Occasion;
-use crate::{Act, Author, Refusal, State};
+use crate::judge::{Judgment, Ruling};
+use crate::tables::{Table, Tables, Tag};
+use crate::{Act, Changes, Mark, Outcome, Refusal, Rows, State, Step};
 
 /// The version of the rules that this build decides by.
 pub const RULES: u32 = 1;
 
-/// A state, and the lines that led to it.
-#[derive(Clone, Debug, Default)]
+/// The running hash after each line.
+const HASHES: Table<Digest, ()> = Table::new(Tag::Hashes);
+/// The lines that are undecided.
+const HELD: Table<usize, (usize, Line)> = Table::new(Tag::Held);
+
+/// A state, which takes one line after another.
+#[derive(Clone, Default)]
 pub struct Fold {
-    state: State,
-    history: Vec<Step>,
-    /// Where in the history each accepted request is.
-    requests: BTreeMap<(Author, RequestId), usize>,
-}
-
-/// One line of the record, and what became of it.
-#[derive(Clone, Debug)]
-pub struct Step {
-    pub id: EventId,
-    /// Absent when the line is malformed.
-    pub event: Option<Event>,
-    pub outcome: Outcome,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    Accepted(Author, Act),
-    /// Of a kind that this build does not know, and need not.
-    Carried,
-    Refused(Refusal),
+    pub(crate) state: State,
 }
 
 /// Why no state can be given.
@@ -52,6 +36,10 @@ pub struct Stamp {
     pub actor: Actor,
     pub time: Timestamp,
     pub request: RequestId,
+    /// How much of the chain the remote has.
+    pub shared: Mark,
+    /// The keys that will sign it.
+    pub signers: Vec<Signed>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -65,108 +53,144 @@ pub enum WriteError {
 }
 
 impl Fold {
-    pub fn of(lines: &[Line]) -> Result<Self, Halt> {
-        let mut fold = Self::default();
-        for line in lines {
-            let step = fold.judge(line)?;
-            fold.history.push(step);
-        }
-        Ok(fold)
+    /// Goes on from the rows of an earlier fold.
+    pub fn resume(rows: Arc<dyn Rows>) -> Self {
+        Self { state: State::from_tables(Tables { kept: Some(rows), ..Tables::default() }) }
     }
 
     pub fn state(&self) -> &State {
         &self.state
     }
 
-    pub fn history(&self) -> &[Step] {
-        &self.history
+    /// What differs from the rows that it resumed, or all its rows if [`Fold::is_resumed`] is false.
+    pub fn changes(&self) -> &Changes {
+        &self.state.tables.changes
     }
 
-    /// The event that an author made under a request id.
-    pub fn requested(&self, author: &Author, request: &RequestId) -> Option<&Step> {
-        self.history.get(*self.requests.get(&(author.clone(), request.clone()))?)
+    pub fn is_resumed(&self) -> bool {
+        self.state.tables.kept.is_some()
     }
 
-    /// The line for an act that the rules allow, which the state then includes.
+    /// Equal for two folds of the same lines, however each got there. It reads every row.
+    pub fn digest(&self) -> Digest {
+        let mut state = self.state.clone();
+        state.keep_progress();
+        let rows = (0..Tag::Head as u8).flat_map(|tag| state.tables.scan(&[tag]));
+        Digest::of(rows.flat_map(|(key, value)| [key, value]).collect::<Vec<_>>().concat())
+    }
+
+    /// An error while the state is only that before an event which this build cannot judge.
+    pub fn check_decided(&self) -> Result<(), Halt> {
+        match self.state.progress.halted.clone() {
+            Some((event, why)) => Err(Halt::Upgrade { event, why }),
+            None => Ok(()),
+        }
+    }
+
+    /// Takes the next line, whatever it holds. It gives the reason if the line is refused.
+    pub fn read(&mut self, line: &Line) -> Result<Option<Refusal>, Halt> {
+        let judgment = self.state.judge(line, line.signers(), true)?;
+        self.take(line, judgment)
+    }
+
+    /// The unsigned line for an act that the rules allow, which the state then includes.
     pub fn write(
         &mut self,
         stamp: Stamp,
         entity: Option<Digest>,
         act: &Act,
-    ) -> Result<(EventId, Line), WriteError> {
+    ) -> Result<Line, WriteError> {
+        let progress = &self.state.progress;
         let line = Line::encode(&Event {
             format: FORMAT,
             rules: RULES,
-            record: self.state.record,
+            record: self.state.record(),
             kind: act.kind().to_owned(),
             critical: true,
             entity,
             actor: stamp.actor,
             time: stamp.time,
             request: stamp.request,
-            // This build shares no events, so their running hash is still at its start.
-            base: Digest::of(""),
-            prev: self.history.last().map(|step| step.id),
-            body: act,
+            base: stamp.shared.hash,
+            prev: progress.last.filter(|_| progress.mark.events > stamp.shared.events),
+            body: act.body().map_err(RecordError::from)?,
         })?;
-        let step = self.judge(&line)?;
-        if let Outcome::Refused(refusal) = step.outcome {
-            return Err(refusal.into());
+        let judgment = self.state.judge(&line, Ok(stamp.signers), true)?;
+        match &judgment.ruling {
+            Ruling::Refused(refusal) => return Err(refusal.clone().into()),
+            Ruling::Undecided => self.check_decided()?,
+            _ => {}
         }
-        let id = step.id;
-        self.history.push(step);
-        Ok((id, line))
+        self.take(&line, judgment)?;
+        Ok(line)
     }
 
-    /// Decides on the next line, for readers and writers alike. Only an accepted one changes state.
-    fn judge(&mut self, line: &Line) -> Result<Step, Halt> {
-        let (id, event) = line.decode();
-        let upgrade = |why| Err(Halt::Upgrade { event: id, why });
-        let event = match event {
-            Ok(event) => event,
-            Err(newer @ Unreadable::NewerFormat(_)) => return upgrade(newer.to_string()),
-            Err(_) if self.state.record.is_none() => return Err(Halt::NotARecord),
-            Err(Unreadable::Malformed(why)) => {
-                let outcome = Outcome::Refused(Refusal::Malformed(why));
-                return Ok(Step { id, event: None, outcome });
-            }
-        };
-        let outcome = match Act::decode(&event.kind, event.body.get()) {
-            _ if self.state.record.is_some_and(|ours| event.record != Some(ours)) => {
-                Outcome::Refused(Refusal::OtherRecord)
-            }
-            _ if event.rules > RULES => {
-                return upgrade(format!(
-                    "it follows rules {}, and this build {RULES}",
-                    event.rules
-                ));
-            }
-            Ok(None) if event.critical => return upgrade(format!("its kind is `{}`", event.kind)),
-            Ok(Some(Act::Created(created))) if self.state.record.is_none() => {
-                let person = created.found(&mut self.state, RecordId(id.0));
-                let author = Author { person, agent: event.actor.agent.clone() };
-                Outcome::Accepted(author, Act::Created(created))
-            }
-            _ if self.state.record.is_none() => return Err(Halt::NotARecord),
-            Ok(Some(act)) => self.apply(id, &event, act).unwrap_or_else(Outcome::Refused),
-            Ok(None) => Outcome::Carried,
-            Err(refusal) => Outcome::Refused(refusal),
-        };
-        if let Outcome::Accepted(author, _) = &outcome {
-            self.requests.insert((author.clone(), event.request.clone()), self.history.len());
-        }
-        Ok(Step { id, event: Some(event), outcome })
+    fn take(&mut self, line: &Line, judgment: Judgment) -> Result<Option<Refusal>, Halt> {
+        let (id, Mark { events: place, hash }) = (judgment.id, self.state.progress.mark);
+        let refusal = self.keep(place, line, judgment);
+        let hash = Digest::of(format!("{hash}\n{id}"));
+        self.state.tables.put(HASHES, hash, &());
+        self.state.progress.mark = Mark { events: place + 1, hash };
+        self.state.progress.last = Some(id);
+        self.release()?;
+        Ok(refusal)
     }
 
-    fn apply(&mut self, id: EventId, event: &Event, act: Act) -> Result<Outcome, Refusal> {
-        let person = event.actor.person.ok_or(Refusal::UnknownPerson)?;
-        let entity = event.entity.ok_or(Refusal::WrongEntity)?;
-        let author = Author { person, agent: event.actor.agent.clone() };
-        if self.requested(&author, &event.request).is_some() {
-            return Err(Refusal::RequestUsed(event.request.clone()));
+    fn keep(&mut self, place: usize, line: &Line, judgment: Judgment) -> Option<Refusal> {
+        let flaw = self.flaw(&judgment);
+        let Judgment { id, envelope, keys, ruling, .. } = judgment;
+        let (outcome, refusal) = match ruling {
+            Ruling::Accepted(act) => (Outcome::Accepted(act), None),
+            Ruling::Carried => (Outcome::Carried, None),
+            Ruling::Refused(refusal) => (Outcome::Refused(refusal.to_string()), Some(refusal)),
+            Ruling::Undecided => (Outcome::Undecided, None),
+        };
+        if outcome == Outcome::Undecided {
+            self.state.tables.put(HELD, place, &(place, line.clone()));
+        } else if !refusal.as_ref().is_some_and(Refusal::is_about_signatures) {
+            self.state.put_seen(id);
         }
-        let occasion = Occasion { event: id, entity, author, time: event.time };
-        act.apply(&mut self.state, &occasion)?;
-        Ok(Outcome::Accepted(occasion.author, act))
+        self.state.put_step(&Step { place, id, envelope, keys, outcome, flaw });
+        refusal
+    }
+
+    /// Once the board has dismissed the event that halted the fold, the lines after it count.
+    fn release(&mut self) -> Result<(), Halt> {
+        let halted = &self.state.progress.halted;
+        if !halted.as_ref().is_some_and(|(event, _)| self.state.is_dismissed(*event)) {
+            return Ok(());
+        }
+        self.state.progress.halted = None;
+        for (place, line) in self.state.tables.values(HELD, ()) {
+            self.state.tables.remove(HELD, place);
+            let judgment = self.state.judge(&line, line.signers(), false)?;
+            self.keep(place, &line, judgment);
+        }
+        Ok(())
+    }
+
+    fn flaw(&self, judgment: &Judgment) -> Option<String> {
+        let author = judgment.envelope.as_ref().and_then(|envelope| envelope.author.as_ref());
+        let person = author.and_then(|author| self.state.org().person(author.person));
+        let is_known =
+            |base| base == Mark::default().hash || self.state.tables.get(HASHES, base).is_some();
+        let is_absent = |event| self.state.steps_of(event).next().is_none();
+        match &judgment.ruling {
+            Ruling::Undecided => None,
+            Ruling::Refused(refusal) if refusal.is_flaw() => Some(refusal.to_string()),
+            Ruling::Refused(refusal @ Refusal::NotASigner { .. })
+                if person.is_none_or(|person| !person.was_seated) =>
+            {
+                Some(refusal.to_string())
+            }
+            // A proposal can travel in a file, without the event before it.
+            Ruling::Accepted(act) if act.is_decision() && judgment.prev.is_some_and(is_absent) => {
+                Some("the event that its writer made before it is missing".to_owned())
+            }
+            _ => judgment.base.filter(|base| !is_known(*base)).map(|_| {
+                "its writer had seen shared events that are not before it, or not in this order"
+                    .to_owned()
+            }),
+        }
     }
 }

@@ -1,6 +1,6 @@
-use tenet_record::{Email, RequestId};
+use tenet_record::{BadSignature, Digest, Email, EventId, KeyId, RequestId};
 
-use crate::{EntryId, EntryStatus, InvalidScope, Known, ReviewId, ReviewStatus, Scope};
+use crate::{EntryId, EntryStatus, InvalidScope, Known, Position, ReviewId, ReviewStatus, Scope};
 
 /// Why an event does not count. A writer is told this, and a reader shows it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -31,7 +31,7 @@ pub enum Refusal {
     UnknownEntry(EntryId),
     #[error("entry {} is {status}, and only a ratified entry can be retired", entry.short())]
     NotRatified { entry: EntryId, status: EntryStatus, review: ReviewId },
-    #[error("review {} of this entry is still pending", .0.short())]
+    #[error("review {} of this is still pending", .0.short())]
     UnderReview(ReviewId),
     #[error("there is no review {}", .0.short())]
     UnknownReview(ReviewId),
@@ -39,12 +39,95 @@ pub enum Refusal {
     Settled { review: ReviewId, status: ReviewStatus },
     #[error("the verdict names another digest than review {} does", .0.short())]
     WrongDigest(ReviewId),
-    #[error("only a person can give a verdict, and this is an agent")]
+    #[error("only a person can decide, and this is an agent")]
     AgentVerdict,
     #[error("only {} can decide review {}", listed(holders), review.short())]
     NotASigner { review: ReviewId, holders: Vec<Email> },
     #[error("the verdict says that its giver was {0}, and nothing proves that")]
     Unproven(Known),
+    #[error("the same event is earlier in the record")]
+    Repeated,
+    #[error("it needs a newer Tenet, and the board has dismissed it")]
+    Dismissed,
+    #[error("there is no event {}", .0.short())]
+    UnknownEvent(EventId),
+
+    #[error("its signature does not hold: {0}")]
+    BadSignature(#[from] BadSignature),
+    #[error("this record requires signatures, and no enrolled key of its actor signed it")]
+    Unsigned,
+    #[error("it needs the signature of a person's own key, with a touch if that is a hardware key")]
+    NeedsPersonKey,
+    #[error("key {0} did not sign the event that enrols it")]
+    KeyUnproven(KeyId),
+    #[error("no enrolled recovery key of its actor signed it")]
+    NeedsRecoveryKey,
+    #[error("key {0} has been enrolled before")]
+    KeyUsed(KeyId),
+    #[error("key {0} is not enrolled")]
+    UnknownKey(KeyId),
+    #[error("the board would be left with no key to sign with")]
+    NoBoardKey,
+    #[error("the board or its keys have changed since this was proposed")]
+    BoardMoved,
+    #[error("there is no position `{0}`")]
+    UnknownPosition(Position),
+    #[error("the last holder of the board cannot leave it")]
+    LastHolder,
+    #[error("{0} belongs to a person who has a seat, a key or another email")]
+    EmailTaken(Email),
+    #[error("{0} is a person's first email, which their id comes from")]
+    FirstEmail(Email),
+    #[error("nothing would change: {0}")]
+    NoChange(String),
+
+    #[error("only {} can do this", listed(holders))]
+    NotBoard { holders: Vec<Email> },
+    #[error("no event names receipt {}", .0.short())]
+    UnknownReceipt(Digest),
+    #[error("receipt {} has been redacted, and its body cannot be filed again", .0.short())]
+    Redacted(Digest),
+    #[error("receipt {} is under a hold", .0.short())]
+    Held(Digest),
+    #[error("receipt {} is not under that hold", .0.short())]
+    NotHeld(Digest),
+}
+
+impl Refusal {
+    /// Whether the same event might count if it had other signatures.
+    pub fn is_about_signatures(&self) -> bool {
+        use Refusal::*;
+        matches!(
+            self,
+            BadSignature(_)
+                | Unsigned
+                | Unproven(_)
+                | NeedsPersonKey
+                | KeyUnproven(_)
+                | NeedsRecoveryKey
+        )
+    }
+
+    /// Whether no lost race explains it, so that an honest writer would not have written it.
+    pub(crate) fn is_flaw(&self) -> bool {
+        use Refusal::*;
+        self.is_about_signatures()
+            || matches!(
+                self,
+                Malformed(_)
+                    | OtherRecord
+                    | AlreadyCreated
+                    | UnknownPerson
+                    | WrongEntity
+                    | Scope(_)
+                    | Sideways { .. }
+                    | Unpinned
+                    | WrongTerms
+                    | WrongDigest(_)
+                    | AgentVerdict
+                    | Repeated
+            )
+    }
 }
 
 fn listed(emails: &[Email]) -> String {

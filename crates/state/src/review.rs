@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use tenet_record::{Digest, PersonId, id_type};
 
 use crate::entry::display_as_word;
-use crate::{Author, EntryId, Verdict};
+use crate::{Author, EntryId, Motion, Verdict};
 
 id_type! {
     /// The id of the event that opened a review, so it stands for all that was proposed.
@@ -16,14 +16,15 @@ id_type! {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Review {
     pub id: ReviewId,
-    pub question: Question,
-    pub entry: EntryId,
+    pub subject: Subject,
     /// What a verdict must name.
     pub digest: Digest,
     /// The receipt of the proposer's reason.
     pub because: Option<Digest>,
     pub terms: Terms,
     pub author: Author,
+    /// How the author was known.
+    pub known: Known,
     pub time: Timestamp,
     pub status: ReviewStatus,
     pub verdicts: Vec<Given>,
@@ -31,11 +32,37 @@ pub struct Review {
     pub order: usize,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Subject {
+    Ratify(EntryId),
+    Retire(EntryId),
+    Org(Vec<Motion>),
+}
+
+impl Review {
+    pub fn question(&self) -> Question {
+        match self.subject {
+            Subject::Ratify(_) => Question::Ratify,
+            Subject::Retire(_) => Question::Retire,
+            Subject::Org(_) => Question::Org,
+        }
+    }
+
+    pub fn entry(&self) -> Option<EntryId> {
+        match self.subject {
+            Subject::Ratify(entry) | Subject::Retire(entry) => Some(entry),
+            Subject::Org(_) => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Question {
     Ratify,
     Retire,
+    /// A change of seats, emails, keys or trust.
+    Org,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,6 +71,8 @@ pub enum ReviewStatus {
     Pending,
     Approved,
     Rejected,
+    /// The text that it was about has been redacted.
+    Void,
 }
 
 /// What settles a review. The event that opens it freezes these.
@@ -59,6 +88,7 @@ pub struct Terms {
 #[serde(rename_all = "kebab-case")]
 pub enum Class {
     Knowledge,
+    Org,
 }
 
 /// A role that people hold.
@@ -68,6 +98,11 @@ pub struct Position(String);
 impl Position {
     pub fn board() -> Self {
         Self("board".to_owned())
+    }
+
+    /// Whether there is such a position is for the rules to say.
+    pub fn named(name: &str) -> Self {
+        Self(name.trim().to_lowercase())
     }
 }
 
@@ -99,6 +134,8 @@ pub enum Known {
 pub struct Given {
     pub verdict: Verdict,
     pub person: PersonId,
+    /// What the event's signatures proved, which can be more than its body claimed.
+    pub known: Known,
     /// Those of the review's signers that the person held then.
     pub positions: Vec<Position>,
     pub time: Timestamp,

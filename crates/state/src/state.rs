@@ -1,23 +1,62 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use tenet_record::{AgentName, Email, PersonId, RecordId};
+use tenet_record::{AgentName, Digest, EventId, PersonId, RecordId};
 
-use crate::{Class, Entry, EntryId, Position, Refusal, Review, ReviewId, ReviewStatus, Terms};
+use crate::tables::{Table, Tables, Tag};
+use crate::{
+    Class, Entry, EntryId, EntryStatus, Mark, Org, Place, Position, Receipt, Refusal, Review,
+    ReviewId, ReviewStatus, Subject, Terms,
+};
+
+const ORG: Table<(), Org> = Table::new(Tag::Org);
+const PROGRESS: Table<(), (Progress, Tally)> = Table::new(Tag::Progress);
+const ENTRIES: Table<Digest, Entry> = Table::new(Tag::Entries);
+/// By the digest of the scope's anchor, and the entry's order.
+const RATIFIED: Table<(Digest, usize), EntryId> = Table::new(Tag::Ratified);
+const REVIEWS: Table<Digest, Review> = Table::new(Tag::Reviews);
+const PENDING: Table<usize, ReviewId> = Table::new(Tag::Pending);
+/// The latest review of each list of motions.
+const MOTIONS: Table<Digest, ReviewId> = Table::new(Tag::Motions);
+const RECEIPTS: Table<Digest, Receipt> = Table::new(Tag::Receipts);
+const REDACTED: Table<Digest, ()> = Table::new(Tag::Redacted);
 
 /// Who is in a record, what they know and what they have been asked.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub struct State {
-    pub(crate) record: Option<RecordId>,
-    pub(crate) people: BTreeMap<PersonId, Person>,
-    pub(crate) holders: BTreeMap<Position, BTreeSet<PersonId>>,
-    pub(crate) entries: BTreeMap<EntryId, Entry>,
-    pub(crate) reviews: BTreeMap<ReviewId, Review>,
+    pub(crate) tables: Tables,
+    pub(crate) progress: Progress,
+    pub(crate) tally: Tally,
+    org: Org,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Person {
-    pub email: Email,
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Progress {
+    pub(crate) mark: Mark,
+    pub(crate) last: Option<EventId>,
+    /// The event that nothing can be decided after, and why.
+    pub(crate) halted: Option<(EventId, String)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    entries: [usize; 4],
+    pub reviews: usize,
+    pub pending_reviews: usize,
+    pub refused_events: usize,
+    pub carried_events: usize,
+    /// Those with a flaw that the board has not dismissed.
+    pub flawed_events: usize,
+}
+
+impl Tally {
+    pub fn entries(&self) -> usize {
+        self.entries.iter().sum()
+    }
+
+    pub fn entries_that_are(&self, status: EntryStatus) -> usize {
+        self.entries[status as usize]
+    }
 }
 
 /// A person, and the agent if one acted for them.
@@ -28,64 +67,102 @@ pub struct Author {
 }
 
 impl State {
+    pub(crate) fn from_tables(tables: Tables) -> Self {
+        let (progress, tally) = tables.get(PROGRESS, ()).unwrap_or_default();
+        Self { org: tables.get(ORG, ()).unwrap_or_default(), progress, tally, tables }
+    }
+
     /// Absent until the first event.
     pub fn record(&self) -> Option<RecordId> {
-        self.record
+        self.org.record
     }
 
-    pub fn person(&self, id: PersonId) -> Option<&Person> {
-        self.people.get(&id)
+    pub fn org(&self) -> &Org {
+        &self.org
     }
 
-    /// The id that an email has, or would have on joining.
-    pub fn person_id(&self, email: &Email) -> Option<PersonId> {
-        Some(PersonId::of(self.record?, email))
+    pub fn tally(&self) -> Tally {
+        self.tally
     }
 
-    pub fn holders(&self, position: &Position) -> impl Iterator<Item = &Person> + use<'_> {
-        self.holders.get(position).into_iter().flatten().filter_map(|id| self.people.get(id))
-    }
-
-    pub fn positions(&self) -> impl Iterator<Item = &Position> {
-        self.holders.keys()
-    }
-
-    pub fn holds(&self, person: PersonId, position: &Position) -> bool {
-        self.holders.get(position).is_some_and(|holders| holders.contains(&person))
-    }
-
-    pub fn entry(&self, id: EntryId) -> Option<&Entry> {
-        self.entries.get(&id)
+    pub fn entry(&self, id: EntryId) -> Option<Entry> {
+        self.tables.get(ENTRIES, id.0)
     }
 
     /// Oldest first.
-    pub fn entries(&self) -> Vec<&Entry> {
-        let mut entries: Vec<_> = self.entries.values().collect();
-        entries.sort_by_key(|entry| entry.order);
-        entries
-    }
-
-    pub fn review(&self, id: ReviewId) -> Option<&Review> {
-        self.reviews.get(&id)
+    pub fn entries(&self) -> Vec<Entry> {
+        oldest_first(self.tables.values(ENTRIES, ()))
     }
 
     /// Oldest first.
-    pub fn reviews(&self) -> Vec<&Review> {
-        let mut reviews: Vec<_> = self.reviews.values().collect();
+    pub fn ratified(&self) -> Vec<Entry> {
+        oldest_first(self.tables.values(RATIFIED, ()).into_iter().filter_map(|id| self.entry(id)))
+    }
+
+    /// The ratified entries that cover one of `places`, oldest first. It reads only those that are
+    /// anchored at a place or above one.
+    pub fn covering(&self, places: &[Place]) -> Vec<Entry> {
+        let mut anchors = BTreeSet::from([""]);
+        for path in places.iter().map(|place| place.scope.anchor()) {
+            anchors.extend(path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]));
+        }
+        let ids =
+            anchors.iter().flat_map(|anchor| self.tables.values(RATIFIED, Digest::of(anchor)));
+        let entries = ids.filter_map(|id| self.entry(id));
+        oldest_first(entries.filter(|entry| places.iter().any(entry.proposal.scope.coverage())))
+    }
+
+    pub fn entry_ids(&self, digits: &str) -> Vec<Digest> {
+        self.tables.digests(ENTRIES, digits)
+    }
+
+    pub fn review(&self, id: ReviewId) -> Option<Review> {
+        self.tables.get(REVIEWS, id.0)
+    }
+
+    /// Oldest first.
+    pub fn reviews(&self) -> Vec<Review> {
+        let mut reviews = self.tables.values(REVIEWS, ());
         reviews.sort_by_key(|review| review.order);
         reviews
     }
 
-    pub fn entry_under(&self, review: &Review) -> &Entry {
-        &self.entries[&review.entry]
+    /// Oldest first.
+    pub fn pending_reviews(&self) -> Vec<Review> {
+        self.tables.values(PENDING, ()).into_iter().filter_map(|id| self.review(id)).collect()
     }
 
-    pub fn latest_review(&self, entry: &Entry) -> &Review {
-        &self.reviews[&entry.review]
+    pub fn review_ids(&self, digits: &str) -> Vec<Digest> {
+        self.tables.digests(REVIEWS, digits)
     }
 
-    pub fn pending_review(&self, entry: &Entry) -> Option<&Review> {
-        Some(self.latest_review(entry)).filter(|review| review.status == ReviewStatus::Pending)
+    pub fn pending_review(&self, entry: &Entry) -> Option<Review> {
+        self.review(entry.review).filter(|review| review.status == ReviewStatus::Pending)
+    }
+
+    /// The latest review of the motions with this digest.
+    pub fn review_of_motions(&self, digest: Digest) -> Option<Review> {
+        self.review(self.tables.get(MOTIONS, digest)?)
+    }
+
+    pub fn receipt(&self, digest: Digest) -> Option<Receipt> {
+        self.tables.get(RECEIPTS, digest)
+    }
+
+    pub fn receipts(&self) -> Vec<Receipt> {
+        self.tables.values(RECEIPTS, ())
+    }
+
+    pub fn receipt_digests(&self, digits: &str) -> Vec<Digest> {
+        self.tables.digests(RECEIPTS, digits)
+    }
+
+    pub fn is_redacted(&self, digest: Digest) -> bool {
+        self.tables.get(REDACTED, digest).is_some()
+    }
+
+    pub fn redacted(&self) -> BTreeSet<Digest> {
+        self.tables.digests(REDACTED, "").into_iter().collect()
     }
 
     /// The terms that a review of this class must freeze if it opens now.
@@ -96,4 +173,60 @@ impl State {
     pub(crate) fn check_terms(&self, terms: &Terms, class: Class) -> Result<(), Refusal> {
         if *terms == self.terms(class) { Ok(()) } else { Err(Refusal::WrongTerms) }
     }
+
+    pub(crate) fn put_org(&mut self, org: Org) {
+        self.tables.put(ORG, (), &org);
+        self.org = org;
+    }
+
+    pub(crate) fn put_entry(&mut self, entry: &Entry) {
+        let place = (Digest::of(entry.proposal.scope.anchor()), entry.order);
+        if let Some(old) = self.entry(entry.id) {
+            let count = &mut self.tally.entries[old.status as usize];
+            *count = count.saturating_sub(1);
+            if old.status == EntryStatus::Ratified {
+                self.tables.remove(RATIFIED, place);
+            }
+        }
+        self.tally.entries[entry.status as usize] += 1;
+        if entry.status == EntryStatus::Ratified {
+            self.tables.put(RATIFIED, place, &entry.id);
+        }
+        self.tables.put(ENTRIES, entry.id.0, entry);
+    }
+
+    /// A review that is new, or was pending until now.
+    pub(crate) fn put_review(&mut self, review: &Review) {
+        if review.order == self.tally.reviews {
+            self.tally.reviews += 1;
+            self.tally.pending_reviews += 1;
+            self.tables.put(PENDING, review.order, &review.id);
+            if let Subject::Org(_) = review.subject {
+                self.tables.put(MOTIONS, review.digest, &review.id);
+            }
+        }
+        if review.status != ReviewStatus::Pending {
+            self.tally.pending_reviews = self.tally.pending_reviews.saturating_sub(1);
+            self.tables.remove(PENDING, review.order);
+        }
+        self.tables.put(REVIEWS, review.id.0, review);
+    }
+
+    pub(crate) fn put_receipt(&mut self, receipt: &Receipt) {
+        if receipt.redaction.is_some() {
+            self.tables.put(REDACTED, receipt.digest, &());
+        }
+        self.tables.put(RECEIPTS, receipt.digest, receipt);
+    }
+
+    /// These change with every line, so they become a row only once a commit.
+    pub(crate) fn keep_progress(&mut self) {
+        self.tables.put(PROGRESS, (), &(self.progress.clone(), self.tally));
+    }
+}
+
+fn oldest_first(entries: impl IntoIterator<Item = Entry>) -> Vec<Entry> {
+    let mut entries = Vec::from_iter(entries);
+    entries.sort_by_key(|entry| entry.order);
+    entries
 }

@@ -25,6 +25,7 @@ pub use self::store::Store;
 use crate::{EmbedError, Kind, Provider};
 
 const FOLDER: &str = "embeddings-1";
+const PROSE: &str = "prose";
 /// Vectors take minutes or money to make, so a short trial of another model does not drop them.
 const KEEP_OTHER_MODELS: Duration = Duration::from_secs(30 * 24 * 3600);
 
@@ -61,7 +62,7 @@ impl Cache {
     }
 
     pub fn store(&self, provider: &Provider, kind: Kind) -> Store {
-        let name = if kind == Kind::Code { "code" } else { "prose" };
+        let name = if kind == Kind::Code { "code" } else { PROSE };
         Store::open(self.model_folder(provider).join(name), kind)
     }
 
@@ -89,6 +90,18 @@ impl Cache {
     /// False when there was nothing to remove.
     pub fn forget(&self) -> Result<bool, EmbedError> {
         remove_folder(&self.folder).map_err(|error| self.unwritable(error))
+    }
+
+    /// Drops the vectors of all entries if the record's redactions are not those of the last call.
+    /// A vector tells much about its text, and that text is no longer there to find it by.
+    pub fn follow_redactions(&self, redactions: &str) -> Result<(), EmbedError> {
+        let mark = self.folder.join("redactions");
+        if !self.exists() || std::fs::read(&mark).is_ok_and(|last| last == redactions.as_bytes()) {
+            return Ok(());
+        }
+        let mut models = files(&self.folder, "model");
+        let dropped = models.try_for_each(|model| remove_folder(&model.join(PROSE)).map(drop));
+        dropped.and_then(|()| std::fs::write(mark, redactions)).map_err(|it| self.unwritable(it))
     }
 
     fn model_folder(&self, provider: &Provider) -> PathBuf {

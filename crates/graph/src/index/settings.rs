@@ -5,12 +5,13 @@ use std::path::Path;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use tenet_syntax::Language;
 
 use crate::{FileId, Index};
 
 const FILE: &str = "tenet.toml";
-const TABLES: [&str; 1] = ["index"];
+const TABLES: [&str; 2] = ["index", "record"];
 const MAX_BYTES: u64 = 1 << 20;
 const LIMITS_KIB: std::ops::RangeInclusive<u64> = 1..=256 << 10;
 /// Imports are resolved through these, so `include` need not name them.
@@ -56,23 +57,29 @@ pub(super) struct Settings {
     exclude: Gitignore,
 }
 
+/// The tables of `tenet.toml` that `T` has fields for. An absent file reads as an empty one.
+pub fn read_settings<T: DeserializeOwned>(root: &Path) -> Result<T, SettingsError> {
+    let (path, mut bytes) = (root.join(FILE), Vec::new());
+    if path.is_file() {
+        let read = std::fs::File::open(path)
+            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
+        read.map_err(|cause| error(cause.kind().to_string()))?;
+    }
+    let text = tenet_syntax::decode(&bytes).filter(|_| bytes.len() as u64 <= MAX_BYTES);
+    let text = text.ok_or_else(|| error("it is binary, or larger than 1 MiB".to_owned()))?;
+    toml::from_str(&text).map_err(|cause| SettingsError {
+        line: cause.span().map(|span| tenet_syntax::Lines::of(&text).line_at(span.start as u32)),
+        why: cause.message().trim().to_owned(),
+    })
+}
+
+fn error(why: String) -> SettingsError {
+    SettingsError { line: None, why }
+}
+
 impl Settings {
     pub(super) fn read(root: &Path) -> Result<Self, SettingsError> {
-        let error = |why: String| SettingsError { line: None, why };
-        let (path, mut bytes) = (root.join(FILE), Vec::new());
-        if path.is_file() {
-            let read = std::fs::File::open(path)
-                .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
-            read.map_err(|cause| error(cause.kind().to_string()))?;
-        }
-        let text = tenet_syntax::decode(&bytes).filter(|_| bytes.len() as u64 <= MAX_BYTES);
-        let text = text.ok_or_else(|| error("it is binary, or larger than 1 MiB".to_owned()))?;
-        let File { index: table } = toml::from_str(&text).map_err(|cause| SettingsError {
-            line: cause
-                .span()
-                .map(|span| tenet_syntax::Lines::of(&text).line_at(span.start as u32)),
-            why: cause.message().trim().to_owned(),
-        })?;
+        let File { index: table } = read_settings(root)?;
         if let Some(limit) = [table.max_file_kib, table.max_document_kib]
             .iter()
             .find(|limit| !LIMITS_KIB.contains(limit))

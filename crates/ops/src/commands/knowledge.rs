@@ -1,16 +1,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tenet_state::{
-    Act, Class, EntryId, EntryStatus, Refusal, Retirement, ReviewId, ReviewStatus, WriteError,
-};
+use tenet_replica::{ReplicaError, View};
+use tenet_state::{Act, Class, EntryId, EntryStatus, Refusal, Retirement, ReviewId, ReviewStatus};
 
-use crate::freshness::Comparison;
+use crate::freshness::{Comparison, pins_of};
 use crate::output::counted;
-use crate::record::Record;
+use crate::record::{self, Texts};
 use crate::scopes::{Resolver, place};
-use crate::transaction::transact;
 use crate::views::{EntryView, ReviewView};
-use crate::{Access, Context, Error, Operation, Page, Render, Style, ids, text};
+use crate::{Access, Context, Error, Operation, Page, Render, Style, Writing, ids, text};
 
 /// List the team's ratified knowledge, oldest first
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
@@ -40,8 +38,13 @@ impl Operation for List {
     const ACCESS: Access = Access::Read;
 
     fn run(self, context: &Context) -> Result<Entries, Error> {
-        let record = Record::read(context)?;
-        let mut entries = record.state().entries();
+        record::read(context, |view| self.list(context, view))
+    }
+}
+
+impl List {
+    fn list(&self, context: &Context, view: &View) -> Result<Entries, Error> {
+        let mut entries = view.state().entries();
         if let Some(typed) = &self.at {
             // The scope of an entry whose code is gone can still be asked for, as it is listed.
             let mut listed = entries.iter().map(|entry| &entry.proposal.scope);
@@ -56,8 +59,8 @@ impl Operation for List {
         }
         let matching = entries.len();
         entries.retain(|entry| self.all || entry.status == EntryStatus::Ratified);
-        let texts = record.texts(entries.iter().map(|entry| entry.proposal.text))?;
-        let comparison = Comparison::new(context, &entries)?;
+        let texts = Texts::read(view, entries.iter().map(|entry| entry.proposal.text))?;
+        let comparison = Comparison::new(context, &pins_of(&entries))?;
         let views = entries.iter().map(|entry| EntryView::new(entry, &texts, &comparison));
         Ok(Entries { entries: views.collect(), unlisted: matching - entries.len() })
     }
@@ -97,13 +100,15 @@ impl Operation for Show {
     const ACCESS: Access = Access::Read;
 
     fn run(self, context: &Context) -> Result<EntryDetail, Error> {
-        let record = Record::read(context)?;
-        let entry = ids::entry(record.state(), &self.id)?;
-        let mut reviews = record.state().reviews();
-        reviews.retain(|review| review.entry == entry.id);
-        let reviews = ReviewView::all(context, &record, &reviews)?;
-        let entry = reviews.last().expect("an entry begins with a review").entry.clone();
-        Ok(EntryDetail { entry, reviews })
+        record::read(context, |view| {
+            let entry = ids::entry(view.state(), &self.id)?;
+            let reviews = entry.earlier_reviews.iter().chain([&entry.review]);
+            let reviews: Vec<_> = reviews.filter_map(|id| view.state().review(*id)).collect();
+            let reviews = ReviewView::all(context, view, &reviews)?;
+            let entry = reviews.last().and_then(|review| review.entry.clone());
+            let entry = entry.ok_or_else(|| Error::internal("an entry has no review"))?;
+            Ok(EntryDetail { entry, reviews })
+        })
     }
 }
 
@@ -114,6 +119,7 @@ impl Render for EntryDetail {
         page.styled(Style::Label, format!("A {}", entry.summary()));
         entry.render_text(page);
         entry.render_origin(page);
+        page.line(format!("Its text is receipt {}.", entry.text_digest.short()));
         for review in &self.reviews {
             page.gap();
             page.styled(Style::Label, format!("Review {} ({})", review.id.short(), review.status));
@@ -135,9 +141,8 @@ pub struct Retire {
     /// The reason, for the reviewer, or `-` to read it from standard input
     #[arg(long, value_name = "TEXT")]
     pub because: Option<String>,
-    /// An id for this request, which makes a retry harmless
-    #[arg(long, value_name = "ID")]
-    pub request: Option<String>,
+    #[command(flatten)]
+    pub writing: Writing,
 }
 
 #[derive(Debug, Serialize)]
@@ -155,17 +160,22 @@ impl Operation for Retire {
 
     fn run(self, context: &Context) -> Result<Retiring, Error> {
         let because = text::REASON.read_optional(context, self.because.as_deref())?;
-        transact(context, self.request.as_deref(), |transaction| {
+        self.writing.transact(context, |transaction| {
             let id = ids::entry(transaction.state()?, &self.id)?.id;
             let retirement = Retirement {
-                because: transaction.file_optional(because.as_deref())?,
+                because: self.writing.file_optional(
+                    transaction,
+                    "the reason",
+                    because.as_deref(),
+                )?,
                 review: transaction.state()?.terms(Class::Knowledge),
             };
             let review = match transaction.act(id.0, &Act::Retirement(retirement)) {
-                Err(WriteError::Refused(Refusal::UnderReview(review))) => review,
+                Err(ReplicaError::Refused(Refusal::UnderReview(review))) => review,
                 opened => ReviewId(opened?.0),
             };
-            let opened = transaction.state()?.review(review).expect("it was just opened or found");
+            let opened =
+                transaction.state()?.review(review).ok_or(Refusal::UnknownReview(review))?;
             Ok(Retiring { id, review, review_status: opened.status, written: transaction.wrote() })
         })
     }

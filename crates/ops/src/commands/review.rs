@@ -1,13 +1,14 @@
 use serde::Serialize;
+use tenet_replica::View;
 use tenet_state::{
-    Act, Decision, EntryId, EntryStatus, Known, Question, Review, ReviewId, ReviewStatus, Verdict,
+    Act, Decision, EntryId, EntryStatus, Question, Refusal, Review, ReviewId, ReviewStatus, State,
+    Subject, Verdict,
 };
 
 use crate::output::counted;
-use crate::record::Record;
-use crate::transaction::transact;
-use crate::views::ReviewView;
-use crate::{Access, Code, Context, Error, Operation, Page, Render, Style, ids, text};
+use crate::record::{self, Texts};
+use crate::views::{MotionView, ReviewView};
+use crate::{Access, Code, Context, Error, Operation, Page, Render, Style, Writing, ids, text};
 
 /// List the reviews that wait for a verdict, oldest first
 #[derive(Debug, Default, clap::Args)]
@@ -31,25 +32,18 @@ impl Operation for List {
     const ACCESS: Access = Access::Read;
 
     fn run(self, context: &Context) -> Result<Queue, Error> {
-        let record = Record::read(context)?;
-        let mut reviews = record.state().reviews();
-        reviews.retain(|review| self.all || review.status == ReviewStatus::Pending);
-        let agent = context.settings.caller.agent().map(|name| name.to_string());
-        Ok(Queue { reviews: ReviewView::all(context, &record, &reviews)?, agent })
+        let reviews = record::read(context, |view| {
+            let state = view.state();
+            let reviews = if self.all { state.reviews() } else { state.pending_reviews() };
+            ReviewView::all(context, view, &reviews)
+        })?;
+        Ok(Queue { reviews, agent: context.settings.caller.agent().map(|name| name.to_string()) })
     }
 }
 
 impl Render for Queue {
     fn render(&self, page: &mut Page) {
-        for ReviewView { id, question, status, entry, author, .. } in &self.reviews {
-            let decided = match status {
-                ReviewStatus::Pending => String::new(),
-                decided => format!(", {decided}"),
-            };
-            let asks = format!("{question} a {}", entry.summary());
-            page.styled(Style::Label, format!("{}  {asks} (from {author}{decided})", id.short()));
-            entry.render_text(page);
-        }
+        self.reviews.iter().for_each(|review| review.render_briefly(page));
         page.gap();
         match self.reviews.iter().filter(|it| it.status == ReviewStatus::Pending).count() {
             0 => page.line("No review is pending."),
@@ -80,9 +74,10 @@ impl Operation for Show {
     const ACCESS: Access = Access::Read;
 
     fn run(self, context: &Context) -> Result<ReviewView, Error> {
-        let record = Record::read(context)?;
-        let review = ids::review(record.state(), &self.id)?;
-        Ok(ReviewView::all(context, &record, &[review])?.remove(0))
+        record::read(context, |view| {
+            let review = ids::review(view.state(), &self.id)?;
+            Ok(ReviewView::all(context, view, &[review])?.remove(0))
+        })
     }
 }
 
@@ -94,9 +89,8 @@ pub struct Verdicts {
     /// A remark to keep with the verdict, or `-` to read it from standard input
     #[arg(long, short = 'm', value_name = "TEXT")]
     pub comment: Option<String>,
-    /// An id for this request, which makes a retry harmless
-    #[arg(long, value_name = "ID")]
-    pub request: Option<String>,
+    #[command(flatten)]
+    pub writing: Writing,
 }
 
 /// Approve reviews. Only a person who holds the board can
@@ -129,7 +123,10 @@ pub struct Decided {
 pub struct DecidedReview {
     pub id: ReviewId,
     pub status: ReviewStatus,
-    pub entry: DecidedEntry,
+    /// Null for a review of motions.
+    pub entry: Option<DecidedEntry>,
+    /// What each motion asked.
+    pub motions: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -159,51 +156,68 @@ impl Operation for Reject {
 impl Verdicts {
     fn give(&self, context: &Context, decision: Decision) -> Result<Decided, Error> {
         let comment = text::COMMENT.read_optional(context, self.comment.as_deref())?;
-        transact(context, self.request.as_deref(), |transaction| {
+        self.writing.transact(context, |transaction| {
             let state = transaction.state()?;
-            let found = self.ids.iter().map(|typed| ids::review(state, typed).cloned());
+            let found = self.ids.iter().map(|typed| ids::review(state, typed));
             let mut reviews = found.collect::<Result<Vec<_>, _>>()?;
             // In one order, so that a retry is the same request however it lists them.
             reviews.sort_by_key(|review| review.order);
             reviews.dedup_by_key(|review| review.id);
             if decision == Decision::Approve {
-                check_readable(&transaction.record, &reviews)?;
+                check_readable(&transaction.view, &reviews)?;
             }
-            let comment = transaction.file_optional(comment.as_deref())?;
+            let comment =
+                self.writing.file_optional(transaction, "the comment", comment.as_deref())?;
             let mut decided = Vec::new();
             for Review { id, digest, .. } in reviews {
-                let verdict = Verdict { decision, digest, known: Known::Claimed, comment };
+                let verdict = Verdict { decision, digest, known: transaction.known(), comment };
                 transaction.act(id.0, &Act::Verdict(verdict))?;
-                let state = transaction.state()?;
-                let review = state.review(id).expect("a verdict removes no review");
-                let entry =
-                    DecidedEntry { id: review.entry, status: state.entry_under(review).status };
-                decided.push(DecidedReview { id, status: review.status, entry });
+                decided.push(DecidedReview::of(transaction.state()?, id)?);
             }
             Ok(Decided { reviews: decided, written: transaction.wrote() })
         })
     }
 }
 
+impl DecidedReview {
+    fn of(state: &State, id: ReviewId) -> Result<Self, Error> {
+        let review = state.review(id).ok_or(Refusal::UnknownReview(id))?;
+        let entry = review.entry().and_then(|id| state.entry(id));
+        let motions = match &review.subject {
+            Subject::Org(all) => all.iter().map(|it| MotionView::summary(state, it)).collect(),
+            _ => Vec::new(),
+        };
+        let entry = entry.map(|entry| DecidedEntry { id: entry.id, status: entry.status });
+        Ok(Self { id, status: review.status, entry, motions })
+    }
+}
+
 /// Nobody should ratify a text that they cannot have read.
-fn check_readable(record: &Record, reviews: &[Review]) -> Result<(), Error> {
-    let texts = record.texts(reviews.iter().map(|review| review.digest))?;
-    let mut to_ratify = reviews.iter().filter(|it| it.question == Question::Ratify);
+fn check_readable(view: &View, reviews: &[Review]) -> Result<(), Error> {
+    let texts = Texts::read(view, reviews.iter().map(|review| review.digest))?;
+    let mut to_ratify = reviews
+        .iter()
+        .filter(|it| it.question() == Question::Ratify && it.status == ReviewStatus::Pending);
     match to_ratify.find(|review| texts.get(review.digest).is_none()) {
         None => Ok(()),
         Some(review) => Err(Error::new(
             Code::MissingReceipt,
             format!("this clone lacks the text that review {} is about", review.id.short()),
-            "Fetch the refs of receipts from the clone that proposed it, or reject it.",
+            "Run `tenet sync` here and in the clone that proposed it, or reject it.",
         )),
     }
 }
 
 impl Render for Decided {
     fn render(&self, page: &mut Page) {
-        for DecidedReview { id, status, entry } in &self.reviews {
-            let (id, entry_id) = (id.short(), entry.id.short());
-            page.line(format!("Review {id} is {status}. Entry {entry_id} is {}.", entry.status));
+        for DecidedReview { id, status, entry, motions } in &self.reviews {
+            let id = id.short();
+            page.line(match entry {
+                Some(it) => {
+                    format!("Review {id} is {status}. Entry {} is {}.", it.id.short(), it.status)
+                }
+                None => format!("Review {id} is {status}: {}.", motions.join(", and ")),
+            });
         }
     }
 }

@@ -1,13 +1,17 @@
 use serde::Serialize;
-use tenet_record::{AgentName, Email, RecordId};
-use tenet_state::{EntryStatus, Outcome, Position, ReviewStatus};
+use tenet_record::{AgentName, Email, RECORD_REF, RecordId};
+use tenet_replica::View;
+use tenet_state::{EntryStatus, Position, Trust};
 
+use super::sync;
 use crate::caller::identity;
+use crate::local::notes::Notes;
 use crate::output::counted;
-use crate::record::Record;
 use crate::{Access, Code, Context, Error, Operation, Page, Render};
 
 /// Show who you are here, what the record holds, and what waits for a verdict
+///
+/// In a clone with no record, it asks the remote whether the team has one.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  tenet status\n  tenet status --json")]
 pub struct Status {}
@@ -19,6 +23,9 @@ pub struct Overview {
     pub email: Option<Email>,
     pub agent: Option<AgentName>,
     pub record: Option<RecordOverview>,
+    /// Whether this clone has none, and the remote or `tenet.toml` says that the team has.
+    pub unfetched: bool,
+    pub notes: usize,
 }
 
 #[derive(Debug, Serialize)]
@@ -27,9 +34,14 @@ pub struct RecordOverview {
     #[serde(rename = "ref")]
     pub ref_name: String,
     pub events: usize,
+    /// Those that the remote is not known to have.
+    pub local_events: usize,
     pub refused_events: usize,
+    /// Those that `tenet verify` would name.
+    pub flawed_events: usize,
     /// Of kinds that this build does not know.
     pub carried_events: usize,
+    pub trust: Trust,
     pub board: Vec<Email>,
     pub entries: EntryCounts,
     pub pending_reviews: usize,
@@ -52,35 +64,41 @@ impl Operation for Status {
             Err(error) if error.code == Code::NoIdentity => None,
             other => Some(other?),
         };
+        let replica = context.replica()?;
+        let record = replica.view()?.ask(|view| Ok::<_, Error>(RecordOverview::of(view)))?;
+        let unfetched = record.is_none()
+            && (replica.pinned.is_some() || sync::remote_has_record(context)? == Some(true));
         Ok(Overview {
             root: context.checkout().root().display().to_string(),
             email,
             agent: context.settings.caller.agent(),
-            record: RecordOverview::of(&Record::read_if_any(context)?),
+            record,
+            unfetched,
+            notes: Notes::read(context)?.all().count(),
         })
     }
 }
 
 impl RecordOverview {
-    fn of(record: &Record) -> Option<Self> {
-        let (state, history) = (record.state(), record.fold.history());
-        let (entries, reviews) = (state.entries(), state.reviews());
-        let entries_with = |status| entries.iter().filter(|entry| entry.status == status).count();
-        let outcomes = || history.iter().map(|step| &step.outcome);
+    fn of(view: &View) -> Option<Self> {
+        let (state, tally) = (view.state(), view.state().tally());
         Some(Self {
             id: state.record()?,
-            ref_name: record.log.ref_name().to_owned(),
-            events: history.len(),
-            refused_events: outcomes().filter(|it| matches!(it, Outcome::Refused(_))).count(),
-            carried_events: outcomes().filter(|it| matches!(it, Outcome::Carried)).count(),
-            board: state.holders(&Position::board()).map(|person| person.email.clone()).collect(),
+            ref_name: RECORD_REF.to_owned(),
+            events: state.events(),
+            local_events: state.events().saturating_sub(view.shared().events),
+            refused_events: tally.refused_events,
+            flawed_events: tally.flawed_events,
+            carried_events: tally.carried_events,
+            trust: state.org().trust(),
+            board: state.org().holders(&Position::board()),
             entries: EntryCounts {
-                ratified: entries_with(EntryStatus::Ratified),
-                proposed: entries_with(EntryStatus::Proposed),
-                declined: entries_with(EntryStatus::Declined),
-                retired: entries_with(EntryStatus::Retired),
+                ratified: tally.entries_that_are(EntryStatus::Ratified),
+                proposed: tally.entries_that_are(EntryStatus::Proposed),
+                declined: tally.entries_that_are(EntryStatus::Declined),
+                retired: tally.entries_that_are(EntryStatus::Retired),
             },
-            pending_reviews: reviews.iter().filter(|it| it.status == ReviewStatus::Pending).count(),
+            pending_reviews: tally.pending_reviews,
         })
     }
 }
@@ -95,17 +113,31 @@ impl Render for Overview {
             Some(agent) => row("You", format!("agent {agent} for {person}")),
             None => row("You", person),
         }
+        if self.notes > 0 {
+            row("Notes", format!("{}, private to this clone (`tenet note list`)", self.notes));
+        }
         let Some(record) = &self.record else {
-            return row("Record", "none in this clone (`tenet init` starts one)".into());
+            let remedy = match self.unfetched {
+                true => "the team has one, and `tenet sync` gets it",
+                false => "`tenet init` starts one",
+            };
+            return row("Record", format!("none in this clone ({remedy})"));
         };
         let events = counted(record.events, "event");
         row("Record", format!("{} at {}, {events}", record.id.short(), record.ref_name));
+        if record.local_events > 0 {
+            row("", format!("{} local (`tenet sync` shares them)", record.local_events));
+        }
+        if record.flawed_events > 0 {
+            row("", format!("{} forged or out of place (`tenet verify`)", record.flawed_events));
+        }
         if record.refused_events > 0 {
             row("", format!("{} refused (`tenet log --refused` says why)", record.refused_events));
         }
         if record.carried_events > 0 {
             row("", format!("{} of kinds that this build does not know", record.carried_events));
         }
+        row("Trust", super::trust::in_words(record.trust).into());
         row("Board", record.board.iter().map(Email::to_string).collect::<Vec<_>>().join(", "));
         let EntryCounts { ratified, proposed, declined, retired } = record.entries;
         let closed = format!("{declined} declined, {retired} retired");

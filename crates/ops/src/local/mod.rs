@@ -1,9 +1,10 @@
-//! What a clone has learnt for itself. It is in no ref, so it is never pushed, and outside the
+//! What a clone keeps for itself. It is in no ref, so it is never pushed, and outside the
 //! cache, because it cannot be made again from the files.
 
 pub(crate) mod briefs;
 pub(crate) mod calibration;
 pub(crate) mod feedback;
+pub(crate) mod notes;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -45,29 +46,40 @@ pub(crate) trait Kept: Serialize + DeserializeOwned + Default {
         context: &Context,
         make: impl FnOnce() -> Result<(Self, T), Error>,
     ) -> Result<T, Error> {
-        let (folder, path) = (folder(context), path::<Self>(context));
-        let lock = || {
-            fs::create_dir_all(&folder)?;
-            let lock = File::create(folder.join("lock"))?;
-            lock.lock().map(|()| lock)
-        };
-        let _lock = lock().map_err(|error| failed("write", &path, error))?;
+        let _lock = lock(context)?;
         let (content, answer) = make()?;
         let bytes =
             serde_json::to_vec(&Stored { format: FORMAT, content }).map_err(Error::internal)?;
-        let write = || {
-            let temporary = path.with_extension("new");
-            let mut file = File::create(&temporary)?;
-            file.write_all(&bytes)?;
-            file.sync_all()?;
-            fs::rename(temporary, &path)?;
-            [&folder, context.checkout().common_dir()]
-                .iter()
-                .try_for_each(|it| File::open(it)?.sync_all())
-        };
-        write().map_err(|error| failed("write", &path, error))?;
+        write(context, &path::<Self>(context), &bytes)?;
         Ok(answer)
     }
+}
+
+/// The turn to write any of the clone's own files.
+fn lock(context: &Context) -> Result<File, Error> {
+    let folder = folder(context);
+    let lock = || {
+        fs::create_dir_all(&folder)?;
+        let lock = File::create(folder.join("lock"))?;
+        lock.lock().map(|()| lock)
+    };
+    lock().map_err(|error| failed("write", &folder, error))
+}
+
+/// Replaces a file whole. It is on disk when this returns.
+fn write(context: &Context, path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let common_dir = context.checkout().common_dir();
+    let mut folders = path.ancestors().skip(1).take_while(|it| it.starts_with(common_dir));
+    let mut write = || {
+        path.parent().map(fs::create_dir_all).transpose()?;
+        let temporary = path.with_extension("new");
+        let mut file = File::create(&temporary)?;
+        file.write_all(bytes)?;
+        file.sync_all()?;
+        fs::rename(temporary, path)?;
+        folders.try_for_each(|it| File::open(it)?.sync_all())
+    };
+    write().map_err(|error| failed("write", path, error))
 }
 
 #[derive(Serialize, Deserialize)]

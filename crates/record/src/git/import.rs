@@ -1,10 +1,14 @@
 //! The input for one `git fast-import`, which writes all the objects of an append and moves no ref.
 
-use super::EVENTS_FILE;
-use super::refs::ReceiptPlace;
+use jiff::Timestamp;
+
+use super::{EVENTS_FILE, receipt_path};
+use crate::{Body, Digest, Revision};
 
 /// Every commit is made on this branch, which is reset before git would write it.
 const SCRATCH: &str = "refs/tenet/import";
+/// Fixed, so that clones with the same receipts have the same commit and nothing to exchange.
+const SHELF_TIME: i64 = 946_684_800;
 
 #[derive(Default)]
 pub(super) struct Import {
@@ -19,25 +23,30 @@ pub(super) struct Imported {
 }
 
 impl Import {
-    pub(super) fn events(&mut self, parent: Option<&str>, events: &[u8]) {
-        self.open_commit("Append events");
+    pub(super) fn events(&mut self, parent: Option<&Revision>, events: &[u8]) {
+        self.open_commit("Append events", Timestamp::now().as_second().max(0));
         if let Some(parent) = parent {
             self.line(&format!("from {parent}\ndeleteall"));
         }
         self.file(EVENTS_FILE, events);
-        self.close_commit(&[EVENTS_FILE]);
+        self.close_commit(&[EVENTS_FILE.to_owned()]);
     }
 
-    /// A commit without parents that holds `tree` and the new receipts.
-    pub(super) fn receipts(&mut self, tree: Option<&str>, receipts: &[(ReceiptPlace, &[u8])]) {
-        self.open_commit("Keep receipts");
+    /// A commit without parents that holds `tree` with these changes.
+    pub(super) fn shelf(&mut self, tree: Option<String>, changes: &[(Digest, Body)]) {
+        self.open_commit("Keep receipts", SHELF_TIME);
         if let Some(tree) = tree {
             self.line(&format!("M 040000 {tree} \"\""));
         }
         let mut written = Vec::new();
-        for (place, body) in receipts {
-            self.file(&place.path, body);
-            written.extend([place.folder.as_str(), place.path.as_str()]);
+        for (digest, body) in changes {
+            let path = receipt_path(digest);
+            match body {
+                Body::New(body) => self.file(&path, body),
+                Body::Stored(blob) => self.line(&format!("M 100644 {} {path}", blob.0)),
+                Body::Removed => self.line(&format!("D {path}")),
+            }
+            written.extend([path[..2].to_owned(), path]);
         }
         self.close_commit(&written);
     }
@@ -47,16 +56,16 @@ impl Import {
         self.stream
     }
 
-    fn open_commit(&mut self, message: &str) {
+    fn open_commit(&mut self, message: &str, seconds: i64) {
         self.commits += 1;
         self.line(&format!("commit {SCRATCH}\nmark :{}", self.commits));
         // Who acted is in the events. A commit is only their container, and may be remade.
-        self.line("committer Tenet <tenet@localhost> now");
+        self.line(&format!("committer Tenet <tenet@localhost> {seconds} +0000"));
         self.data(format!("{message}\n").as_bytes());
     }
 
     /// Has git name each object that it wrote, so that their folders can be synced.
-    fn close_commit(&mut self, written: &[&str]) {
+    fn close_commit(&mut self, written: &[String]) {
         let mark = self.commits;
         self.line(&format!("reset {SCRATCH}\n\nget-mark :{mark}\nls :{mark} \"\""));
         for path in written {
@@ -82,13 +91,14 @@ impl Import {
 }
 
 impl Imported {
-    /// `get-mark` answers with an id alone, and `ls` with `MODE TYPE ID PATH`.
+    /// `get-mark` answers with an id alone, and `ls` with `MODE TYPE ID PATH` or `missing PATH`.
     pub(super) fn parse(output: &[u8]) -> Self {
         let mut imported = Self { commits: Vec::new(), trees_and_blobs: Vec::new() };
         for line in String::from_utf8_lossy(output).lines() {
-            match line.split_whitespace().nth(2) {
-                Some(id) => imported.trees_and_blobs.push(id.to_owned()),
-                None => imported.commits.push(line.to_owned()),
+            match line.split_whitespace().collect::<Vec<_>>()[..] {
+                [id] => imported.commits.push(id.to_owned()),
+                [_, _, id, ..] => imported.trees_and_blobs.push(id.to_owned()),
+                _ => {}
             }
         }
         imported

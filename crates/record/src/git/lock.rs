@@ -1,25 +1,28 @@
 use std::fs::{File, TryLockError};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Stdio;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use tenet_git::Checkout;
+
 use crate::RecordError;
 
 /// Beside the cache folder, not in it: deleting the cache must not let a second writer in.
-const LOCK_FILE: &str = "tenet-writer";
+pub(super) const WRITER: &str = "tenet-writer";
+pub(super) const SYNC: &str = "tenet-sync";
 const PATIENCE: Duration = Duration::from_secs(60);
 const PAUSE: Duration = Duration::from_millis(3);
 
-/// The turn to write. The system takes it back from a process that dies.
-pub(super) struct WriterLock {
+/// The turn to write, or to sync. The system takes it back from a process that dies.
+pub(super) struct Lock {
     file: File,
     path: PathBuf,
 }
 
-impl WriterLock {
-    pub(super) fn wait(common_dir: &Path) -> Result<Self, RecordError> {
-        let path = common_dir.join(LOCK_FILE);
+impl Lock {
+    pub(super) fn wait(checkout: &Checkout, name: &str) -> Result<Self, RecordError> {
+        let path = checkout.common_dir().join(name);
         let failed = |source| RecordError::Write { path: path.clone(), source };
 
         let file = File::options().create(true).append(true).open(&path).map_err(failed)?;

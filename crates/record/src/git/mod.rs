@@ -1,9 +1,10 @@
-//! The log in a repository's refs, read and written by the user's own git.
+//! The record in a repository's refs, read and written by the user's own git.
 
 mod import;
 mod lock;
 mod objects;
 mod refs;
+mod remote;
 mod writer;
 
 use std::collections::BTreeMap;
@@ -11,79 +12,116 @@ use std::collections::BTreeMap;
 use tenet_git::Checkout;
 
 use self::objects::{Object, Objects};
-use self::refs::RefNames;
+pub use self::refs::RECORD_REF;
+pub use self::remote::{FALLBACK_BRANCH, GitRemote};
 use self::writer::GitWriter;
 use crate::{
-    Chain, Digest, Line, Log, MAX_BATCH_BYTES, MAX_RECEIPT_BYTES, RecordError, Revision, Writer,
+    Blob, Commit, Digest, Line, MAX_BATCH_BYTES, MAX_RECEIPT_BYTES, RecordError, Revision, Shelf,
+    Slot, Store, Stretch, Tips, Writer,
 };
 
 const EVENTS_FILE: &str = "events.jsonl";
 
 #[derive(Debug)]
-pub struct GitLog {
+pub struct GitStore {
     checkout: Checkout,
-    names: RefNames,
 }
 
-impl GitLog {
-    /// The log of a repository, which need not have a record yet.
-    pub fn open(checkout: &Checkout) -> Result<Self, RecordError> {
-        Ok(Self { names: RefNames::configured(checkout)?, checkout: checkout.clone() })
+impl GitStore {
+    /// The store of a repository, which need not have a record yet.
+    pub fn new(checkout: &Checkout) -> Self {
+        Self { checkout: checkout.clone() }
     }
 
-    /// The ref that holds the chain.
-    pub fn ref_name(&self) -> &str {
-        &self.names.record
+    /// Has git pack loose objects if they are many, as `git commit` does. It may go on after this
+    /// returns, and a failure costs only room.
+    pub fn tidy(&self) {
+        use std::process::Stdio;
+
+        let mut command = self.checkout.command();
+        command.args(["maintenance", "run", "--auto", "--quiet"]);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status().ok();
     }
 }
 
-impl Log for GitLog {
-    fn read(&self) -> Result<Chain, RecordError> {
-        let record = &self.names.record;
-        let Some(head) = refs::tips(&self.checkout, &[record])?.remove(record) else {
-            return Ok(Chain::default());
-        };
+impl Store for GitStore {
+    fn tips(&self) -> Result<Tips, RecordError> {
+        refs::tips(&self.checkout)
+    }
+
+    fn commits(
+        &self,
+        head: &Revision,
+        is_known: &dyn Fn(&Revision) -> bool,
+    ) -> Result<Stretch, RecordError> {
+        if is_known(head) {
+            return Ok(Stretch { after: Some(head.clone()), commits: Vec::new() });
+        }
         // `git rev-list` would take the edge of a shallow fetch for the start of the record.
         let mut objects = Objects::start(&self.checkout)?;
-        let mut batches = Vec::new();
-        let mut next = Some(head.commit.clone());
-        while let Some(commit) = next {
-            let (parent, batch) = read_commit(&mut objects, &commit)?;
-            batches.push(batch);
-            next = parent;
-        }
-        let lines = batches.iter().rev().flat_map(|batch| Line::split(batch)).collect();
-        Ok(Chain { revision: Some(Revision(head.commit)), lines })
+        Stretch::walk(head, is_known, |revision| read_commit(&mut objects, revision))
     }
 
-    fn receipts(&self, digests: &[Digest]) -> Result<BTreeMap<Digest, Vec<u8>>, RecordError> {
+    fn listing(&self, shelf: &Revision) -> Result<BTreeMap<Digest, Blob>, RecordError> {
+        let listing = self.checkout.run(&["ls-tree", "-r", "--full-tree", &shelf.0])?;
+        let entry = |line: &str| {
+            let (blob, path) = line.strip_prefix("100644 blob ")?.split_once('\t')?;
+            let digest = path.rsplit('/').next()?.parse().ok()?;
+            (path == receipt_path(&digest)).then(|| (digest, Blob(blob.to_owned())))
+        };
+        Ok(String::from_utf8_lossy(&listing).lines().filter_map(entry).collect())
+    }
+
+    fn receipts(
+        &self,
+        tips: &Tips,
+        digests: &[Digest],
+    ) -> Result<BTreeMap<Digest, Vec<u8>>, RecordError> {
+        /// Few enough that the questions fit in a pipe while nobody reads the answers.
+        const AT_ONCE: usize = 24;
+
+        let name = |digest: &Digest| {
+            let shelf = tips.get(&Slot::Shelf(Shelf::of(digest)))?;
+            Some((*digest, format!("{shelf}:{}\n", receipt_path(digest))))
+        };
+        let names: Vec<_> = digests.iter().filter_map(name).collect();
         let mut bodies = BTreeMap::new();
-        if digests.is_empty() {
+        if names.is_empty() {
             return Ok(bodies);
         }
         let mut objects = Objects::start(&self.checkout)?;
-        for digest in digests {
-            let place = self.names.receipt(digest);
-            objects.ask(&format!("{}:{}\n", place.ref_name, place.path))?;
-            if let Object::Found(body) = objects.next(MAX_RECEIPT_BYTES)?
-                && Digest::of(&body) == *digest
-            {
-                bodies.insert(*digest, body);
+        for names in names.chunks(AT_ONCE) {
+            objects.ask(&names.iter().map(|(_, name)| name.as_str()).collect::<String>())?;
+            for (digest, _) in names {
+                if let Object::Found(body) = objects.next(MAX_RECEIPT_BYTES)?
+                    && Digest::of(&body) == *digest
+                {
+                    bodies.insert(*digest, body);
+                }
             }
         }
         Ok(bodies)
     }
 
     fn lock(&self) -> Result<Box<dyn Writer + '_>, RecordError> {
-        Ok(Box::new(GitWriter::wait(self)?))
+        Ok(Box::new(GitWriter::wait(&self.checkout)?))
     }
 }
 
-/// The parent of a commit, and its batch.
+fn receipt_path(digest: &Digest) -> String {
+    let hex = digest.to_string();
+    format!("{}/{hex}", &hex[1..3])
+}
+
+/// The first parent of a commit, and its batch.
 ///
-/// A commit that no writer of ours could have made has its own id for a batch. That is one
-/// malformed line, which every reader refuses alike before it goes on.
-fn read_commit(objects: &mut Objects, id: &str) -> Result<(Option<String>, Vec<u8>), RecordError> {
+/// A commit that no writer of ours could have made, such as a merge, has its own id for a batch.
+/// That is one malformed line, which every reader refuses alike before it goes on.
+fn read_commit(
+    objects: &mut Objects,
+    revision: &Revision,
+) -> Result<(Option<Revision>, Commit), RecordError> {
+    let id = revision.0.as_str();
     let damaged = |what: &str| RecordError::Damaged(format!("commit {id} {what}"));
     objects.ask(&format!("{id}\n{id}:{EVENTS_FILE}\n"))?;
     let Object::Found(commit) = objects.next(MAX_BATCH_BYTES)? else {
@@ -92,23 +130,21 @@ fn read_commit(objects: &mut Objects, id: &str) -> Result<(Option<String>, Vec<u
     let commit = String::from_utf8_lossy(&commit);
     let headers = commit.lines().take_while(|line| !line.is_empty());
     let mut parents = headers.filter_map(|line| line.strip_prefix("parent "));
-    let parent = parents.next().map(str::to_owned);
-    if parents.next().is_some() {
-        return Err(damaged("is a merge, and the record is one line of commits"));
-    }
+    let parent = parents.next().map(|parent| Revision(parent.to_owned()));
     let batch = match objects.next(MAX_BATCH_BYTES)? {
-        Object::Found(batch) => batch,
-        Object::TooLarge => id.into(),
+        Object::Found(batch) if parents.next().is_none() => batch,
+        Object::Found(_) | Object::TooLarge => id.into(),
         Object::Missing => {
             objects.ask(&format!("{id}^{{tree}}\n"))?;
-            let entry = format!(" {EVENTS_FILE}\0");
+            let entry = format!("100644 {EVENTS_FILE}\0");
             match objects.next(MAX_BATCH_BYTES)? {
-                Object::Found(tree) if !String::from_utf8_lossy(&tree).contains(&entry) => {
-                    id.into()
+                Object::Found(tree) if String::from_utf8_lossy(&tree).contains(&entry) => {
+                    return Err(damaged("has lost its events"));
                 }
-                _ => return Err(damaged("has lost its events")),
+                Object::Missing => return Err(damaged("has lost its tree")),
+                _ => id.into(),
             }
         }
     };
-    Ok((parent, batch))
+    Ok((parent, Commit { revision: revision.clone(), lines: Line::split(&batch).collect() }))
 }

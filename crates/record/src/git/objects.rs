@@ -43,7 +43,7 @@ impl Objects {
         self.answers.read_line(&mut header)?;
         let size = match header.split_whitespace().next_back() {
             None => return Err(io::ErrorKind::UnexpectedEof.into()),
-            Some("missing") => return Ok(Object::Missing),
+            Some("missing" | "submodule") => return Ok(Object::Missing),
             Some(size) => size.parse::<u64>().map_err(io::Error::other)?,
         };
         // A newline follows the content.

@@ -1,133 +1,133 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
-use super::GitLog;
+use tenet_git::Checkout;
+
 use super::import::{Import, Imported};
-use super::lock::WriterLock;
-use super::refs::{self, Tips};
-use crate::{Appended, Batch, RecordError, Revision, Writer};
+use super::lock::{Lock, WRITER};
+use super::refs;
+use crate::{Draft, Move, RecordError, Revision, Writer};
 
 /// By default git syncs neither loose objects nor refs, and on macOS never flushes the drive.
-const SETTINGS: [&str; 4] = [
+const SETTINGS: [&str; 5] = [
     "core.fsync=all",
     "core.fsyncMethod=fsync",
     // A live git holds a ref's lock for a moment. One that stands this long was left behind.
     "core.filesRefLockTimeout=1000",
     "reftable.lockTimeout=1000",
+    // A reflog would keep a redacted receipt reachable.
+    "core.logAllRefUpdates=false",
 ];
 
 pub(super) struct GitWriter<'a> {
-    log: &'a GitLog,
-    lock: WriterLock,
+    checkout: &'a Checkout,
+    lock: Lock,
 }
-
-/// A ref, and the commit that it should move to.
-type Move<'a> = (&'a str, &'a str);
 
 impl Writer for GitWriter<'_> {
-    fn append(&mut self, after: Option<&Revision>, batch: &Batch) -> Result<Appended, RecordError> {
-        let names = &self.log.names;
-        let tips = self.tips()?;
-        let head = tips.get(&names.record).map(|tip| tip.commit.as_str());
-        if head != after.map(|revision| revision.0.as_str()) {
-            return Ok(Appended::Moved);
-        }
-
-        let mut shards = BTreeMap::<_, Vec<_>>::new();
-        for (digest, body) in &batch.receipts {
-            let place = names.receipt(digest);
-            shards.entry(place.ref_name.clone()).or_default().push((place, body.as_slice()));
-        }
+    fn write(&mut self, drafts: &[Draft]) -> Result<Vec<Revision>, RecordError> {
+        let mut trees = self.base_trees(drafts)?.into_iter();
         let mut import = Import::default();
-        for (name, receipts) in &shards {
-            import.receipts(tips.get(name).map(|tip| tip.tree.as_str()), receipts);
+        for draft in drafts {
+            match draft {
+                Draft::Events { parent, file } => import.events(*parent, file),
+                Draft::Shelf { base, changes } => {
+                    import.shelf(base.and_then(|_| trees.next()), changes);
+                }
+            }
         }
-        import.events(head, &batch.events);
-        let commits = self.write_objects(import)?;
-
-        let refs = shards.keys().chain([&names.record]).map(String::as_str);
-        let moves: Vec<Move> = refs.zip(commits.iter().map(String::as_str)).collect();
-        assert_eq!(moves.len(), shards.len() + 1, "git names every commit that it imports");
-        // In two steps, so that no crash leaves an event without its receipts.
-        let (receipts, record) = moves.split_at(shards.len());
-        if !receipts.is_empty() && self.move_refs(receipts, &tips)? == Appended::Moved {
-            return Ok(Appended::Moved);
-        }
-        self.move_refs(record, &tips)
-    }
-}
-
-impl<'a> GitWriter<'a> {
-    pub(super) fn wait(log: &'a GitLog) -> Result<Self, RecordError> {
-        Ok(Self { log, lock: WriterLock::wait(log.checkout.common_dir())? })
-    }
-
-    fn tips(&self) -> Result<Tips, RecordError> {
-        refs::tips(&self.log.checkout, &[&self.log.names.record, &self.log.names.receipts])
-    }
-
-    fn write_objects(&self, import: Import) -> Result<Vec<String>, RecordError> {
-        let args = ["fast-import", "--quiet", "--done", "--date-format=now"];
+        let args = ["fast-import", "--quiet", "--done"];
         let imported = Imported::parse(&self.git(&args, &import.finish(), Stdio::piped())?);
         let ids = imported.commits.iter().chain(&imported.trees_and_blobs);
         // Git keeps a small import as loose objects, and a large one as a pack.
         let folders = ids.filter_map(|id| id.get(..2)).chain(["pack", ""]);
-        self.sync_folders(folders.map(|folder| Path::new("objects").join(folder)).collect())?;
-        Ok(imported.commits)
+        let folders = folders.map(|folder| Path::new("objects").join(folder));
+        sync_folders(self.checkout, folders.collect())?;
+        assert_eq!(imported.commits.len(), drafts.len(), "git names every commit that it imports");
+        Ok(imported.commits.into_iter().map(Revision).collect())
     }
 
-    fn move_refs(&self, moves: &[Move], before: &Tips) -> Result<Appended, RecordError> {
-        let script: String = moves
-            .iter()
-            .map(|(name, new)| match before.get(*name) {
-                Some(old) => format!("update {name} {new} {}\n", old.commit),
-                None => format!("create {name} {new}\n"),
+    fn move_refs(&mut self, moves: &[Move]) -> Result<(), RecordError> {
+        let names: Vec<_> = moves.iter().map(|it| refs::name(it.slot)).collect();
+        let script: String = (names.iter().zip(moves))
+            .map(|(name, Move { from, to, .. })| match from {
+                Some(from) => format!("update {name} {to} {from}\n"),
+                None => format!("create {name} {to}\n"),
             })
             .collect();
         let update = || self.git(&["update-ref", "--stdin"], script.as_bytes(), self.lock.share()?);
         if let Err(error) = update() {
-            let now = self.tips()?;
-            if moves.iter().any(|(name, _)| now.get(*name) != before.get(*name)) {
-                return Ok(Appended::Moved);
+            let now = refs::tips(self.checkout)?;
+            if moves.iter().any(|it| now.get(&it.slot) != it.from.as_ref()) {
+                return Err(RecordError::Moved);
             }
-            if !self.clear_ref_locks(moves) {
+            if !self.clear_ref_locks(&names) {
                 return Err(error);
             }
             update()?;
         }
-        let folders = moves.iter().flat_map(|(name, _)| Path::new(name).ancestors().skip(1));
-        self.sync_folders(folders.chain([Path::new("reftable")]).map(Path::to_owned).collect())?;
-        Ok(Appended::Done)
+        let folders = names.iter().flat_map(|name| Path::new(name).ancestors().skip(1));
+        let folders = folders.chain([Path::new("reftable")]).map(Path::to_owned);
+        sync_folders(self.checkout, folders.collect())
+    }
+}
+
+impl<'a> GitWriter<'a> {
+    pub(super) fn wait(checkout: &'a Checkout) -> Result<Self, RecordError> {
+        Ok(Self { checkout, lock: Lock::wait(checkout, WRITER)? })
+    }
+
+    /// The tree of each shelf that a draft starts from.
+    fn base_trees(&self, drafts: &[Draft]) -> Result<Vec<String>, RecordError> {
+        let tree = |draft: &Draft| match draft {
+            Draft::Shelf { base: Some(base), .. } => Some(format!("{base}^{{tree}}")),
+            _ => None,
+        };
+        let names: Vec<_> = drafts.iter().filter_map(tree).collect();
+        if names.is_empty() {
+            return Ok(names);
+        }
+        let args = ["rev-parse"].into_iter().chain(names.iter().map(String::as_str));
+        let trees = self.checkout.run(&args.collect::<Vec<_>>())?;
+        Ok(String::from_utf8_lossy(&trees).lines().map(str::to_owned).collect())
     }
 
     /// Whether there was one. Reftable has a single lock for all refs, which is not ours to clear.
-    fn clear_ref_locks(&self, moves: &[Move]) -> bool {
-        let common_dir = self.log.checkout.common_dir();
-        let locks = moves.iter().map(|(name, _)| common_dir.join(format!("{name}.lock")));
+    fn clear_ref_locks(&self, names: &[String]) -> bool {
+        let locks = names.iter().map(|it| self.checkout.common_dir().join(format!("{it}.lock")));
         locks.filter(|lock| fs::remove_file(lock).is_ok()).count() > 0
     }
 
-    /// Git syncs a file before it renames it into place, but not the folder that records the name.
-    fn sync_folders(&self, folders: BTreeSet<PathBuf>) -> Result<(), RecordError> {
-        use io::ErrorKind::{NotADirectory, NotFound};
-
-        for folder in folders.iter().rev() {
-            let path = self.log.checkout.common_dir().join(folder);
-            match File::open(&path).and_then(|folder| folder.sync_all()) {
-                // Which of them exist depends on how this repository stores refs and objects.
-                Err(error) if matches!(error.kind(), NotFound | NotADirectory) => {}
-                synced => synced.map_err(|source| RecordError::Write { path, source })?,
-            }
-        }
-        Ok(())
-    }
-
     fn git(&self, args: &[&str], input: &[u8], stdout: Stdio) -> Result<Vec<u8>, RecordError> {
-        let mut command = self.log.checkout.command();
-        command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).stdout(stdout);
+        let mut command = durable_git(self.checkout);
+        command.stdout(stdout);
         Ok(tenet_git::finish(command, args, input)?.stdout)
     }
+}
+
+pub(super) fn durable_git(checkout: &Checkout) -> Command {
+    let mut command = checkout.command();
+    command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+    command
+}
+
+/// Git syncs a file before it renames it into place, but not the folder that records the name.
+pub(super) fn sync_folders(
+    checkout: &Checkout,
+    folders: BTreeSet<PathBuf>,
+) -> Result<(), RecordError> {
+    use io::ErrorKind::{NotADirectory, NotFound};
+
+    for folder in folders.iter().rev() {
+        let path = checkout.common_dir().join(folder);
+        match File::open(&path).and_then(|folder| folder.sync_all()) {
+            // Which of them exist depends on how this repository stores refs and objects.
+            Err(error) if matches!(error.kind(), NotFound | NotADirectory) => {}
+            synced => synced.map_err(|source| RecordError::Write { path, source })?,
+        }
+    }
+    Ok(())
 }

@@ -3,7 +3,7 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 use tenet_record::{Actor, Digest, Event, EventId, FORMAT, Line, MAX_EVENT_BYTES, Unreadable};
 
-fn event(body: Value) -> Event<Value> {
+pub(crate) fn event(body: Value) -> Event<Value> {
     Event {
         format: FORMAT,
         rules: 1,
@@ -28,7 +28,8 @@ const CANONICAL: &str = concat!(
 );
 
 fn decode(line: &str) -> (EventId, Result<Event, Unreadable>) {
-    Line::split(line.as_bytes()).next().unwrap().decode()
+    let line = Line::split(line.as_bytes()).next().unwrap();
+    (line.id(), line.decode())
 }
 
 #[test]
@@ -36,7 +37,7 @@ fn the_id_is_the_digest_of_the_canonical_event_whatever_sits_beside_it() {
     let line = Line::encode(&event(json!({"b": 1, "a": "é\n"}))).unwrap();
     assert_eq!(line.bytes(), format!(r#"{{"event":{CANONICAL}}}"#).as_bytes());
     let (id, signed) = decode(&format!(r#"{{"event":{CANONICAL},"signatures":["x"]}}"#));
-    assert_eq!((id, line.decode().0), (EventId(Digest::of(CANONICAL)), id));
+    assert_eq!((id, line.id()), (EventId(Digest::of(CANONICAL)), id));
     assert_eq!(signed.unwrap().kind, "test");
 }
 
@@ -74,7 +75,7 @@ proptest! {
         let body = json!({ key: text });
         let line = Line::encode(&event(body.clone())).unwrap();
         prop_assert_eq!(Line::split(line.bytes()).count(), 1);
-        let read = line.decode().1.unwrap();
+        let read = line.decode().unwrap();
         prop_assert_eq!(serde_json::from_str::<Value>(read.body.get()).unwrap(), body);
     }
 }

@@ -2,27 +2,36 @@
 
 mod git;
 mod lines;
+mod signatures;
 mod stores;
 
-use tenet_record::{Appended, Batch, Line, Log};
+use std::collections::BTreeMap;
+
+use tenet_record::{Batch, Digest, Line, RecordError, Slot, Store, Turn};
 
 /// Stores keep lines without reading them, so any text will do for one.
 fn batch(lines: &str, receipts: &[&str]) -> Batch {
     let mut batch = Batch::default();
-    Line::split(lines.as_bytes()).for_each(|line| batch.push(&line).unwrap());
+    batch.lines.extend(Line::split(lines.as_bytes()));
     for body in receipts {
         batch.file(body.as_bytes()).unwrap();
     }
     batch
 }
 
-fn append(log: &dyn Log, lines: &str, receipts: &[&str]) {
-    let mut writer = log.lock().unwrap();
-    let revision = log.read().unwrap().revision;
-    assert_eq!(writer.append(revision.as_ref(), &batch(lines, receipts)).unwrap(), Appended::Done);
+fn append(store: &dyn Store, lines: &str, receipts: &[&str]) {
+    Turn::wait(store).unwrap().append(&batch(lines, receipts)).unwrap();
 }
 
-fn lines(log: &dyn Log) -> Vec<String> {
-    let lines = log.read().unwrap().lines;
-    lines.iter().map(|line| String::from_utf8_lossy(line.bytes()).into_owned()).collect()
+fn read(store: &dyn Store) -> Result<Vec<String>, RecordError> {
+    let chain = store.commits(&store.tips()?[&Slot::Record], &|_| false)?;
+    Ok(chain.lines().map(|line| String::from_utf8_lossy(line.bytes()).into_owned()).collect())
+}
+
+fn lines(store: &dyn Store) -> Vec<String> {
+    read(store).unwrap()
+}
+
+fn receipts(store: &dyn Store, digests: &[Digest]) -> BTreeMap<Digest, Vec<u8>> {
+    store.receipts(&store.tips().unwrap(), digests).unwrap()
 }

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use tenet_record::{Digest, Email, PersonId, RecordId};
 
 use super::Occasion;
-use crate::{Person, Position, Refusal, State};
+use crate::{Org, Position, Refusal, State};
 
 /// The first event. Its founder holds the board.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,12 +13,12 @@ pub struct Created {
 }
 
 impl Created {
-    pub(crate) fn found(&self, state: &mut State, record: RecordId) -> PersonId {
+    pub(crate) fn found(&self, record: RecordId) -> Org {
         let founder = PersonId::of(record, &self.founder);
-        state.record = Some(record);
-        state.people.insert(founder, Person { email: self.founder.clone() });
-        state.holders.insert(Position::board(), [founder].into());
-        founder
+        let mut org = Org { record: Some(record), ..Org::default() };
+        org.join(founder, &self.founder);
+        org.seat(founder, &Position::board());
+        org
     }
 }
 
@@ -31,11 +31,13 @@ pub struct Joined {
 impl Joined {
     pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
         let person = occasion.author.person;
-        if state.person_id(&self.email) != Some(person) || occasion.entity != person.0 {
+        let derived = state.record().map(|record| PersonId::of(record, &self.email));
+        if derived != Some(person) || occasion.entity != person.0 {
             return Err(Refusal::WrongEntity);
         }
-        // One person may join from two clones.
-        state.people.entry(person).or_insert_with(|| Person { email: self.email.clone() });
+        let mut org = state.org().clone();
+        org.join(person, &self.email);
+        state.put_org(org);
         Ok(())
     }
 }

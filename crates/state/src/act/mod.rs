@@ -1,79 +1,173 @@
 //! The kinds of event. Each `apply` checks everything before it changes anything.
 
+mod dismissal;
 mod membership;
+mod motion;
 mod proposal;
+mod receipt;
+mod recovery;
 mod retirement;
 mod verdict;
 
 use jiff::Timestamp;
-use serde::Serialize;
-use serde_json::from_str;
-use tenet_record::{Digest, EventId};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tenet_record::{Digest, EventId, Signed};
 
+pub use self::dismissal::Dismissal;
 pub use self::membership::{Created, Joined};
+pub use self::motion::{Motion, Motions};
 pub use self::proposal::Proposal;
+pub use self::receipt::{Filing, Hold, Redaction, Release};
+pub use self::recovery::Recovery;
 pub use self::retirement::Retirement;
 pub use self::verdict::Verdict;
-use crate::{Author, Refusal, State};
+use crate::{
+    Author, KeyUse, Known, Refusal, Review, ReviewId, ReviewStatus, State, Subject, Terms,
+};
 
-const CREATED: &str = "record.created";
-const JOINED: &str = "person.joined";
-const PROPOSAL: &str = "entry.proposed";
-const RETIREMENT: &str = "retirement.proposed";
-const VERDICT: &str = "verdict.given";
+macro_rules! acts {
+    ($($kind:literal => $variant:ident($body:ty),)*) => {
+        /// The body of an event of a kind that this build knows.
+        #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        pub enum Act {
+            $($variant($body),)*
+        }
 
-/// The body of an event of a kind that this build knows.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(untagged)]
-pub enum Act {
-    Created(Created),
-    Joined(Joined),
-    Proposal(Box<Proposal>),
-    Retirement(Retirement),
-    Verdict(Verdict),
+        impl Act {
+            pub(crate) const KINDS: &[&str] = &[$($kind),*];
+
+            pub fn kind(&self) -> &'static str {
+                match self {
+                    $(Self::$variant(_) => $kind,)*
+                }
+            }
+
+            pub(crate) fn body(&self) -> serde_json::Result<Value> {
+                match self {
+                    $(Self::$variant(body) => serde_json::to_value(body),)*
+                }
+            }
+
+            /// Absent when the kind is unknown.
+            pub fn decode(kind: &str, body: &str) -> Result<Option<Self>, Refusal> {
+                let act = match kind {
+                    $($kind => serde_json::from_str(body).map(Self::$variant),)*
+                    _ => return Ok(None),
+                };
+                act.map(Some).map_err(|error| Refusal::Malformed(error.to_string()))
+            }
+        }
+    };
 }
 
-/// What the envelope says about an act.
+acts! {
+    "record.created" => Created(Created),
+    "person.joined" => Joined(Joined),
+    "entry.proposed" => Proposal(Box<Proposal>),
+    "retirement.proposed" => Retirement(Retirement),
+    "motions.proposed" => Motions(Motions),
+    "verdict.given" => Verdict(Verdict),
+    "keys.recovered" => Recovery(Recovery),
+    "receipt.filed" => Filing(Filing),
+    "receipt.held" => Hold(Hold),
+    "receipt.released" => Release(Release),
+    "receipt.redacted" => Redaction(Redaction),
+    "event.dismissed" => Dismissal(Dismissal),
+}
+
+/// What the envelope and the signatures say about an act.
 pub(crate) struct Occasion {
     pub(crate) event: EventId,
     pub(crate) entity: Digest,
     pub(crate) author: Author,
     pub(crate) time: Timestamp,
+    pub(crate) signers: Vec<Signed>,
+    /// The strongest enrolled key of the author among them.
+    pub(crate) proof: Option<KeyUse>,
 }
 
 impl Act {
-    pub fn kind(&self) -> &'static str {
+    /// Whether it binds by itself, and so is a person's alone.
+    pub fn is_decision(&self) -> bool {
         match self {
-            Self::Created(_) => CREATED,
-            Self::Joined(_) => JOINED,
-            Self::Proposal(_) => PROPOSAL,
-            Self::Retirement(_) => RETIREMENT,
-            Self::Verdict(_) => VERDICT,
+            Self::Verdict(_) | Self::Recovery(_) | Self::Dismissal(_) => true,
+            Self::Hold(_) | Self::Release(_) | Self::Redaction(_) => true,
+            Self::Created(_) | Self::Joined(_) | Self::Filing(_) => false,
+            Self::Proposal(_) | Self::Retirement(_) | Self::Motions(_) => false,
         }
     }
 
-    /// Absent when the kind is unknown.
-    pub(crate) fn decode(kind: &str, body: &str) -> Result<Option<Self>, Refusal> {
-        let act = match kind {
-            CREATED => from_str(body).map(Self::Created),
-            JOINED => from_str(body).map(Self::Joined),
-            PROPOSAL => from_str(body).map(Self::Proposal),
-            RETIREMENT => from_str(body).map(Self::Retirement),
-            VERDICT => from_str(body).map(Self::Verdict),
-            _ => return Ok(None),
-        };
-        act.map(Some).map_err(|error| Refusal::Malformed(error.to_string()))
+    /// The receipts that come with it.
+    pub fn receipts(&self, entity: Digest) -> Vec<Digest> {
+        match self {
+            Self::Created(_) | Self::Joined(_) | Self::Recovery(_) => Vec::new(),
+            Self::Proposal(it) => {
+                let sources = it.pins.iter().map(|pin| pin.source);
+                [it.text].into_iter().chain(it.because).chain(sources).collect()
+            }
+            Self::Retirement(Retirement { because, .. })
+            | Self::Motions(Motions { because, .. })
+            | Self::Verdict(Verdict { comment: because, .. }) => Vec::from_iter(*because),
+            Self::Filing(_) => vec![entity],
+            Self::Hold(Hold { why })
+            | Self::Release(Release { why, .. })
+            | Self::Redaction(Redaction { why })
+            | Self::Dismissal(Dismissal { why }) => vec![*why],
+        }
+    }
+
+    /// What a person with no key in force must still be able to do. Each has its own check.
+    pub(crate) fn needs_no_enrolled_key(&self, state: &State, occasion: &Occasion) -> bool {
+        match self {
+            Self::Joined(_) | Self::Recovery(_) => true,
+            Self::Motions(motions) => motions.are_about_own_keys(state, occasion.author.person),
+            _ => false,
+        }
     }
 
     /// The rules for every event after the first.
     pub(crate) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
         match self {
             Self::Created(_) => Err(Refusal::AlreadyCreated),
-            Self::Joined(joined) => joined.apply(state, occasion),
-            _ if state.person(occasion.author.person).is_none() => Err(Refusal::UnknownPerson),
-            Self::Proposal(proposal) => proposal.apply(state, occasion),
-            Self::Retirement(retirement) => retirement.apply(state, occasion),
-            Self::Verdict(verdict) => verdict.apply(state, occasion),
+            Self::Joined(act) => act.apply(state, occasion),
+            _ if state.org().person(occasion.author.person).is_none() => {
+                Err(Refusal::UnknownPerson)
+            }
+            Self::Proposal(act) => act.apply(state, occasion),
+            Self::Retirement(act) => act.apply(state, occasion),
+            Self::Motions(act) => act.apply(state, occasion),
+            Self::Verdict(act) => act.apply(state, occasion),
+            Self::Recovery(act) => act.apply(state, occasion),
+            Self::Filing(_) => Ok(()),
+            Self::Hold(act) => act.apply(state, occasion),
+            Self::Release(act) => act.apply(state, occasion),
+            Self::Redaction(act) => act.apply(state, occasion),
+            Self::Dismissal(act) => act.apply(state, occasion),
         }
+    }
+}
+
+impl Occasion {
+    fn open_review(
+        &self,
+        state: &mut State,
+        (subject, digest): (Subject, Digest),
+        because: Option<Digest>,
+        terms: &Terms,
+    ) {
+        state.put_review(&Review {
+            id: ReviewId(self.event.0),
+            subject,
+            digest,
+            because,
+            terms: terms.clone(),
+            author: self.author.clone(),
+            known: if self.proof.is_some() { Known::Signed } else { Known::Claimed },
+            time: self.time,
+            status: ReviewStatus::Pending,
+            verdicts: Vec::new(),
+            order: state.tally().reviews,
+        });
     }
 }

@@ -3,8 +3,8 @@ use tenet_record::Digest;
 
 use super::Occasion;
 use crate::{
-    Class, Entry, EntryId, EntryKind, EntryStatus, Pin, Question, Refusal, Review, ReviewId,
-    ReviewStatus, Scope, State, Terms,
+    Class, Entry, EntryId, EntryKind, EntryStatus, Pin, Refusal, ReviewId, Scope, State, Subject,
+    Terms,
 };
 
 /// Proposes an entry, and opens the review that can ratify it.
@@ -48,48 +48,28 @@ impl Proposal {
             Refusal::Sideways { from, scope, parent }
         })?;
         state.check_terms(&self.review, Class::Knowledge)?;
-        let order = match state.entry(id) {
-            None => state.entries.len(),
-            Some(Entry { status: EntryStatus::Declined | EntryStatus::Retired, order, .. })
+        let (order, earlier_reviews) = match state.entry(id) {
+            None => (state.tally().entries(), Vec::new()),
+            Some(old @ Entry { status: EntryStatus::Declined | EntryStatus::Retired, .. })
                 if self.reopen =>
             {
-                *order
+                (old.order, [old.earlier_reviews, vec![old.review]].concat())
             }
             Some(entry) => return Err(Refusal::EntryExists { entry: id, status: entry.status }),
         };
 
-        let (status, proposal) = (EntryStatus::Proposed, self.clone());
         let review = ReviewId(occasion.event.0);
-        let entry = Entry { id, status, proposal, direction, proposed_in: review, review, order };
-        state.entries.insert(id, entry);
-        open_review(state, occasion, Question::Ratify, self.because, &self.review);
+        state.put_entry(&Entry {
+            id,
+            status: EntryStatus::Proposed,
+            proposal: self.clone(),
+            direction,
+            proposed_in: review,
+            review,
+            earlier_reviews,
+            order,
+        });
+        occasion.open_review(state, (Subject::Ratify(id), self.text), self.because, &self.review);
         Ok(())
     }
-}
-
-/// Opens a review of the entry that is the event's entity.
-pub(super) fn open_review(
-    state: &mut State,
-    occasion: &Occasion,
-    question: Question,
-    because: Option<Digest>,
-    terms: &Terms,
-) {
-    let id = ReviewId(occasion.event.0);
-    let entry = state.entries.get_mut(&EntryId(occasion.entity)).expect("the caller found it");
-    entry.review = id;
-    let review = Review {
-        id,
-        question,
-        entry: entry.id,
-        digest: entry.proposal.text,
-        because,
-        terms: terms.clone(),
-        author: occasion.author.clone(),
-        time: occasion.time,
-        status: ReviewStatus::Pending,
-        verdicts: Vec::new(),
-        order: state.reviews.len(),
-    };
-    state.reviews.insert(id, review);
 }

@@ -2,8 +2,7 @@ use serde::{Deserialize, Serialize};
 use tenet_record::Digest;
 
 use super::Occasion;
-use super::proposal::open_review;
-use crate::{Class, EntryId, EntryStatus, Question, Refusal, State, Terms};
+use crate::{Class, EntryId, EntryStatus, Refusal, ReviewId, State, Subject, Terms};
 
 /// Opens the review that can retire an entry. Until then the entry stays ratified.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,16 +15,19 @@ pub struct Retirement {
 impl Retirement {
     pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
         let id = EntryId(occasion.entity);
-        let entry = state.entry(id).ok_or(Refusal::UnknownEntry(id))?;
+        let mut entry = state.entry(id).ok_or(Refusal::UnknownEntry(id))?;
         if entry.status != EntryStatus::Ratified {
             let (status, review) = (entry.status, entry.review);
             return Err(Refusal::NotRatified { entry: id, status, review });
         }
-        if let Some(review) = state.pending_review(entry) {
+        if let Some(review) = state.pending_review(&entry) {
             return Err(Refusal::UnderReview(review.id));
         }
         state.check_terms(&self.review, Class::Knowledge)?;
-        open_review(state, occasion, Question::Retire, self.because, &self.review);
+        entry.pass_to(ReviewId(occasion.event.0));
+        state.put_entry(&entry);
+        let subject = (Subject::Retire(id), entry.proposal.text);
+        occasion.open_review(state, subject, self.because, &self.review);
         Ok(())
     }
 }

@@ -2,8 +2,10 @@ use serde::{Deserialize, Serialize};
 use tenet_record::Digest;
 
 use super::Occasion;
+use super::motion::carry;
 use crate::{
-    Decision, EntryStatus, Given, Known, Question, Refusal, Review, ReviewId, ReviewStatus, State,
+    Decision, Entry, EntryId, EntryStatus, Given, KeyUse, Known, Receipt, Refusal, Review,
+    ReviewId, ReviewStatus, State, Subject, Trust,
 };
 
 /// A person's answer to the review that is the event's entity.
@@ -20,44 +22,64 @@ pub struct Verdict {
 impl Verdict {
     pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
         let (id, person) = (ReviewId(occasion.entity), occasion.author.person);
-        if occasion.author.agent.is_some() {
-            return Err(Refusal::AgentVerdict);
-        }
-        if self.known != Known::Claimed {
+        let is_signed = occasion.proof == Some(KeyUse::Person);
+        let known = if is_signed { Known::Signed } else { Known::Claimed };
+        if ![known, Known::Claimed].contains(&self.known) {
             return Err(Refusal::Unproven(self.known));
         }
-        let review = state.review(id).ok_or(Refusal::UnknownReview(id))?;
+        let mut review = state.review(id).ok_or(Refusal::UnknownReview(id))?;
+        let (org, signers) = (state.org(), &review.terms.signers);
+        let positions: Vec<_> = signers.iter().filter(|p| org.holds(person, p)).cloned().collect();
+        if positions.is_empty() {
+            let holders = signers.iter().flat_map(|position| org.holders(position)).collect();
+            return Err(Refusal::NotASigner { review: id, holders });
+        }
         if review.status != ReviewStatus::Pending {
             return Err(Refusal::Settled { review: id, status: review.status });
         }
         if review.digest != self.digest {
             return Err(Refusal::WrongDigest(id));
         }
-        let signers = &review.terms.signers;
-        let positions: Vec<_> =
-            signers.iter().filter(|p| state.holds(person, p)).cloned().collect();
-        if positions.is_empty() {
-            let holders = signers.iter().flat_map(|position| state.holders(position));
-            let holders = holders.map(|holder| holder.email.clone()).collect();
-            return Err(Refusal::NotASigner { review: id, holders });
-        }
 
-        let review = state.reviews.get_mut(&id).expect("it was found above");
-        let given = Given { verdict: self.clone(), person, positions, time: occasion.time };
-        review.verdicts.push(given);
+        let (verdict, time) = (self.clone(), occasion.time);
+        review.verdicts.push(Given { verdict, person, known, positions, time });
         review.status = match self.decision {
             Decision::Reject => ReviewStatus::Rejected,
-            Decision::Approve if all_signed(review) => ReviewStatus::Approved,
+            Decision::Approve if all_signed(&review) => ReviewStatus::Approved,
             Decision::Approve => ReviewStatus::Pending,
         };
-        let entry = state.entries.get_mut(&review.entry).expect("a review has its entry");
-        entry.status = match (review.question, review.status) {
-            (Question::Ratify, ReviewStatus::Approved) => EntryStatus::Ratified,
-            (Question::Ratify, ReviewStatus::Rejected) => EntryStatus::Declined,
-            (Question::Retire, ReviewStatus::Approved) => EntryStatus::Retired,
-            _ => entry.status,
-        };
+        match (&review.subject, review.status) {
+            (Subject::Ratify(entry), ReviewStatus::Approved) => {
+                set_status(state, *entry, EntryStatus::Ratified);
+                // The text is the team's from here on, and no longer its proposer's to redact.
+                if let Some(receipt) = state.receipt(review.digest) {
+                    state.put_receipt(&Receipt { owner: None, ..receipt });
+                }
+            }
+            (Subject::Ratify(entry), ReviewStatus::Rejected) => {
+                set_status(state, *entry, EntryStatus::Declined);
+            }
+            (Subject::Retire(entry), ReviewStatus::Approved) => {
+                set_status(state, *entry, EntryStatus::Retired);
+            }
+            (Subject::Org(motions), ReviewStatus::Approved) => {
+                let org = carry(motions, state.org())?;
+                // So that a team cannot lock itself out with a key that nobody can sign with.
+                if org.trust() == Trust::Signed && !is_signed {
+                    return Err(Refusal::NeedsPersonKey);
+                }
+                state.put_org(org);
+            }
+            _ => {}
+        }
+        state.put_review(&review);
         Ok(())
+    }
+}
+
+fn set_status(state: &mut State, id: EntryId, status: EntryStatus) {
+    if let Some(entry) = state.entry(id) {
+        state.put_entry(&Entry { status, ..entry });
     }
 }
 

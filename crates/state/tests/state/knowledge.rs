@@ -1,9 +1,9 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use tenet_state::Decision::{Approve, Reject};
-use tenet_state::{EntryStatus, Fold, Question, Refusal, ReviewStatus, State};
+use tenet_state::{EntryStatus, Question, Refusal, ReviewStatus};
 
-use crate::team::Team;
+use crate::team::{Team, fold};
 
 #[test]
 fn only_a_person_on_the_board_ratifies_and_only_once() {
@@ -59,8 +59,8 @@ proptest! {
         let mut team = Team::new();
         for (action, who, text) in moves {
             let who = ["alice", "alice", "alice+agent", "bob"][who];
-            let before = team.fold.state().clone();
-            let review = before.entries().get(text).map(|entry| entry.review);
+            let before = team.fold.digest();
+            let review = team.fold.state().entries().get(text).map(|entry| entry.review);
             let text = ["oak", "ash", "elm"][text];
             let done = match (action, review) {
                 (0, _) => team.retire(who, text).map(drop),
@@ -68,18 +68,15 @@ proptest! {
                 (3, Some(review)) => team.decide(who, review, Reject),
                 _ => team.propose(who, text, true).map(drop),
             };
-            prop_assert_eq!(done.is_err(), *team.fold.state() == before);
+            prop_assert_eq!(done.is_err(), team.fold.digest() == before);
         }
         let state = team.fold.state();
-        let read = Fold::of(&team.lines).unwrap();
-        prop_assert_eq!(read.state(), state);
-        let copy: State = serde_json::from_slice(&serde_json::to_vec(state).unwrap()).unwrap();
-        prop_assert_eq!(&copy, state);
+        prop_assert_eq!(fold(&team.lines).unwrap().digest(), team.fold.digest());
 
-        let alice = state.person_id(&"alice".parse().unwrap()).unwrap();
+        let alice = team.person("alice");
         for entry in state.entries().iter().filter(|entry| entry.status == EntryStatus::Ratified) {
             let mut reviews = state.reviews().into_iter();
-            let last = reviews.rfind(|it| it.entry == entry.id && it.question == Question::Ratify);
+            let last = reviews.rfind(|it| it.entry() == Some(entry.id) && it.question() == Question::Ratify);
             let last = last.unwrap();
             prop_assert_eq!(last.status, ReviewStatus::Approved);
             prop_assert_eq!(last.verdicts[0].person, alice);

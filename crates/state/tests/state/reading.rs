@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 use tenet_record::{Digest, Line};
-use tenet_state::{Decision, EntryStatus, Fold, Halt, Outcome};
+use tenet_state::{Act, Decision, Dismissal, EntryStatus, Fold, Halt, Outcome};
 
-use crate::team::Team;
+use crate::team::{Team, fold};
 
 fn proposed() -> Team {
     let mut team = Team::new();
@@ -21,18 +21,19 @@ fn approved() -> Team {
 
 #[track_caller]
 fn check_refused(team: &Team, pointer: &str, value: Value, reason: &str) {
-    let fold = team.with_last(&[(pointer, value)]).unwrap();
-    let Outcome::Refused(refusal) = &fold.history().last().unwrap().outcome else {
-        panic!("{pointer} was not refused");
-    };
+    let (mut forged, before) =
+        (team.with_last(&[(pointer, value)]), &team.lines[..team.lines.len() - 1]);
+    let (mut read, before) = (fold(before).unwrap(), fold(before).unwrap());
+    let refusal = read.read(&forged.pop().unwrap()).unwrap().expect(pointer);
     assert!(refusal.to_string().contains(reason), "{pointer}: {refusal}");
-    assert_eq!(fold.state(), Fold::of(&team.lines[..team.lines.len() - 1]).unwrap().state());
+    let [now, then] = [read, before].map(|it| (it.state().entries(), it.state().reviews()));
+    assert_eq!(now, then);
 }
 
 #[test]
 fn a_forged_verdict_is_refused_and_changes_nothing() {
     let (team, other) = (approved(), json!(Digest::of("other")));
-    let bob = team.fold.state().person_id(&"bob".parse().unwrap());
+    let bob = team.person("bob");
     check_refused(&team, "/actor/person", json!(bob), "only alice can decide");
     check_refused(&team, "/actor/agent", json!("helper"), "only a person");
     check_refused(&team, "/body/digest", other.clone(), "another digest");
@@ -57,23 +58,50 @@ fn the_fold_goes_on_after_a_malformed_or_repeated_line() {
     let mut lines = approved().lines;
     lines.insert(3, lines[2].clone());
     lines.splice(3..3, Line::split(b"{\"event\":\n\xff\xfe\n{\"event\":[]}"));
-    let fold = Fold::of(&lines).unwrap();
-    let refused = fold.history().iter().filter(|step| matches!(step.outcome, Outcome::Refused(_)));
-    assert_eq!((refused.count(), fold.state().entries()[0].status), (4, EntryStatus::Ratified));
+    let read = fold(&lines).unwrap();
+    let (tally, entries) = (read.state().tally(), read.state().entries());
+    assert_eq!((tally.refused_events, tally.flawed_events), (4, 4));
+    assert_eq!(entries[0].status, EntryStatus::Ratified);
 }
 
 #[test]
 fn an_unknown_kind_is_carried_unless_it_is_critical() {
     let (team, kind) = (proposed(), ("/kind", json!("task.created")));
-    let fold = team.with_last(&[kind.clone(), ("/critical", json!(false))]).unwrap();
-    assert_eq!(fold.history().last().unwrap().outcome, Outcome::Carried);
+    let read = fold(&team.with_last(&[kind.clone(), ("/critical", json!(false))])).unwrap();
+    assert_eq!(read.state().step(2).unwrap().outcome, Outcome::Carried);
     for change in [kind, ("/rules", json!(2)), ("/format", json!(2))] {
-        assert!(matches!(team.with_last(&[change]), Err(Halt::Upgrade { .. })));
+        assert!(matches!(fold(&team.with_last(&[change])), Err(Halt::Upgrade { .. })));
     }
 }
 
 #[test]
+fn what_follows_an_event_of_the_future_counts_once_the_board_dismisses_it() {
+    let mut team = approved();
+    let future: Vec<_> =
+        Line::split(b"{\"event\":{\"format\":2}}\n{\"event\":{\"format\":3}}").collect();
+    team.lines.splice(2..2, future.clone());
+    team.fold = Fold::default();
+    team.lines.iter().for_each(|line| _ = team.fold.read(line).unwrap());
+    assert!(team.fold.check_decided().is_err() && team.fold.state().entries().is_empty());
+
+    let dismissal = Act::Dismissal(Dismissal { why: Digest::of("junk") });
+    team.act("alice", Some(future[0].id().0), dismissal).unwrap();
+    team.lines.push(future[0].clone());
+    let read = fold(&team.lines).unwrap();
+    assert_eq!((read.state().ratified().len(), read.state().tally().refused_events), (1, 3));
+}
+
+#[test]
+fn an_event_that_was_written_after_other_history_has_a_flaw() {
+    for pointer in ["/base", "/prev"] {
+        let read = fold(&approved().with_last(&[(pointer, json!(Digest::of("other")))])).unwrap();
+        assert_eq!(read.state().flawed_places(), [3], "{pointer}");
+    }
+    assert!(approved().fold.state().flawed_places().is_empty());
+}
+
+#[test]
 fn a_chain_without_its_first_event_is_no_record() {
-    assert_eq!(Fold::of(&proposed().lines[1..]).unwrap_err(), Halt::NotARecord);
-    assert_eq!(Fold::of(&Line::split(b"hello").collect::<Vec<_>>()).unwrap_err(), Halt::NotARecord);
+    assert_eq!(fold(&proposed().lines[1..]).err(), Some(Halt::NotARecord));
+    assert_eq!(fold(&Line::split(b"hello").collect::<Vec<_>>()).err(), Some(Halt::NotARecord));
 }

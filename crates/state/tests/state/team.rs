@@ -1,12 +1,26 @@
 use serde_json::Value;
-use tenet_record::{Actor, AgentName, Digest, Line, canonical};
+use tenet_record::testing::TestKey;
+use tenet_record::{
+    Actor, AgentName, Digest, KeyId, Line, PersonId, Signed, Signer, canonical, sign,
+};
 use tenet_state::*;
 
-/// A record that alice founded and bob joined. `alice+agent` is an agent of hers.
+/// A record that alice founded and bob joined. `alice+agent` is an agent of hers, and
+/// `alice by k1 k2` is alice with the signatures of those keys.
 #[derive(Clone, Default)]
 pub(crate) struct Team {
     pub(crate) fold: Fold,
     pub(crate) lines: Vec<Line>,
+}
+
+pub(crate) fn fold(lines: &[Line]) -> Result<Fold, Halt> {
+    let mut fold = Fold::default();
+    lines.iter().try_for_each(|line| fold.read(line).map(drop))?;
+    fold.check_decided().map(|()| fold)
+}
+
+pub(crate) fn key(name: &str) -> KeyId {
+    TestKey::named(name).key().clone()
 }
 
 pub(crate) fn scope(text: &str) -> Scope {
@@ -32,27 +46,54 @@ impl Team {
         let created = Created { nonce: Digest::of("nonce"), founder: "alice".parse().unwrap() };
         team.act("alice", None, Act::Created(created)).unwrap();
         let email = "bob".parse().unwrap();
-        let bob = team.fold.state().person_id(&email).unwrap();
+        let bob = team.person("bob");
         team.act("bob", Some(bob.0), Act::Joined(Joined { email })).unwrap();
         team
     }
 
-    fn act(&mut self, who: &str, entity: Option<Digest>, act: Act) -> Result<Digest, Refusal> {
+    pub(crate) fn person(&self, email: &str) -> PersonId {
+        self.fold.state().org().person_id(&email.parse().unwrap()).unwrap()
+    }
+
+    pub(crate) fn act(
+        &mut self,
+        who: &str,
+        entity: Option<Digest>,
+        act: Act,
+    ) -> Result<Digest, Refusal> {
+        let (who, keys) = who.split_once(" by ").unwrap_or((who, ""));
+        let keys: Vec<_> = keys.split_whitespace().map(TestKey::named).collect();
         let (email, agent) = who.split_once('+').map_or((who, None), |(a, b)| (a, Some(b)));
-        let person = self.fold.state().person_id(&email.parse().unwrap());
+        let person = self.fold.state().org().person_id(&email.parse().unwrap());
+        let signed = |key: &TestKey| Signed { key: key.key().clone(), is_untouched: false };
         let stamp = Stamp {
             actor: Actor { person, agent: agent.map(AgentName::nearest) },
             time: jiff::Timestamp::UNIX_EPOCH,
             request: self.lines.len().to_string().parse().unwrap(),
+            shared: Mark::default(),
+            signers: keys.iter().map(signed).collect(),
         };
         match self.fold.write(stamp, entity, &act) {
-            Ok((id, line)) => {
-                self.lines.push(line);
-                Ok(id.0)
+            Ok(line) => {
+                let keys: Vec<_> = keys.iter().map(|key| key as &dyn Signer).collect();
+                self.lines.extend(sign(std::slice::from_ref(&line), &keys).unwrap());
+                Ok(line.id().0)
             }
             Err(WriteError::Refused(refusal)) => Err(refusal),
             Err(other) => panic!("{other}"),
         }
+    }
+
+    pub(crate) fn ask(&mut self, who: &str, motions: &[Motion]) -> Result<ReviewId, Refusal> {
+        let (review, digest) = (self.fold.state().terms(Class::Org), Motions::digest(motions).ok());
+        let act = Act::Motions(Motions { motions: motions.to_vec(), because: None, review });
+        self.act(who, digest, act).map(ReviewId)
+    }
+
+    /// Asked and approved by one person.
+    pub(crate) fn carry(&mut self, who: &str, motions: &[Motion]) -> Result<(), Refusal> {
+        let review = self.ask(who, motions)?;
+        self.decide(who, review, Decision::Approve)
     }
 
     pub(crate) fn propose(
@@ -96,15 +137,15 @@ impl Team {
         self.fold.state().entry(entry(text)).unwrap().status
     }
 
-    /// Reads the record with one field of its last event set, as another program might write it.
-    pub(crate) fn with_last(&self, changes: &[(&str, Value)]) -> Result<Fold, Halt> {
+    /// The lines, with some fields of the last event set as another program might write them.
+    pub(crate) fn with_last(&self, changes: &[(&str, Value)]) -> Vec<Line> {
         let mut lines = self.lines.clone();
         let mut line: Value = serde_json::from_slice(lines.pop().unwrap().bytes()).unwrap();
         for (pointer, value) in changes {
             *line["event"].pointer_mut(pointer).unwrap() = value.clone();
         }
         lines.extend(Line::split(&canonical(&line).unwrap()));
-        Fold::of(&lines)
+        lines
     }
 }
 

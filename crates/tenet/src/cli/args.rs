@@ -2,8 +2,9 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueHint};
 use tenet_ops::commands::{
-    brief, calibrate, embeddings, export, find, grep, history, impact, index, init, knowledge,
-    learn, log, map, outline, predict, remember, review, scip, show, status, trace,
+    brief, calibrate, dismiss, embeddings, export, find, grep, history, impact, import, index,
+    init, knowledge, learn, log, map, note, org, outline, predict, receipt, remember, review, scip,
+    show, status, sync, trace, trust, verify,
 };
 
 use super::completions::Completions;
@@ -48,7 +49,7 @@ pub(super) enum Command {
     Predict(predict::Predict),
     Learn(learn::Learn),
     Calibrate(calibrate::Calibrate),
-    /// Write the code graph for another program
+    /// Write the code graph or the record for another program
     #[command(after_help = "Examples:\n  tenet export calls\n  tenet export mermaid --at src")]
     Export {
         #[command(subcommand)]
@@ -74,6 +75,41 @@ pub(super) enum Command {
         #[command(subcommand)]
         command: Option<Knowledge>,
     },
+    /// List, forget or propose this clone's private notes
+    ///
+    /// `tenet remember --private` writes one. Alone, this lists them.
+    #[command(after_help = "Examples:\n  tenet note list\n  tenet note propose 8c1d")]
+    Note {
+        #[command(subcommand)]
+        command: Option<Note>,
+    },
+    Sync(sync::Sync),
+    Import(import::Import),
+    /// See who is in the record, and propose changes of seats and emails
+    ///
+    /// Alone, this shows the people.
+    #[command(after_help = "Examples:\n  tenet org\n  tenet org seat board bob@example.com")]
+    Org {
+        #[command(subcommand)]
+        command: Option<Org>,
+    },
+    /// Sign events with SSH keys, and require that everyone does
+    ///
+    /// Alone, this shows the level of trust and the keys.
+    #[command(after_help = "Examples:\n  tenet trust enrol --key ~/.ssh/id_ed25519\n  \
+        tenet trust require-signatures")]
+    Trust {
+        #[command(subcommand)]
+        command: Option<Trust>,
+    },
+    /// Keep, read and erase the bodies that the record names by digest
+    #[command(after_help = "Examples:\n  tenet receipt file audit.txt\n  tenet receipt show 9d1a")]
+    Receipt {
+        #[command(subcommand)]
+        command: Receipt,
+    },
+    Verify(verify::Verify),
+    Dismiss(dismiss::Dismiss),
     /// Import a compiler's index, whose edges then win
     #[command(after_help = "Example:\n  tenet scip import index.scip")]
     Scip {
@@ -105,6 +141,44 @@ pub(super) enum Knowledge {
     List(knowledge::List),
     Show(knowledge::Show),
     Retire(knowledge::Retire),
+}
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Note {
+    List(note::List),
+    Forget(note::Forget),
+    Propose(note::Propose),
+}
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Org {
+    Show(org::Show),
+    Seat(org::Seat),
+    Vacate(org::Vacate),
+    AddEmail(org::AddEmail),
+    RemoveEmail(org::RemoveEmail),
+}
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Trust {
+    Show(trust::Show),
+    #[command(alias = "enroll")]
+    Enrol(trust::Enrol),
+    Rotate(trust::Rotate),
+    Revoke(trust::Revoke),
+    Recover(trust::Recover),
+    RequireSignatures(trust::RequireSignatures),
+    AllowUnsigned(trust::AllowUnsigned),
+}
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Receipt {
+    File(receipt::File),
+    List(receipt::List),
+    Show(receipt::Show),
+    Hold(receipt::Hold),
+    Release(receipt::Release),
+    Redact(receipt::Redact),
 }
 
 #[derive(Debug, Subcommand)]

@@ -5,13 +5,17 @@ mod terminal;
 mod usage;
 mod walk;
 
+use std::cell::Cell;
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
-use tenet_ops::commands::{export, knowledge, review};
+use tenet_ops::commands::{export, knowledge, note, org, review, trust};
 use tenet_ops::{Caller, Context, Error, Fault, Operation, Settings, to_json};
 
-use self::args::{Arguments, Command, Embeddings, Knowledge, Review, Scip};
+use self::args::{
+    Arguments, Command, Embeddings, Knowledge, Note, Org, Receipt, Review, Scip, Trust,
+};
 use self::terminal::Terminal;
 
 pub(crate) fn main() -> ExitCode {
@@ -23,22 +27,31 @@ pub(crate) fn main() -> ExitCode {
         }
         Err(error) => {
             let terminal = Terminal::new(usage::asks_for_json());
-            let outcome = usage::explain(&error, &terminal);
+            let outcome = usage::explain(&error, &terminal).map(|()| None);
             (terminal, outcome)
         }
     };
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
-    terminal.report(&error);
-    ExitCode::from(match error.fault() {
+    let outcome = outcome.inspect_err(|error| terminal.report(error));
+    let Some(fault) = outcome.unwrap_or_else(|error| Some(error.fault())) else {
+        return ExitCode::SUCCESS;
+    };
+    ExitCode::from(match fault {
         Fault::Refused => 1,
         Fault::Input => 2,
         Fault::Environment => 3,
     })
 }
 
-fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Error> {
+/// It gives a fault when a check has answered, and found something.
+fn run(arguments: Arguments, terminal: &Terminal) -> Result<Option<Fault>, Error> {
     let folder = arguments.folder.clone().unwrap_or_else(|| ".".into());
-    let cli = Cli { terminal, settings: Settings::new(folder, Caller::from_environment()) };
+    let settings = Settings::new(folder, Caller::from_environment());
+    let cli = Cli { terminal, settings, found: Cell::new(None) };
+    dispatch(arguments, &cli).map(|()| cli.found.get())
+}
+
+fn dispatch(arguments: Arguments, cli: &Cli) -> Result<(), Error> {
+    let terminal = cli.terminal;
     match arguments.command {
         Command::Brief(request) => cli.answer(request),
         Command::Find(request) => cli.answer(request),
@@ -58,7 +71,7 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Error> {
         Command::Remember(request) => cli.answer(request),
         Command::Review { command } => match command {
             None if terminal.is_interactive() && cli.settings.caller == Caller::Person => {
-                walk::through_queue(&cli)
+                walk::through_queue(cli)
             }
             None => cli.answer(review::List::default()),
             Some(Review::List(request)) => cli.answer(request),
@@ -72,6 +85,43 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Error> {
             Some(Knowledge::Show(request)) => cli.answer(request),
             Some(Knowledge::Retire(request)) => cli.answer(request),
         },
+        Command::Note { command } => match command.unwrap_or(Note::List(note::List {})) {
+            Note::List(request) => cli.answer(request),
+            Note::Forget(request) => cli.answer(request),
+            Note::Propose(request) => cli.answer(request),
+        },
+        Command::Sync(request) => cli.answer(request),
+        Command::Import(request) => cli.answer(request),
+        Command::Org { command } => match command.unwrap_or(Org::Show(org::Show {})) {
+            Org::Show(request) => cli.answer(request),
+            Org::Seat(request) => cli.answer(request),
+            Org::Vacate(request) => cli.answer(request),
+            Org::AddEmail(request) => cli.answer(request),
+            Org::RemoveEmail(request) => cli.answer(request),
+        },
+        Command::Trust { command } => match command.unwrap_or(Trust::Show(trust::Show {})) {
+            Trust::Show(request) => cli.answer(request),
+            Trust::Enrol(request) => cli.answer(request),
+            Trust::Rotate(request) => cli.answer(request),
+            Trust::Revoke(request) => cli.answer(request),
+            Trust::Recover(request) => cli.answer(request),
+            Trust::RequireSignatures(request) => cli.answer(request),
+            Trust::AllowUnsigned(request) => cli.answer(request),
+        },
+        Command::Receipt { command } => match command {
+            Receipt::File(request) => cli.answer(request),
+            Receipt::List(request) => cli.answer(request),
+            Receipt::Show(request) if request.raw && !terminal.json => {
+                let shown = cli.perform(request)?;
+                terminal.stream(|output| output.write_all(&shown.body))
+            }
+            Receipt::Show(request) => cli.answer(request),
+            Receipt::Hold(request) => cli.answer(request),
+            Receipt::Release(request) => cli.answer(request),
+            Receipt::Redact(request) => cli.answer(request),
+        },
+        Command::Verify(request) => cli.answer(request),
+        Command::Dismiss(request) => cli.answer(request),
         Command::Scip { command } => match command {
             Scip::Import(request) => cli.answer(request),
             Scip::Status(request) => cli.answer(request),
@@ -98,6 +148,7 @@ fn run(arguments: Arguments, terminal: &Terminal) -> Result<(), Error> {
 struct Cli<'a> {
     terminal: &'a Terminal,
     settings: Settings,
+    found: Cell<Option<Fault>>,
 }
 
 impl Cli<'_> {
@@ -120,7 +171,9 @@ impl Cli<'_> {
         self.terminal.write(&(to_json(&drawing)? + "\n"))
     }
 
-    fn answer(&self, request: impl Operation) -> Result<(), Error> {
-        self.terminal.print(&self.perform(request)?)
+    fn answer<O: Operation>(&self, request: O) -> Result<(), Error> {
+        let answer = self.perform(request)?;
+        self.found.set(O::finding(&answer).map(Error::fault));
+        self.terminal.print(&answer)
     }
 }

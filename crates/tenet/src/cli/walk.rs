@@ -4,10 +4,13 @@ use std::io;
 
 use tenet_ops::commands::review::{Approve, List, Reject, Verdicts};
 use tenet_ops::views::ReviewView;
-use tenet_ops::{Code, Error, Fault};
+use tenet_ops::{Code, Error, Fault, Writing};
 
 use super::Cli;
 use super::keys::Keys;
+
+/// After these, another key may still decide the review.
+const RETRIED: [Code; 3] = [Code::MissingReceipt, Code::Secret, Code::Refused];
 
 enum Turn {
     Decided,
@@ -42,7 +45,7 @@ fn ask(cli: &Cli, review: &ReviewView, position: &str) -> Result<Turn, Error> {
             &format!("\n{position}  [a]pprove  [r]eject  [c]omment  [s]kip  [q]uit "),
         )?;
         let ids = vec![review.id.to_string()];
-        let verdicts = Verdicts { ids, comment: comment.clone(), request: None };
+        let verdicts = Verdicts { ids, comment: comment.clone(), writing: Writing::default() };
         let given = match key {
             'a' => cli.answer(Approve { verdicts }),
             'r' => cli.answer(Reject { verdicts }),
@@ -59,7 +62,7 @@ fn ask(cli: &Cli, review: &ReviewView, position: &str) -> Result<Turn, Error> {
                 cli.terminal.report(&error);
                 return Ok(Turn::Skipped);
             }
-            Err(error) if error.fault() == Fault::Input || error.code == Code::MissingReceipt => {
+            Err(error) if error.fault() == Fault::Input || RETRIED.contains(&error.code) => {
                 cli.terminal.report(&error);
             }
             Err(error) => return Err(error),

@@ -7,7 +7,7 @@ use tenet_search::Advice;
 
 use crate::commands::find::{advice_in_words, label, render_why};
 use crate::spot::doubt;
-use crate::views::EntryView;
+use crate::views::{EntryView, NoteView};
 use crate::{Error, Page, Render, Spot, Style};
 
 #[derive(Debug, Serialize)]
@@ -24,7 +24,7 @@ pub struct Briefing {
 pub struct Content {
     pub advice: Advice,
     pub knowledge: Vec<Known>,
-    pub notes: Vec<Note>,
+    pub notes: Vec<NoteView>,
     pub code: Vec<CodeItem>,
     pub neighbours: Vec<Neighbour>,
     pub tests: Vec<Test>,
@@ -39,12 +39,6 @@ pub struct Known {
     pub entry: EntryView,
     /// Empty unless an explanation was asked for.
     pub why: Vec<String>,
-}
-
-/// A text that is private to one clone. No command writes one, so a brief's list is empty.
-#[derive(Debug, Serialize)]
-pub struct Note {
-    pub text: String,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -113,7 +107,7 @@ impl Briefing {
 
 impl Render for Briefing {
     fn render(&self, page: &mut Page) {
-        let Content { advice, knowledge, code, neighbours, tests, gaps, .. } = &self.content;
+        let Content { advice, knowledge, notes, code, neighbours, tests, gaps, .. } = &self.content;
         let (id, advice) = (self.digest.short(), advice_in_words(*advice));
         page.styled(Style::Aside, format!("Brief {id}. Advice: {advice}"));
         let heading = |page: &mut Page, text: &str, count: usize| {
@@ -124,6 +118,8 @@ impl Render for Briefing {
         };
         heading(page, "# Knowledge that the team has ratified", knowledge.len());
         knowledge.iter().for_each(|known| known.render(page));
+        heading(page, "# Private notes of this clone, which nobody has ratified", notes.len());
+        notes.iter().for_each(|note| note.render(page));
         heading(page, "# Code that matches the task, best first", code.len());
         for (index, item) in code.iter().enumerate() {
             if index > 0 {

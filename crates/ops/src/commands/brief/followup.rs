@@ -7,6 +7,7 @@ use tenet_graph::{FileId, Index};
 use super::answer::{Content, Known, Neighbour, Test};
 use super::pack::Material;
 use crate::local::briefs::{Given, Handed};
+use crate::views::NoteView;
 
 /// A chain of follow-ups starts afresh past this many.
 const MAX_HANDED: usize = 50_000;
@@ -33,6 +34,10 @@ impl Known {
     }
 }
 
+fn of_note(note: &NoteView) -> u64 {
+    Handed::fingerprint(&[&note.id.to_string(), note.freshness.remark()])
+}
+
 impl Neighbour {
     fn fingerprint(&self) -> u64 {
         Handed::fingerprint(&[&self.spot.scope(), &self.signature])
@@ -48,12 +53,13 @@ impl Test {
 /// The code is already without its old lines.
 pub(super) fn keep_new(material: &mut Material, earlier: &Given) {
     material.entries.retain(|it| !earlier.handed.has(it.fingerprint()));
+    material.notes.retain(|it| !earlier.handed.has(of_note(it)));
     material.neighbours.retain(|it| !earlier.handed.has(it.fingerprint()));
     material.tests.retain(|it| !earlier.handed.has(it.fingerprint()));
     let id = earlier.digest.short();
     material.gaps.insert(
         0,
-        match material.entries.len() + material.code.candidates.len() {
+        match material.entries.len() + material.notes.len() + material.code.candidates.len() {
             0 => format!("Nothing is new since brief {id}."),
             _ => format!("What brief {id} had is left out."),
         },
@@ -65,6 +71,7 @@ pub(super) fn handed(content: &Content, mut before: Handed) -> Handed {
         before.0.clear();
     }
     before.0.extend(content.knowledge.iter().map(Known::fingerprint));
+    before.0.extend(content.notes.iter().map(of_note));
     before.0.extend(content.code.iter().flat_map(|item| &item.fingerprints));
     before.0.extend(content.neighbours.iter().map(Neighbour::fingerprint));
     before.0.extend(content.tests.iter().map(Test::fingerprint));

@@ -1,30 +1,29 @@
 use tenet_graph::Index;
+use tenet_replica::View;
 use tenet_search::{TextScore, rank_texts};
-use tenet_state::{Entry, EntryStatus, Place, Scope};
+use tenet_state::{Entry, Place, Scope};
 
 use super::answer::Known;
 use super::code::Wish;
 use crate::aids::Aids;
-use crate::freshness::Comparison;
-use crate::record::Record;
-use crate::views::EntryView;
+use crate::freshness::{Comparison, pins_of};
+use crate::local::notes::Notes;
+use crate::record::Texts;
+use crate::views::{EntryView, NoteView};
 use crate::{Context, Error};
 
 /// The ratified entries that cover one of `places`, in order of rank.
 pub(super) fn covering(
     context: &Context,
     index: &Index,
-    record: &Record,
+    view: &View,
     places: &[Place],
     wish: &Wish,
     aids: &Aids,
 ) -> Result<Vec<Known>, Error> {
-    let mut entries = record.state().entries();
-    entries.retain(|entry| {
-        entry.status == EntryStatus::Ratified && places.iter().any(entry.proposal.scope.coverage())
-    });
-    let texts = record.texts(entries.iter().map(|entry| entry.proposal.text))?;
-    let comparison = Comparison::in_index(context, index, &entries);
+    let entries = view.state().covering(places);
+    let texts = Texts::read(view, entries.iter().map(|entry| entry.proposal.text))?;
+    let comparison = Comparison::in_index(context, index, &pins_of(&entries));
     let views: Vec<_> = entries.iter().map(|it| EntryView::new(it, &texts, &comparison)).collect();
 
     let words = |it: &EntryView| format!("{} {}", it.text.as_deref().unwrap_or_default(), it.scope);
@@ -32,7 +31,7 @@ pub(super) fn covering(
     let words: Vec<_> = words.iter().map(String::as_str).collect();
     let bare: Vec<_> = views.iter().map(|it| it.text.as_deref().unwrap_or_default()).collect();
     let scores = rank_texts(wish.query, &words, &aids.likeness(&bare));
-    let mut ranked: Vec<_> = views.into_iter().zip(scores).zip(entries).collect();
+    let mut ranked: Vec<_> = views.into_iter().zip(scores).zip(&entries).collect();
     // Among equals the narrower scope says more, and then the older entry stays ahead.
     let depth =
         |entry: &Entry| std::iter::successors(entry.proposal.scope.parent(), Scope::parent).count();
@@ -45,6 +44,30 @@ pub(super) fn covering(
         entry: view,
     });
     Ok(known.collect())
+}
+
+/// The notes that cover one of `places`, in order of rank, less those that are ratified by now.
+pub(super) fn notes(
+    context: &Context,
+    index: &Index,
+    places: &[Place],
+    wish: &Wish,
+    entries: &[Known],
+) -> Result<Vec<NoteView>, Error> {
+    let notes = Notes::read(context)?;
+    let covering = notes.all().filter(|note| places.iter().any(note.scope.coverage()));
+    let covering = covering.filter(|note| entries.iter().all(|known| known.entry.id != note.id()));
+    let covering: Vec<_> = covering.collect();
+    let pins: Vec<_> = covering.iter().flat_map(|note| &note.pins).collect();
+    let comparison = Comparison::in_index(context, index, &pins);
+    let views = covering.iter().map(|note| NoteView::new(&notes, note, &comparison));
+    let views = views.collect::<Result<Vec<_>, _>>()?;
+    let texts: Vec<_> = views.iter().map(|note| note.text.as_str()).collect();
+    let mut ranked: Vec<_> = rank_texts(wish.query, &texts, &[]).into_iter().zip(views).collect();
+    ranked.sort_by(|(a_score, a), (b_score, b)| {
+        b.always.cmp(&a.always).then(b_score.total().total_cmp(&a_score.total()))
+    });
+    Ok(ranked.into_iter().map(|(_, note)| note).collect())
 }
 
 fn why(entry: &Entry, places: &[Place], score: TextScore) -> Vec<String> {

@@ -9,22 +9,21 @@ mod knowledge;
 mod pack;
 mod related;
 
-use std::cell::LazyCell;
 use std::ops::RangeInclusive;
+use std::panic::resume_unwind;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tenet_record::Digest;
 use tenet_search::{Query, Ranker};
 
-pub use self::answer::{Briefing, CodeItem, Content, Known, Neighbour, Note, Relation, Test};
+pub use self::answer::{Briefing, CodeItem, Content, Known, Neighbour, Relation, Test};
 use self::code::Wish;
 use self::pack::Material;
 use super::find::search;
-use crate::aids::Aids;
+use crate::aids::{Aids, or_gap};
 use crate::bounds::Bounds;
 use crate::local::briefs::Given;
-use crate::record::Record;
 use crate::scopes::place;
 use crate::{Access, Code, Context, Error, Operation, Size, Spot, text};
 
@@ -67,7 +66,7 @@ pub struct Brief {
     #[arg(long)]
     #[serde(default)]
     pub explain: bool,
-    /// Use only what every clone has: no feedback, calibration or embeddings
+    /// Use only what every clone has: no notes, feedback, calibration or embeddings
     #[arg(long)]
     #[serde(default)]
     pub shared: bool,
@@ -82,28 +81,30 @@ impl Operation for Brief {
         let earlier = self.after.as_deref().map(|id| Given::named(context, id)).transpose()?;
         let (briefing, given) = std::thread::scope(|threads| {
             // Git reads the record while the index comes up to date and ranks.
-            let reading = threads.spawn(|| Record::read_if_any(context));
-            let record = LazyCell::new(|| {
-                reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            });
+            let mut reading = Some(threads.spawn(|| Ok::<_, Error>(context.replica()?.view()?)));
+            let mut record = None;
             Aids::with_index(context, &task, self.shared, |index, aids| {
                 let query = Query::read(index, &task);
                 let handed = &earlier.as_ref().map(|it| it.handed.clone()).unwrap_or_default();
                 let wish = Wish { task: &task, query: &query, room, handed, explain: self.explain };
                 let bounds = Bounds::new(context, index, &self.at)?;
-                let (found, gaps) = search(index, aids, &query, &bounds, wish.hits(), false);
+                let (found, mut gaps) = search(index, aids, &query, &bounds, wish.hits(), false);
                 let code = code::choose(index, &found, &wish);
-                let record = (*record).as_ref().map_err(Error::clone)?;
+                if let Some(reading) = reading.take() {
+                    record = Some(reading.join().unwrap_or_else(|panic| resume_unwind(panic)));
+                }
+                let record = record.as_mut().expect("it was just read").as_mut();
+                let record = record.map_err(|error| error.clone())?;
                 let places =
                     bounds.scopes.into_iter().map(place).chain(code.places.iter().cloned());
-                let entries = knowledge::covering(
-                    context,
-                    index,
-                    record,
-                    &Vec::from_iter(places),
-                    &wish,
-                    aids,
-                )?;
+                let places = Vec::from_iter(places);
+                let entries = record
+                    .ask(|view| knowledge::covering(context, index, view, &places, &wish, aids))?;
+                let notes = match self.shared {
+                    true => Ok(Vec::new()),
+                    false => knowledge::notes(context, index, &places, &wish, &entries),
+                };
+                let notes = or_gap(notes, "The file of notes", &mut gaps).unwrap_or_default();
                 let (neighbours, tests) = related::of(index, &found, &code.hits);
                 let judged = code
                     .hits
@@ -113,12 +114,13 @@ impl Operation for Brief {
                 let (judged, advice) = (judged.collect(), found.advice);
                 let task_digest = Digest::of(&task);
                 let mut material =
-                    Material { advice, task_digest, code, entries, neighbours, tests, gaps };
+                    Material { advice, task_digest, code, entries, notes, neighbours, tests, gaps };
                 if let Some(earlier) = &earlier {
                     followup::keep_new(&mut material, earlier);
                 }
                 if !record.exists() && earlier.is_none() {
-                    let gap = "This clone has no record, so no team knowledge is included.";
+                    let gap = "This clone has no record, so no team knowledge is included. \
+                        If the team has one, `tenet sync` gets it.";
                     material.gaps.push(gap.to_owned());
                 }
                 let briefing = material.pack(room)?;

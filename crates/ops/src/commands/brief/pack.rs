@@ -6,11 +6,13 @@ use tenet_search::Advice;
 use super::answer::{Briefing, CodeItem, Content, Known, Neighbour, Test};
 use super::code::{Candidate, Choice};
 use crate::output::counted;
-use crate::views::EntryView;
+use crate::views::{EntryView, NoteView};
 use crate::{Error, Render, Size, Spot};
 
 /// What entries take before any source does, unless they are marked `always`.
 const KNOWLEDGE_PERCENT: usize = 50;
+/// What notes take of the rest.
+const NOTES_PERCENT: usize = 25;
 /// What one piece of source takes while others are waiting.
 const ITEM_PERCENT: usize = 50;
 /// What the neighbours take, and what the tests do.
@@ -25,6 +27,7 @@ pub(super) struct Material {
     pub(super) task_digest: Digest,
     pub(super) code: Choice,
     pub(super) entries: Vec<Known>,
+    pub(super) notes: Vec<NoteView>,
     pub(super) neighbours: Vec<Neighbour>,
     pub(super) tests: Vec<Test>,
     /// Those that do not depend on what fits.
@@ -38,7 +41,7 @@ impl Material {
         let mut content = room;
         loop {
             let (filled, free) = self.fill(&sizes, content);
-            let is_bare = filled.knowledge.is_empty() && filled.code.is_empty();
+            let is_bare = filled.knowledge.len() + filled.notes.len() + filled.code.len() == 0;
             let mut briefing = Briefing::new(Content { gaps: self.gaps(&filled), ..filled })?;
             let size = briefing.page().size();
             if size.fits(room) {
@@ -73,6 +76,8 @@ impl Material {
         take_entries(&mut free, room, true);
         let share = free.percent(KNOWLEDGE_PERCENT);
         take_entries(&mut free, share, false);
+        let share = free.percent(NOTES_PERCENT);
+        let mut notes = fitting(&self.notes, &mut free, share);
 
         // First the place of each piece of code, since the entries above are here because of them.
         let mut code = Vec::new();
@@ -109,11 +114,12 @@ impl Material {
 
         let rest = free;
         take_entries(&mut free, rest, false);
+        notes.extend(fitting(&self.notes[notes.len()..], &mut free, rest));
         let entries = self.entries.iter().zip(taken).filter(|(_, taken)| *taken);
         let content = Content {
             advice: self.advice,
             knowledge: entries.map(|(entry, _)| entry.clone()).collect(),
-            notes: Vec::new(),
+            notes,
             code,
             neighbours,
             tests,
@@ -124,7 +130,7 @@ impl Material {
     }
 
     /// The most important first, because the smallest budgets drop the last.
-    fn gaps(&self, Content { knowledge, code, .. }: &Content) -> Vec<String> {
+    fn gaps(&self, Content { knowledge, notes, code, .. }: &Content) -> Vec<String> {
         let (mut gaps, entries) = (Vec::new(), self.entries.iter().map(|known| &known.entry));
         let textless = entries.clone().filter(|entry| entry.text.is_none()).count();
         let cut = self.entries.len() - textless - knowledge.len();
@@ -142,6 +148,10 @@ impl Material {
                 "This clone lacks the text of {}.",
                 counted(textless, "ratified entry")
             ));
+        }
+        if notes.len() < self.notes.len() {
+            let cut = counted(self.notes.len() - notes.len(), "note");
+            gaps.push(format!("{cut} did not fit. `tenet note list` has them all."));
         }
         if code.is_empty() && !self.code.candidates.is_empty() {
             gaps.push("Code matches, and none fits. Ask with a larger `--budget`.".to_owned());

@@ -2,10 +2,9 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 use tenet_embed::{Embedder, Kind, Pace, Provider, TextKey};
-use tenet_state::EntryStatus;
 
 use crate::output::counted;
-use crate::record::Record;
+use crate::record::Texts;
 use crate::{Access, Context, Error, Operation, Page, Phase, Progress, Render, similar};
 
 /// Embed the symbols and ratified entries that have no vector yet
@@ -75,11 +74,11 @@ impl Operation for Index {
 }
 
 fn ratified_texts(context: &Context) -> Result<BTreeSet<String>, Error> {
-    let record = Record::read_if_any(context)?;
-    let mut entries = record.state().entries();
-    entries.retain(|entry| entry.status == EntryStatus::Ratified);
-    let texts = record.texts(entries.iter().map(|entry| entry.proposal.text))?;
-    Ok(entries.iter().filter_map(|entry| texts.get(entry.proposal.text)).collect())
+    context.replica()?.view()?.ask(|view| {
+        let digests: Vec<_> = view.state().ratified().iter().map(|it| it.proposal.text).collect();
+        let texts = Texts::read(view, digests.iter().copied())?;
+        Ok(digests.iter().filter_map(|digest| texts.get(*digest)).collect())
+    })
 }
 
 impl Render for Embedded {

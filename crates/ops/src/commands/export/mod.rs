@@ -2,12 +2,14 @@
 
 mod data;
 mod drawing;
+mod record;
 mod spool;
 
 use clap::{Args, Subcommand};
-use tenet_graph::{Confidence, Edge};
+use tenet_graph::{Confidence, Edge, Index, Options};
 
 use self::drawing::{Drawing, Notation};
+pub(super) use self::record::{Body, Heading};
 pub use self::spool::Exported;
 use crate::bounds::Bounds;
 use crate::{Context, Error};
@@ -32,6 +34,14 @@ pub enum Export {
     /// A drawing for Mermaid, which Markdown viewers show
     #[command(after_help = "Examples:\n  tenet export mermaid --at src/mail --by symbol")]
     Mermaid(Drawing),
+    /// Every event and receipt of the record, as JSON Lines
+    ///
+    /// The events come first, in order, each with what became of it. Private notes are left out.
+    #[command(after_help = "Examples:\n  tenet export record > record.jsonl")]
+    Record,
+    /// This clone's local proposals, as a file for someone with push rights to `tenet import`
+    #[command(after_help = "Examples:\n  tenet sync --pull\n  tenet export proposals > mine.jsonl")]
+    Proposals,
 }
 
 #[derive(Debug, Args)]
@@ -44,32 +54,47 @@ pub struct Selection {
     pub sure: bool,
 }
 
+impl Export {
+    /// Whether what it writes is JSON already.
+    pub fn is_json(&self) -> bool {
+        !matches!(self, Self::Dot(_) | Self::Mermaid(_))
+    }
+
+    pub fn prepare(&self, context: &Context) -> Result<Exported, Error> {
+        match self {
+            Self::Calls(selection) => selection.export(context, |index, options, bounds| {
+                data::calls(index, options, bounds, selection)
+            }),
+            Self::Json(selection) => selection.export(context, |index, options, bounds| {
+                data::graph(index, options, bounds, selection)
+            }),
+            Self::Dot(drawing) => drawing.selection.export(context, |index, options, bounds| {
+                drawing.draw(index, options, bounds, Notation::Dot)
+            }),
+            Self::Mermaid(drawing) => {
+                drawing.selection.export(context, |index, options, bounds| {
+                    drawing.draw(index, options, bounds, Notation::Mermaid)
+                })
+            }
+            Self::Record => crate::record::read_any(context, record::whole),
+            Self::Proposals => crate::record::read(context, record::proposals),
+        }
+    }
+}
+
 impl Selection {
     fn admits(&self, edge: &Edge) -> bool {
         !self.sure || edge.confidence == Confidence::Sure
     }
-}
 
-impl Export {
-    /// Whether what it writes is JSON already.
-    pub fn is_json(&self) -> bool {
-        matches!(self, Self::Calls(_) | Self::Json(_))
-    }
-
-    pub fn prepare(&self, context: &Context) -> Result<Exported, Error> {
-        let selection = match self {
-            Self::Calls(selection) | Self::Json(selection) => selection,
-            Self::Dot(drawing) | Self::Mermaid(drawing) => &drawing.selection,
-        };
+    fn export(
+        &self,
+        context: &Context,
+        write: impl Fn(&Index, &Options, &Bounds) -> Result<Exported, Error>,
+    ) -> Result<Exported, Error> {
         let (exported, unread) = context.read_index(false, |index, options| {
-            let bounds = Bounds::new(context, index, &selection.at)?;
-            let exported = match self {
-                Self::Calls(_) => data::calls(index, options, &bounds, selection),
-                Self::Json(_) => data::graph(index, options, &bounds, selection),
-                Self::Dot(drawing) => drawing.draw(index, options, &bounds, Notation::Dot),
-                Self::Mermaid(drawing) => drawing.draw(index, options, &bounds, Notation::Mermaid),
-            };
-            Ok((exported?, bounds.unread(index)))
+            let bounds = Bounds::new(context, index, &self.at)?;
+            Ok((write(index, options, &bounds)?, bounds.unread(index)))
         })?;
         unread.iter().for_each(|unread| context.host.warn(unread));
         Ok(exported)

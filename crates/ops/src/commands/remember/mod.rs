@@ -1,15 +1,18 @@
+mod propose;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenet_graph::Index;
-use tenet_state::{
-    Act, Class, CommitId, Direction, EntryId, EntryKind, EntryStatus, Pin, Proposal, Refusal,
-    ReviewId, Scope, WriteError,
-};
+use tenet_record::Digest;
+use tenet_state::{CommitId, EntryKind, Pin, Proposal, Scope};
 
+pub use self::propose::Proposed;
+pub(super) use self::propose::{proposal, propose};
+use super::note::Noted;
 use crate::freshness::pinned_source;
+use crate::local::notes::{Note, Notes};
 use crate::scopes::Resolver;
-use crate::transaction::{Transaction, transact};
-use crate::{Access, Code, Context, Error, Operation, Page, Render, text};
+use crate::{Access, Code, Context, Error, Operation, Page, Render, Writing, text};
 
 const MAX_CITES: usize = 16;
 
@@ -22,6 +25,7 @@ const MAX_CITES: usize = 16;
   tenet remember \"Retry a send once before alerting\" --at src/mail
   tenet remember \"Totals are in cents\" --at src/billing.py::total --kind fact
   tenet remember - --at '**/*.sql' --because \"Locks took the shop down\" < rule.txt
+  tenet remember \"My test database is on port 5544\" --at db --private
 
 A text of `-` is read from standard input. A text has at most 4,000 bytes.")]
 #[serde(deny_unknown_fields)]
@@ -54,9 +58,17 @@ pub struct Remember {
     #[arg(long)]
     #[serde(default)]
     pub reopen: bool,
+    /// Keep it as a note for this clone's briefs alone, with no review
+    #[arg(long, conflicts_with_all = ["from", "reopen"])]
+    #[serde(default)]
+    pub private: bool,
     /// An id for this request, which makes a retry harmless
     #[arg(long, value_name = "ID")]
     pub request: Option<String>,
+    /// Write a text even if it seems to hold a credential
+    #[arg(long)]
+    #[serde(skip)]
+    pub allow_secret: bool,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum, Deserialize, JsonSchema)]
@@ -82,17 +94,10 @@ impl From<Kind> for EntryKind {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Remembered {
-    pub id: EntryId,
-    pub review: ReviewId,
-    pub status: EntryStatus,
-    pub scope: String,
-    pub kind: EntryKind,
-    pub direction: Direction,
-    /// False when the entry was there already.
-    pub written: bool,
-    /// The options that were given and that the entry which was there already does not have.
-    pub ignored: Vec<&'static str>,
+#[serde(untagged)]
+pub enum Remembered {
+    Entry(Proposed),
+    Note(Noted),
 }
 
 /// What the work tree says about a proposal.
@@ -118,28 +123,36 @@ impl Operation for Remember {
         let binding = context.with_index(|index| self.bind(context, index))?;
         let commit = if binding.symbols.is_empty() { None } else { head(context) };
 
-        transact(context, self.request.as_deref(), |transaction| {
-            let mut pins = Vec::new();
-            for (path, name, source) in binding.symbols.iter().cloned() {
-                pins.push(Pin {
-                    path,
-                    name,
-                    source: transaction.file(&source)?,
-                    commit: commit.clone(),
-                });
-            }
-            let proposal = Proposal {
-                text: transaction.file(&text)?,
-                scope: binding.scope.clone(),
-                from: binding.from.clone(),
-                kind: self.kind.map(EntryKind::from).unwrap_or_default(),
-                always: self.always,
-                because: transaction.file_optional(because.as_deref())?,
-                pins,
-                reopen: self.reopen,
-                review: transaction.state()?.terms(Class::Knowledge),
-            };
-            self.propose(transaction, &proposal)
+        let writing = Writing { request: self.request.clone(), allow_secret: self.allow_secret };
+        let pin = |(path, name, source): &(String, String, String)| {
+            writing.screen(&format!("the source of {path}::{name}"), source.as_bytes())?;
+            let (path, name, commit) = (path.clone(), name.clone(), commit.clone());
+            Ok(Pin { path, name, source: Digest::of(source), commit })
+        };
+        writing.screen("the text", text.as_bytes())?;
+        because.iter().try_for_each(|it| writing.screen("the reason", it.as_bytes()))?;
+        let note = Note {
+            text: Digest::of(&text),
+            scope: binding.scope.clone(),
+            kind: self.kind.map(EntryKind::from).unwrap_or_default(),
+            always: self.always,
+            because: because.as_ref().map(Digest::of),
+            pins: binding.symbols.iter().map(pin).collect::<Result<_, Error>>()?,
+        };
+        let sources = binding.symbols.iter().map(|(.., source)| source);
+        let bodies = [&text].into_iter().chain(&because).chain(sources).map(String::as_str);
+        let bodies: Vec<_> = bodies.collect();
+        if self.private {
+            let (id, scope) = (note.id(), note.scope.to_string());
+            let written = Notes::keep(context, writing.request_id()?, note, &bodies)?;
+            return Ok(Remembered::Note(Noted { id, review: None, scope, private: true, written }));
+        }
+        writing.transact(context, |transaction| {
+            bodies.iter().try_for_each(|body| transaction.file(body.as_bytes()).map(drop))?;
+            let proposal = proposal(transaction, &note, &binding.from, self.reopen)?;
+            let (mut proposed, kept) = propose(transaction, &proposal)?;
+            proposed.ignored = self.ignored(&proposal, &kept);
+            Ok(Remembered::Entry(proposed))
         })
     }
 }
@@ -161,22 +174,8 @@ impl Remember {
         Ok(Binding { from: from.unwrap_or_else(|| scope.clone()), scope, symbols })
     }
 
-    fn propose(
-        &self,
-        transaction: &mut Transaction,
-        proposal: &Proposal,
-    ) -> Result<Remembered, Error> {
-        use EntryStatus::{Proposed, Ratified};
-
-        let id = proposal.entry();
-        let review = match transaction.act(id.0, &Act::Proposal(proposal.clone().into())) {
-            Err(WriteError::Refused(Refusal::EntryExists {
-                status: Proposed | Ratified, ..
-            })) => None,
-            opened => Some(ReviewId(opened?.0)),
-        };
-        let entry = transaction.state()?.entry(id).expect("it was just proposed or found");
-        let kept = &entry.proposal;
+    /// The options that were given, and that the entry which was there already does not have.
+    fn ignored(&self, proposal: &Proposal, kept: &Proposal) -> Vec<&'static str> {
         let is_kept = |pin: &Pin| kept.pins.iter().any(|it| it.scope() == pin.scope());
         let differences = [
             ("kind", self.kind.is_some() && kept.kind != proposal.kind),
@@ -185,21 +184,7 @@ impl Remember {
             ("from", self.from.is_some() && kept.from != proposal.from),
             ("always", self.always && !kept.always),
         ];
-        Ok(Remembered {
-            id,
-            // Not a review of its retirement, which a script would then approve by mistake.
-            review: review.unwrap_or(entry.proposed_in),
-            status: entry.status,
-            scope: kept.scope.to_string(),
-            kind: kept.kind,
-            direction: entry.direction,
-            written: transaction.wrote(),
-            ignored: differences
-                .iter()
-                .filter(|(_, differs)| *differs)
-                .map(|(name, _)| *name)
-                .collect(),
-        })
+        differences.iter().filter(|(_, differs)| *differs).map(|(name, _)| *name).collect()
     }
 }
 
@@ -211,23 +196,9 @@ fn head(context: &Context) -> Option<CommitId> {
 
 impl Render for Remembered {
     fn render(&self, page: &mut Page) {
-        let place = if self.scope == "." { "the whole repository" } else { &self.scope };
-        let entry = format!("{}, a {} for {place}", self.id.short(), self.kind);
-        if self.written {
-            page.line(format!("Proposed entry {entry}."));
-        } else {
-            page.line(format!("Entry {entry}, is {} already. Nothing was written.", self.status));
-        }
-        if !self.ignored.is_empty() {
-            let options = self.ignored.join("`, `--");
-            let remedy = "To change an entry, reject or retire it, then use `--reopen`.";
-            page.line(format!("Ignored `--{options}`. {remedy}"));
-        }
-        if self.status == EntryStatus::Proposed {
-            let review = self.review.short();
-            page.line(format!(
-                "It enters briefs once a person approves: tenet review approve {review}"
-            ));
+        match self {
+            Self::Entry(proposed) => proposed.render(page),
+            Self::Note(noted) => noted.render(page),
         }
     }
 }

@@ -1,0 +1,125 @@
+mod asking;
+mod show;
+
+use tenet_record::{Email, PersonId};
+use tenet_state::{Motion, Position, State};
+
+pub use self::asking::{Asked, Asking};
+pub use self::show::{People, PersonView, Show};
+use crate::text::headline;
+use crate::{Access, Code, Context, Error, Operation};
+
+/// Propose to seat a person on a position
+///
+/// Any one holder of the board can decide a review. The person need not have used Tenet yet.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  tenet org seat board bob@example.com")]
+pub struct Seat {
+    /// The position, which is `board`
+    pub position: String,
+    /// The person's email, as their git has it
+    pub email: String,
+    #[command(flatten)]
+    pub asking: Asking,
+}
+
+/// Propose to take a person off a position
+///
+/// Their earlier verdicts stand. The last holder of the board cannot leave it.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  tenet org vacate board bob@example.com")]
+pub struct Vacate {
+    /// The position, which is `board`
+    pub position: String,
+    /// Any email of the person
+    pub email: String,
+    #[command(flatten)]
+    pub asking: Asking,
+}
+
+/// Propose to attach another email to a person
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  tenet org add-email bob@example.com bob@new.example")]
+pub struct AddEmail {
+    /// An email that the person has
+    pub person: String,
+    /// The one to add
+    pub email: String,
+    #[command(flatten)]
+    pub asking: Asking,
+}
+
+/// Propose to detach an email, other than a person's first
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  tenet org remove-email bob@old.example")]
+pub struct RemoveEmail {
+    /// The one to detach
+    pub email: String,
+    #[command(flatten)]
+    pub asking: Asking,
+}
+
+impl Operation for Seat {
+    type Answer = Asked;
+    const ACCESS: Access = Access::Write;
+
+    fn run(self, context: &Context) -> Result<Asked, Error> {
+        let seat =
+            Motion::Seat { position: Position::named(&self.position), email: email(&self.email)? };
+        self.asking.ask(context, &[], |_| Ok(vec![seat.clone()]))
+    }
+}
+
+impl Operation for Vacate {
+    type Answer = Asked;
+    const ACCESS: Access = Access::Write;
+
+    fn run(self, context: &Context) -> Result<Asked, Error> {
+        self.asking.ask(context, &[], |transaction| {
+            let person = person(transaction.state()?, &self.email)?;
+            Ok(vec![Motion::Vacate { position: Position::named(&self.position), person }])
+        })
+    }
+}
+
+impl Operation for AddEmail {
+    type Answer = Asked;
+    const ACCESS: Access = Access::Write;
+
+    fn run(self, context: &Context) -> Result<Asked, Error> {
+        self.asking.ask(context, &[], |transaction| {
+            let person = person(transaction.state()?, &self.person)?;
+            Ok(vec![Motion::AddEmail { person, email: email(&self.email)? }])
+        })
+    }
+}
+
+impl Operation for RemoveEmail {
+    type Answer = Asked;
+    const ACCESS: Access = Access::Write;
+
+    fn run(self, context: &Context) -> Result<Asked, Error> {
+        self.asking
+            .ask(context, &[], |_| Ok(vec![Motion::RemoveEmail { email: email(&self.email)? }]))
+    }
+}
+
+fn email(typed: &str) -> Result<Email, Error> {
+    let bad = |why: String| {
+        let message = format!("`{}` is not an email: {why}", headline(typed, 70));
+        Error::new(Code::Usage, message, "Give the address alone, as `git config user.email` does.")
+    };
+    // Git strips these from an address, so one that has them could never act.
+    if typed.contains(['<', '>']) || !typed.contains('@') {
+        return Err(bad("it must have `@`, and no `<` or `>`".to_owned()));
+    }
+    typed.parse().map_err(|why: tenet_record::InvalidName| bad(why.to_string()))
+}
+
+fn person(state: &State, typed: &str) -> Result<PersonId, Error> {
+    let id = typed.parse().ok().and_then(|email| state.org().person_id(&email));
+    id.filter(|id| state.org().person(*id).is_some()).ok_or_else(|| {
+        let message = format!("nobody in the record has the email `{}`", headline(typed, 70));
+        Error::new(Code::UnknownId, message, "`tenet org` shows the people.")
+    })
+}

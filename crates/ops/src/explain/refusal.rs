@@ -1,0 +1,94 @@
+use tenet_state::{EntryStatus, InvalidScope, Refusal, Scope};
+
+use crate::{Code, Error};
+
+impl From<InvalidScope> for Error {
+    fn from(error: InvalidScope) -> Self {
+        let hint = "A scope is `.`, a folder, a file, `FILE::Symbol`, a glob or `language:NAME`.";
+        Self::new(Code::BadScope, error, hint)
+    }
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        let (code, hint) = match &refusal {
+            Refusal::Scope(error) => return error.clone().into(),
+            Refusal::RequestUsed(_) => {
+                (Code::RequestUsed, "Give each new act a request id of its own.".into())
+            }
+            Refusal::Sideways { parent, .. } => {
+                // In a subfolder `.` would be read as that folder.
+                let parent = if **parent == Scope::Root { "/".into() } else { parent.to_string() };
+                (
+                    Code::Sideways,
+                    format!("Raise it with the parent that they share: `--at {parent}`."),
+                )
+            }
+            Refusal::EntryExists { entry, .. } => (
+                Code::NeedsReopen,
+                format!("`tenet log {}` shows why. To ask again, add `--reopen`.", entry.short()),
+            ),
+            Refusal::NotRatified { status: EntryStatus::Proposed, review, .. } => (
+                Code::NotRatified,
+                format!("A person can decline it with `tenet review reject {}`.", review.short()),
+            ),
+            Refusal::NotRatified { .. } => {
+                (Code::NotRatified, "It is in no brief as it is.".into())
+            }
+            Refusal::Settled { review, .. } => (
+                Code::AlreadyDecided,
+                format!(
+                    "Nothing was written. `tenet review show {}` has the verdict.",
+                    review.short()
+                ),
+            ),
+            Refusal::AgentVerdict => (
+                Code::PersonRequired,
+                "Ask a person to do it in a terminal of their own, as with `tenet review`.".into(),
+            ),
+            Refusal::NotASigner { .. } => (
+                Code::NotASigner,
+                "Ask them to run `tenet review`. `tenet status` shows who git says you are.".into(),
+            ),
+            Refusal::NotBoard { .. } => {
+                (Code::NotBoard, "Ask them. `tenet status` shows who git says you are.".into())
+            }
+            Refusal::Unsigned | Refusal::NeedsPersonKey | Refusal::NoBoardKey => (
+                Code::Unsigned,
+                "Run `tenet trust enrol --key FILE`, and have the board approve it. \
+                 `tenet trust` shows the keys that are in force."
+                    .into(),
+            ),
+            Refusal::NeedsRecoveryKey | Refusal::UnknownKey(_) => {
+                (Code::Refused, "`tenet trust` shows the keys that are in force.".into())
+            }
+            Refusal::KeyUsed(_) => (
+                Code::Refused,
+                "A key has one person and one use, for good. `ssh-keygen` makes a new one.".into(),
+            ),
+            Refusal::BoardMoved => (
+                Code::Refused,
+                "Reject this review, check `tenet trust`, and propose it again.".into(),
+            ),
+            Refusal::LastHolder => {
+                (Code::Refused, "Seat another first: `tenet org seat board EMAIL`.".into())
+            }
+            Refusal::UnknownPosition(_)
+            | Refusal::EmailTaken(_)
+            | Refusal::FirstEmail(_)
+            | Refusal::NoChange(_) => {
+                (Code::Refused, "`tenet org` shows the people and their positions.".into())
+            }
+            Refusal::Held(digest) => (
+                Code::Held,
+                format!("The board can end the hold: `tenet receipt release {}`.", digest.short()),
+            ),
+            Refusal::Redacted(digest) => (
+                Code::Redacted,
+                format!("`tenet log {}` shows who did it and why.", digest.short()),
+            ),
+            _ => (Code::Refused, "`tenet log` shows what the record holds.".into()),
+        };
+        Self::new(code, refusal, hint)
+    }
+}

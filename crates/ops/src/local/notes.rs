@@ -1,0 +1,148 @@
+//! Private notes: events and receipts as the record has them, in plain files. A note that is
+//! forgotten leaves no trace, so the file of events is written anew and not appended to.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::{fs, io};
+
+use serde::{Deserialize, Serialize};
+use tenet_record::{Actor, Digest, Event, FORMAT, Line, RequestId, Unreadable};
+use tenet_state::{EntryId, EntryKind, Pin, RULES, Scope};
+
+use super::{failed, folder, lock, write};
+use crate::writing::now;
+use crate::{Code, Context, Error};
+
+const KIND: &str = "note.kept";
+const MAX_NOTES: usize = 1_000;
+
+/// The body of a `note.kept`. Its fields mean what they do in a proposal.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Note {
+    pub(crate) text: Digest,
+    pub(crate) scope: Scope,
+    pub(crate) kind: EntryKind,
+    pub(crate) always: bool,
+    pub(crate) because: Option<Digest>,
+    pub(crate) pins: Vec<Pin>,
+}
+
+impl Note {
+    /// The id that it will have as an entry.
+    pub(crate) fn id(&self) -> EntryId {
+        EntryId::of(self.text, &self.scope)
+    }
+
+    pub(crate) fn receipts(&self) -> impl Iterator<Item = Digest> {
+        [self.text].into_iter().chain(self.because).chain(self.pins.iter().map(|pin| pin.source))
+    }
+}
+
+pub(crate) struct Notes {
+    folder: PathBuf,
+    /// Oldest first. A line of a kind that this build need not know has no note.
+    lines: Vec<(Line, Option<Note>)>,
+}
+
+impl Notes {
+    pub(crate) fn read(context: &Context) -> Result<Self, Error> {
+        let mut notes = Self { folder: folder(context).join("notes"), lines: Vec::new() };
+        let path = notes.events();
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+            read => read.map_err(|error| failed("read", &path, error))?,
+        };
+        let upgrade = || {
+            let message = format!("{} is from a newer release of Tenet", path.display());
+            Error::new(Code::Upgrade, message, "Upgrade Tenet.")
+        };
+        for (number, line) in (1..).zip(Line::split(&bytes)) {
+            let damaged = |why: String| {
+                let message = format!("event {number} of {} is damaged: {why}", path.display());
+                Error::new(Code::Io, message, "Remove that line to keep the other notes.")
+            };
+            let note = match line.decode() {
+                Err(Unreadable::Malformed(why)) => return Err(damaged(why)),
+                Ok(event) if event.kind == KIND => serde_json::from_str(event.body.get())
+                    .map(Some)
+                    .map_err(|error| damaged(error.to_string()))?,
+                Ok(event) if !event.critical => None,
+                _ => return Err(upgrade()),
+            };
+            notes.lines.push((line, note));
+        }
+        Ok(notes)
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Note> {
+        self.lines.iter().filter_map(|(_, note)| note.as_ref())
+    }
+
+    pub(crate) fn text(&self, digest: Digest) -> Result<String, Error> {
+        let path = self.receipt(digest);
+        fs::read_to_string(&path).map_err(|error| failed("read", &path, error))
+    }
+
+    /// False if there is one with this text at this scope already.
+    pub(crate) fn keep(
+        context: &Context,
+        request: RequestId,
+        note: Note,
+        bodies: &[&str],
+    ) -> Result<bool, Error> {
+        let _lock = lock(context)?;
+        let mut notes = Self::read(context)?;
+        if notes.all().any(|kept| kept.id() == note.id()) {
+            return Ok(false);
+        }
+        if notes.lines.len() >= MAX_NOTES {
+            let message = format!("this clone has {MAX_NOTES} notes, which is the limit");
+            return Err(Error::new(Code::TooLarge, message, "Drop some with `tenet note forget`."));
+        }
+        for body in bodies {
+            write(context, &notes.receipt(Digest::of(body)), body.as_bytes())?;
+        }
+        let line = Line::encode(&Event {
+            format: FORMAT,
+            rules: RULES,
+            record: None,
+            kind: KIND.to_owned(),
+            critical: true,
+            entity: Some(note.id().0),
+            actor: Actor { person: None, agent: context.settings.caller.agent() },
+            time: now(),
+            request,
+            base: Digest::of(""),
+            prev: None,
+            body: &note,
+        })?;
+        notes.lines.push((line, Some(note)));
+        notes.save(context).map(|()| true)
+    }
+
+    pub(crate) fn forget(context: &Context, ids: &[EntryId]) -> Result<(), Error> {
+        let _lock = lock(context)?;
+        let mut notes = Self::read(context)?;
+        notes.lines.retain(|(_, note)| note.as_ref().is_none_or(|note| !ids.contains(&note.id())));
+        notes.save(context)?;
+        let named = notes.all().flat_map(Note::receipts).map(|digest| notes.receipt(digest));
+        let named: BTreeSet<_> = named.collect();
+        let files = fs::read_dir(notes.folder.join("receipts")).into_iter().flatten().flatten();
+        let mut unnamed = files.map(|file| file.path()).filter(|path| !named.contains(path));
+        unnamed
+            .try_for_each(|path| fs::remove_file(&path).map_err(|it| failed("remove", &path, it)))
+    }
+
+    fn save(&self, context: &Context) -> Result<(), Error> {
+        let lines = self.lines.iter().flat_map(|(line, _)| [line.bytes(), b"\n"]);
+        write(context, &self.events(), &lines.collect::<Vec<_>>().concat())
+    }
+
+    fn events(&self) -> PathBuf {
+        self.folder.join("events.jsonl")
+    }
+
+    fn receipt(&self, digest: Digest) -> PathBuf {
+        self.folder.join("receipts").join(digest.to_string())
+    }
+}

@@ -1,0 +1,51 @@
+//! The parts that several answers share.
+
+mod entry;
+mod event;
+mod motion;
+mod note;
+mod review;
+
+use std::fmt;
+
+use serde::Serialize;
+use tenet_record::{AgentName, Email, PersonId};
+use tenet_state::{Author, State};
+
+pub use self::entry::{EntryView, PinView};
+pub use self::event::{EventStatus, EventView};
+pub use self::motion::MotionView;
+pub use self::note::NoteView;
+pub use self::review::{ReviewView, VerdictView};
+pub use crate::freshness::Freshness;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct AuthorView {
+    pub person: PersonId,
+    /// Null for one who never joined, whose events are refused.
+    pub email: Option<Email>,
+    pub agent: Option<AgentName>,
+}
+
+impl AuthorView {
+    pub(crate) fn of_person(state: &State, person: PersonId) -> Self {
+        Self::new(state, &Author { person, agent: None })
+    }
+
+    pub(crate) fn new(state: &State, author: &Author) -> Self {
+        let email = state.org().person(author.person).map(|person| person.email.clone());
+        Self { person: author.person, email, agent: author.agent.clone() }
+    }
+}
+
+impl fmt::Display for AuthorView {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(agent) = &self.agent {
+            write!(f, "agent {agent} for ")?;
+        }
+        match &self.email {
+            Some(email) => email.fmt(f),
+            None => write!(f, "unknown person {}", self.person.short()),
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! What a clone keeps when it gives up its own record for the remote's.
+
+use tenet_record::{Digest, Slot};
+use tenet_state::{Act, Class, EntryId, EntryStatus, Filing, Fold, Proposal, Refusal};
+
+use crate::{Replica, ReplicaError, Request, Transaction};
+
+#[derive(Debug, Default)]
+pub struct Carried {
+    pub proposed: Vec<EntryId>,
+    pub filed: Vec<Digest>,
+    pub refused: Vec<(EntryId, Refusal)>,
+}
+
+impl Replica<'_> {
+    /// Proposes the live entries of each former record, and files its receipts, where this record
+    /// lacks them. Verdicts and holds were another board's, and stay behind.
+    pub fn carry_over(self, request: &Request) -> Result<Carried, ReplicaError> {
+        let mut formers = Vec::new();
+        for (slot, head) in self.store.tips()? {
+            if let Slot::Former(_) = slot {
+                let mut fold = Fold::default();
+                fold.read_commits(&self.store.commits(&head, &|_| false)?.commits)?;
+                formers.push(fold);
+            }
+        }
+        self.transact(request, |transaction| {
+            let mut carried = Carried::default();
+            formers.iter().try_for_each(|former| carry(former, transaction, &mut carried))?;
+            Ok(carried)
+        })
+    }
+}
+
+fn carry(
+    former: &Fold,
+    transaction: &mut Transaction,
+    carried: &mut Carried,
+) -> Result<(), ReplicaError> {
+    let former = former.state();
+    for entry in former.entries() {
+        let state = transaction.state()?;
+        let is_live = matches!(entry.status, EntryStatus::Proposed | EntryStatus::Ratified);
+        if !is_live || state.entry(entry.id).is_some() {
+            continue;
+        }
+        let is_kept = |it: &Digest| !former.is_redacted(*it) && !state.is_redacted(*it);
+        let proposal = Proposal {
+            because: entry.proposal.because.filter(is_kept),
+            reopen: false,
+            review: state.terms(Class::Knowledge),
+            ..entry.proposal
+        };
+        match transaction.act(entry.id.0, &Act::Proposal(proposal.into())) {
+            Err(ReplicaError::Refused(why)) if !why.is_about_signatures() => {
+                carried.refused.push((entry.id, why));
+            }
+            proposed => proposed.map(|_| carried.proposed.push(entry.id))?,
+        }
+    }
+    for receipt in former.receipts() {
+        let is_new = transaction.state()?.receipt(receipt.digest).is_none();
+        if is_new && receipt.is_filed && receipt.redaction.is_none() {
+            transaction.act(receipt.digest, &Act::Filing(Filing {}))?;
+            carried.filed.push(receipt.digest);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,36 @@
+//! One clone's copy of the record.
+//!
+//! A [`Replica`] joins a store of commits to [`Snapshots`] of their fold. It gives a [`View`] to
+//! read, runs a [`Transaction`] to write, and can [`Replica::sync`] with a remote and
+//! [`Replica::verify`] itself. It reads no clock and starts no process, so the simulation in
+//! `tests/` runs all of it over stores that fail on demand.
+
+mod error;
+mod former;
+mod order;
+mod snapshot;
+mod sqlite;
+mod sync;
+mod transaction;
+mod verify;
+mod view;
+
+use tenet_record::{RecordId, Store};
+
+pub use error::ReplicaError;
+pub use former::Carried;
+pub use order::Remedy;
+pub use snapshot::{Snapshot, Snapshots};
+pub use sqlite::SqliteSnapshots;
+pub use sync::{SyncOptions, Synced};
+pub use transaction::{Request, Transaction};
+pub use verify::{Problem, Verification};
+pub use view::View;
+
+#[derive(Clone, Copy)]
+pub struct Replica<'a> {
+    pub store: &'a dyn Store,
+    pub snapshots: &'a dyn Snapshots,
+    /// The only record that this repository's settings allow.
+    pub pinned: Option<RecordId>,
+}

@@ -1,0 +1,137 @@
+use std::collections::BTreeSet;
+
+use tenet_record::{EventId, Line, Move, PushFailure, RecordError, Remote, Slot, Tips, Turn};
+
+use crate::order::Order;
+use crate::{Remedy, Replica, ReplicaError, View};
+
+/// Each lost race means that another clone's push went through.
+const MAX_ROUNDS: usize = 24;
+
+pub struct SyncOptions<'a> {
+    pub may_push: bool,
+    pub remedy: Option<Remedy>,
+    /// Waits after this many lost races.
+    pub pause: &'a dyn Fn(usize),
+}
+
+#[derive(Debug, Default)]
+pub struct Synced {
+    pub came: BTreeSet<EventId>,
+    /// The events that were local. After a push they are all shared.
+    pub local: BTreeSet<EventId>,
+    pub restored: usize,
+    /// How many the record has in all.
+    pub redactions: usize,
+    pub erased: usize,
+}
+
+impl Replica<'_> {
+    /// Fetches, puts this clone's events after the remote's, and pushes. Only one sync of a clone
+    /// may run at a time. If it fails, nothing is lost and it can be run again.
+    pub fn sync(self, remote: &dyn Remote, options: &SyncOptions) -> Result<Synced, ReplicaError> {
+        let mut synced = Synced::default();
+        let (mut theirs, mut lost) = (remote.tips()?, 0);
+        loop {
+            let error = match self.round(remote, &theirs, options, &mut synced) {
+                Err(ReplicaError::Record(error)) => error,
+                done => return done.map(|()| synced),
+            };
+            lost += 1;
+            let is_race = match &error {
+                _ if lost == MAX_ROUNDS => return Err(error.into()),
+                RecordError::Moved | RecordError::Push { failure: PushFailure::Contended, .. } => {
+                    (options.pause)(lost);
+                    true
+                }
+                RecordError::Push { .. } | RecordError::Unreachable { .. } => false,
+                _ => return Err(error.into()),
+            };
+            // A push whose answer was lost, or a fetch of a shelf that was just replaced, shows as
+            // a remote that has moved.
+            match remote.tips() {
+                Ok(now) if is_race || now != theirs => theirs = now,
+                _ => return Err(error.into()),
+            }
+        }
+    }
+
+    fn round(
+        self,
+        remote: &dyn Remote,
+        theirs: &Tips,
+        options: &SyncOptions,
+        synced: &mut Synced,
+    ) -> Result<(), ReplicaError> {
+        let ours = self.store.tips()?;
+        let wanted = theirs.values().filter(|tip| ours.values().all(|own| own != *tip));
+        let wanted: Vec<_> = wanted.collect();
+        if !wanted.is_empty() {
+            remote.fetch(&wanted)?;
+        }
+        let (mut ours, is_decided) = self.combine(theirs, options.remedy, synced)?;
+        ours.retain(|slot, _| matches!(slot, Slot::Record | Slot::Shelf(_)));
+        // What cannot be judged may have redacted a body that this clone still holds.
+        let may_push = options.may_push && is_decided.is_ok();
+        if may_push {
+            let moves = ours.iter().filter(|(slot, to)| theirs.get(slot) != Some(to));
+            let moves = moves.map(|(slot, to)| Move {
+                slot: *slot,
+                from: theirs.get(slot).cloned(),
+                to: to.clone(),
+            });
+            let moves: Vec<_> = moves.collect();
+            if !moves.is_empty() {
+                remote.push(&moves)?;
+                Turn::wait(self.store)?.set(Slot::Shared, &ours[&Slot::Record])?;
+            }
+        }
+        if synced.redactions > 0 {
+            remote.forget_shelves(if may_push { &ours } else { theirs })?;
+        }
+        is_decided
+    }
+
+    /// Makes this clone hold all that `theirs` does. It gives the clone's refs, and an error in
+    /// place of the state if that needs a newer build.
+    fn combine(
+        self,
+        theirs: &Tips,
+        remedy: Option<Remedy>,
+        synced: &mut Synced,
+    ) -> Result<(Tips, Result<(), ReplicaError>), ReplicaError> {
+        let their_head = theirs.get(&Slot::Record);
+        let mut turn = Turn::wait(self.store)?;
+        let mut view = View::at(self, turn.tips().clone())?;
+        let redacted = |view: &View| Ok::<_, ReplicaError>(view.state().redacted());
+        let order = view.ask(|view| Order::of(self.store, view, their_head, remedy))?;
+        if order.displaced.is_some() {
+            turn.erase(&view.ask(redacted)?)?;
+        }
+        let head = match order.ready {
+            Some(head) => head,
+            None => (turn.stack(order.base.as_ref(), &order.on_top)?)
+                .ok_or(ReplicaError::NoRecordAnywhere)?,
+        };
+        view.go_to(&head)?;
+        view.check_pin()?;
+        let redacted = view.ask(redacted)?;
+
+        // Bodies come before the events that name them, and go after the events that redact them.
+        turn.merge_receipts(theirs, &redacted)?;
+        if let Some((record, head)) = &order.displaced {
+            turn.set(Slot::Former(*record), head)?;
+        }
+        turn.set(Slot::Record, &head)?;
+        if let Some(base) = &order.base {
+            turn.set(Slot::Shared, base)?;
+        }
+        synced.erased += turn.erase(&redacted)?;
+
+        synced.came.extend(order.came.iter().map(Line::id));
+        synced.local.extend(order.local.iter().map(Line::id));
+        (synced.restored, synced.redactions) =
+            (synced.restored.max(order.restored), redacted.len());
+        Ok((turn.tips().clone(), view.check()))
+    }
+}

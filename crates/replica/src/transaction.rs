@@ -1,0 +1,243 @@
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use tenet_record::{
+    Actor, AgentName, Batch, Digest, Email, EventId, Line, PersonId, RecordError, RequestId,
+    Signed, Signer, Slot, Turn, sign,
+};
+use tenet_state::{
+    Act, Author, Created, Fold, Joined, KeyUse, Known, Outcome, Proposal, Refusal, Stamp, State,
+    Step, Verdict,
+};
+
+use crate::{Replica, ReplicaError, View};
+
+/// Only a writer that takes no lock can move the record under ours, so this is seldom more than
+/// one.
+const MAX_ATTEMPTS: usize = 10;
+
+/// Who is writing, and when.
+pub struct Request<'a> {
+    pub email: Email,
+    pub agent: Option<AgentName>,
+    pub id: RequestId,
+    pub time: Timestamp,
+    /// The keys that this clone can sign with, oldest first. One of them is chosen.
+    pub keys: Vec<&'a dyn Signer>,
+    /// Keys that must sign too, as one that is being enrolled does.
+    pub cosigners: Vec<&'a dyn Signer>,
+}
+
+/// The acts of one request, decided against one revision and written together or not at all.
+pub struct Transaction<'a> {
+    /// With this transaction's acts so far.
+    pub view: View<'a>,
+    request: &'a Request<'a>,
+    batch: Batch,
+    named: BTreeSet<Digest>,
+    /// Lines that others wrote, which go first and as they are.
+    admitted: Vec<Line>,
+    /// Chosen at the first act.
+    signers: Option<Vec<&'a dyn Signer>>,
+    written: usize,
+    /// The acts that an earlier try of this request had made.
+    repeated: usize,
+}
+
+impl Replica<'_> {
+    /// Runs `decide` and makes its acts durable. It runs again if the record moved meanwhile.
+    pub fn transact<T, E: From<ReplicaError>>(
+        self,
+        request: &Request,
+        mut decide: impl FnMut(&mut Transaction) -> Result<T, E>,
+    ) -> Result<T, E> {
+        for _ in 0..MAX_ATTEMPTS {
+            let mut turn = Turn::wait(self.store).map_err(ReplicaError::from)?;
+            let mut view = View::at(self, turn.tips().clone())?;
+            view.check_pin()?;
+            let (answer, written) = view.ask(|view| {
+                let mut transaction = Transaction::new(view.trial(), request);
+                let answer = decide(&mut transaction)?;
+                Ok::<_, E>((answer, transaction.finish(view)?))
+            })?;
+            let Some((batch, mut fold)) = written else { return Ok(answer) };
+            match turn.append(&batch) {
+                Err(RecordError::Moved) => {}
+                appended => {
+                    fold.end_commit(&appended.map_err(ReplicaError::from)?);
+                    view.fold = fold;
+                    return Ok(answer);
+                }
+            }
+        }
+        Err(ReplicaError::from(RecordError::Moved).into())
+    }
+
+    /// Takes the bodies that were redacted off this clone's shelves, and counts them.
+    pub fn erase_redacted(self) -> Result<usize, ReplicaError> {
+        let mut turn = Turn::wait(self.store)?;
+        let mut view = View::at(self, turn.tips().clone())?;
+        let redacted = view.ask(|view| Ok::<_, ReplicaError>(view.state().redacted()))?;
+        Ok(turn.erase(&redacted)?)
+    }
+}
+
+impl<'a> Transaction<'a> {
+    fn new(view: View<'a>, request: &'a Request) -> Self {
+        let (batch, named, admitted) = Default::default();
+        Self { view, request, batch, named, admitted, signers: None, written: 0, repeated: 0 }
+    }
+
+    pub fn state(&self) -> Result<&State, ReplicaError> {
+        self.view.check()?;
+        if self.view.exists() { Ok(self.view.state()) } else { Err(ReplicaError::NoRecord) }
+    }
+
+    /// The writer, who need not have joined yet.
+    pub fn person(&self) -> Result<PersonId, ReplicaError> {
+        self.view.state().org().person_id(&self.request.email).ok_or(ReplicaError::NoRecord)
+    }
+
+    /// How a verdict in this transaction will be known.
+    pub fn known(&self) -> Known {
+        if self.key_for(KeyUse::Person).is_some() { Known::Signed } else { Known::Claimed }
+    }
+
+    /// The body is kept only if one of the transaction's events names it.
+    pub fn file(&mut self, body: &[u8]) -> Result<Digest, ReplicaError> {
+        Ok(self.batch.file(body)?)
+    }
+
+    /// Starts the record, with the writer as its founder.
+    pub fn create(&mut self, nonce: Digest) -> Result<EventId, ReplicaError> {
+        let created = Act::Created(Created { nonce, founder: self.request.email.clone() });
+        self.written += 1;
+        self.push(self.request.id.clone(), None, &created)
+    }
+
+    /// The event for an act: a new one, or the one that an earlier try of this request made.
+    pub fn act(&mut self, entity: Digest, act: &Act) -> Result<EventId, ReplicaError> {
+        match self.earlier() {
+            Some(step) if is_same(&step, entity, act) => {
+                self.repeated += 1;
+                return Ok(step.id);
+            }
+            None if self.repeated == 0 => {}
+            _ => return Err(Refusal::RequestUsed(self.request.id.clone()).into()),
+        }
+        if self.signers.is_none() {
+            self.signers = Some(self.choose_signers(act));
+        }
+        let person = self.person()?;
+        if self.view.state().org().person(person).is_none() {
+            let joined = Act::Joined(Joined { email: self.request.email.clone() });
+            self.push(self.request.id.for_joining(), Some(person.0), &joined)?;
+        }
+        let id = self.push(self.request.id.nth(self.written), Some(entity), act)?;
+        self.named.extend(act.receipts(entity));
+        self.written += 1;
+        Ok(id)
+    }
+
+    /// Adds a line that another clone wrote, whether it counts or not. Call it before any act.
+    pub fn admit(&mut self, line: &Line) -> Result<Option<Refusal>, ReplicaError> {
+        let refusal = self.view.fold.read(line)?;
+        let step = self.state()?.step(self.view.state().events() - 1);
+        if let Some(Step { outcome: Outcome::Accepted(act), envelope: Some(envelope), .. }) = step {
+            self.named.extend(envelope.entity.into_iter().flat_map(|it| act.receipts(it)));
+        }
+        self.admitted.push(line.clone());
+        Ok(refusal)
+    }
+
+    /// Whether the request has made an event that the record did not have.
+    pub fn wrote(&self) -> bool {
+        self.written > 0 || !self.admitted.is_empty()
+    }
+
+    /// The act that an earlier try of this request made next, if there was such a try.
+    pub fn earlier(&self) -> Option<Step> {
+        let author = Author { person: self.person().ok()?, agent: self.request.agent.clone() };
+        self.view.state().requested(&author, &self.request.id.nth(self.written + self.repeated))
+    }
+
+    fn key_for(&self, used_by: KeyUse) -> Option<&'a dyn Signer> {
+        let (org, person) = (self.view.state().org(), self.person().ok()?);
+        let mut keys = self.request.keys.iter().copied();
+        keys.rfind(|key| org.key_use(person, key.key()) == Some(used_by))
+    }
+
+    /// A key whose enrolment is still under review signs too, since by the time that the event is
+    /// shared it may be in force and required.
+    fn choose_signers(&self, act: &Act) -> Vec<&'a dyn Signer> {
+        let Request { agent, keys, cosigners, .. } = self.request;
+        let [first, second] = match agent {
+            Some(_) => [KeyUse::Agent, KeyUse::Person],
+            None => [KeyUse::Person, KeyUse::Agent],
+        };
+        let is_new = |key: &&dyn Signer| !self.view.state().org().keys().contains_key(key.key());
+        let pending = keys.iter().copied().rfind(is_new).filter(|_| cosigners.is_empty());
+        let own = self.key_for(first).or(self.key_for(second)).or(pending);
+        // The key that is being replaced may be the one that was lost.
+        let own = own.filter(|_| !matches!(act, Act::Recovery(_)));
+        own.into_iter().chain(cosigners.iter().copied()).collect()
+    }
+
+    fn push(
+        &mut self,
+        request: RequestId,
+        entity: Option<Digest>,
+        act: &Act,
+    ) -> Result<EventId, ReplicaError> {
+        let signed = |it: &&dyn Signer| Signed { key: it.key().clone(), is_untouched: false };
+        let stamp = Stamp {
+            actor: Actor { person: self.person().ok(), agent: self.request.agent.clone() },
+            time: self.request.time,
+            request,
+            shared: self.view.shared(),
+            signers: self.signers.iter().flatten().map(signed).collect(),
+        };
+        let line = self.view.fold.write(stamp, entity, act)?;
+        self.batch.lines.push(line);
+        Ok(self.batch.lines[self.batch.lines.len() - 1].id())
+    }
+
+    /// Signs the lines, and reads them as any other clone will.
+    fn finish(self, before: &View) -> Result<Option<(Batch, Fold)>, ReplicaError> {
+        if self.repeated > 0 && self.earlier().is_some() {
+            return Err(Refusal::RequestUsed(self.request.id.clone()).into());
+        }
+        if !self.wrote() {
+            return Ok(None);
+        }
+        if !before.tips.contains_key(&Slot::Record) {
+            self.view.check_pin()?;
+        }
+        let Self { mut batch, named, admitted, signers, .. } = self;
+        let own = sign(&batch.lines, &signers.unwrap_or_default())?;
+        let mut fold = before.fold.clone();
+        fold.begin_commit();
+        admitted.iter().try_for_each(|line| fold.read(line).map(drop))?;
+        for line in &own {
+            fold.read(line)?.map_or(Ok(()), Err)?;
+        }
+        batch.lines = [admitted, own].concat();
+        batch.keep_receipts(|digest| named.contains(&digest));
+        Ok(Some((batch, fold)))
+    }
+}
+
+/// Pinned code may have been edited between a request and its retry, and a key enrolled.
+fn is_same(earlier: &Step, entity: Digest, act: &Act) -> bool {
+    let Outcome::Accepted(then) = &earlier.outcome else { return false };
+    earlier.envelope.as_ref().is_some_and(|envelope| envelope.entity == Some(entity))
+        && match (then, act) {
+            (Act::Proposal(then), Act::Proposal(now)) => {
+                **then == Proposal { pins: then.pins.clone(), ..(**now).clone() }
+            }
+            (Act::Verdict(then), Act::Verdict(now)) => {
+                *then == Verdict { known: then.known, ..now.clone() }
+            }
+            _ => then == act,
+        }
+}

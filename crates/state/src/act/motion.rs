@@ -1,0 +1,178 @@
+//! Changes of seats, emails, keys and trust, which all go through review.
+
+use serde::{Deserialize, Serialize};
+use tenet_record::{Digest, Email, KeyId, PersonId, RecordError, canonical};
+
+use super::Occasion;
+use crate::{Class, KeyUse, Org, Position, Refusal, ReviewStatus, State, Subject, Terms, Trust};
+
+const MAX_MOTIONS: usize = 64;
+
+/// Opens one review of several motions, which are carried together or not at all.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Motions {
+    pub motions: Vec<Motion>,
+    /// The receipt of the proposer's reason.
+    pub because: Option<Digest>,
+    pub review: Terms,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Motion {
+    Seat {
+        position: Position,
+        email: Email,
+    },
+    Vacate {
+        position: Position,
+        person: PersonId,
+    },
+    AddEmail {
+        person: PersonId,
+        email: Email,
+    },
+    RemoveEmail {
+        email: Email,
+    },
+    Enrol {
+        person: PersonId,
+        key: KeyId,
+        used_by: KeyUse,
+    },
+    Revoke {
+        key: KeyId,
+    },
+    /// Until now anyone could enrol a key in another's name. So it names the board and the keys
+    /// that its reviewer saw, by [`Org::board_digest`].
+    RequireSignatures {
+        board: Digest,
+    },
+    AllowUnsigned {},
+}
+
+impl Motions {
+    /// The event's entity, and what a verdict must name.
+    pub fn digest(motions: &[Motion]) -> Result<Digest, RecordError> {
+        Ok(Digest::of(canonical(&motions)?))
+    }
+
+    /// Whether they enrol a key for this person, and at most revoke others of theirs.
+    pub(super) fn are_about_own_keys(&self, state: &State, own: PersonId) -> bool {
+        let is_own = |motion: &Motion| match motion {
+            Motion::Enrol { person, .. } => *person == own,
+            Motion::Revoke { key } => state.org().key_use(own, key).is_some(),
+            _ => false,
+        };
+        let enrols = self.motions.iter().any(|motion| matches!(motion, Motion::Enrol { .. }));
+        enrols && self.motions.iter().all(is_own)
+    }
+
+    pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
+        if !(1..=MAX_MOTIONS).contains(&self.motions.len()) {
+            return Err(Refusal::Malformed(format!("a review has 1 to {MAX_MOTIONS} motions")));
+        }
+        if Self::digest(&self.motions).ok() != Some(occasion.entity) {
+            return Err(Refusal::WrongEntity);
+        }
+        for motion in &self.motions {
+            if let Motion::Enrol { key, .. } = motion
+                && occasion.signers.iter().all(|signed| signed.key != *key)
+            {
+                return Err(Refusal::KeyUnproven(key.clone()));
+            }
+        }
+        state.check_terms(&self.review, Class::Org)?;
+        let earlier = state.review_of_motions(occasion.entity);
+        if let Some(pending) = earlier.filter(|review| review.status == ReviewStatus::Pending) {
+            return Err(Refusal::UnderReview(pending.id));
+        }
+        carry(&self.motions, state.org())?;
+        let subject = (Subject::Org(self.motions.clone()), occasion.entity);
+        occasion.open_review(state, subject, self.because, &self.review);
+        Ok(())
+    }
+}
+
+/// The organization after these motions. They are tried when proposed, and again when approved.
+pub(super) fn carry(motions: &[Motion], before: &Org) -> Result<Org, Refusal> {
+    let mut org = before.clone();
+    motions.iter().try_for_each(|motion| motion.apply(&mut org))?;
+    let board = Position::board();
+    if org.holders(&board).is_empty() {
+        return Err(Refusal::LastHolder);
+    }
+    let mut keys = org.keys.values().filter(|key| !key.is_revoked && key.used_by == KeyUse::Person);
+    if org.trust == Trust::Signed && !keys.any(|key| org.holds(key.person, &board)) {
+        return Err(Refusal::NoBoardKey);
+    }
+    Ok(org)
+}
+
+impl Motion {
+    fn apply(&self, org: &mut Org) -> Result<(), Refusal> {
+        let changes = |is_change: bool, so: String| match is_change {
+            true => Ok(()),
+            false => Err(Refusal::NoChange(so)),
+        };
+        let name = |org: &Org, id: &PersonId| {
+            org.person(*id).map(|person| person.email.clone()).ok_or(Refusal::UnknownPerson)
+        };
+        match self {
+            Self::Seat { position, .. } | Self::Vacate { position, .. }
+                if !org.holders.contains_key(position) =>
+            {
+                Err(Refusal::UnknownPosition(position.clone()))
+            }
+            Self::Seat { position, email } => {
+                let person = org.person_id(email).ok_or(Refusal::UnknownPerson)?;
+                org.join(person, email);
+                changes(org.seat(person, position), format!("{email} holds `{position}`"))
+            }
+            Self::Vacate { position, person } => {
+                let so = format!("{} does not hold `{position}`", name(org, person)?);
+                changes(org.holders.get_mut(position).is_some_and(|it| it.remove(person)), so)
+            }
+            Self::AddEmail { person, email } => {
+                let so = format!("{email} is an email of {}", name(org, person)?);
+                match org.emails.insert(email.clone(), *person) {
+                    Some(owner) if owner == *person => changes(false, so),
+                    Some(owner) if !is_bare(org, owner) => Err(Refusal::EmailTaken(email.clone())),
+                    _ => Ok(()),
+                }
+            }
+            Self::RemoveEmail { email } => match org.emails.remove(email) {
+                Some(owner) if name(org, &owner)? == *email => {
+                    Err(Refusal::FirstEmail(email.clone()))
+                }
+                owner => changes(owner.is_some(), format!("{email} is nobody's email")),
+            },
+            Self::Enrol { person, key, used_by } => {
+                name(org, person)?;
+                org.enrol(key, *person, *used_by)
+            }
+            Self::Revoke { key } => {
+                let enrolled = org.keys.get_mut(key).filter(|key| !key.is_revoked);
+                enrolled.ok_or_else(|| Refusal::UnknownKey(key.clone()))?.is_revoked = true;
+                Ok(())
+            }
+            Self::RequireSignatures { board } => {
+                let old = std::mem::replace(&mut org.trust, Trust::Signed);
+                changes(old != Trust::Signed, "signatures are required".to_owned())?;
+                if *board == org.board_digest() { Ok(()) } else { Err(Refusal::BoardMoved) }
+            }
+            Self::AllowUnsigned {} => {
+                let old = std::mem::replace(&mut org.trust, Trust::Local);
+                changes(old != Trust::Local, "signatures are not required".to_owned())
+            }
+        }
+    }
+}
+
+/// One who wrote under a new address before it was attached is a person of their own, with nothing
+/// to lose.
+fn is_bare(org: &Org, person: PersonId) -> bool {
+    org.emails(person).next().is_none()
+        && org.positions().all(|position| !org.holds(person, position))
+        && org.keys.keys().all(|key| org.key_use(person, key).is_none())
+}

@@ -1,0 +1,160 @@
+//! Who is in a record, what they hold, and how they are known.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use tenet_record::{Digest, Email, KeyId, PersonId, RecordId, Signed};
+
+use crate::entry::display_as_word;
+use crate::{Position, Refusal};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Org {
+    pub(crate) record: Option<RecordId>,
+    pub(crate) people: BTreeMap<PersonId, Person>,
+    pub(crate) emails: BTreeMap<Email, PersonId>,
+    pub(crate) holders: BTreeMap<Position, BTreeSet<PersonId>>,
+    pub(crate) keys: BTreeMap<KeyId, Key>,
+    pub(crate) trust: Trust,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Person {
+    pub id: PersonId,
+    /// Their first.
+    pub email: Email,
+    pub(crate) was_seated: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Key {
+    pub person: PersonId,
+    pub used_by: KeyUse,
+    pub is_revoked: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum KeyUse {
+    /// Signs anything that its person may do.
+    Person,
+    /// Signs only what an agent may do, so it can be left where agents reach it.
+    Agent,
+    /// Signs only the replacement of its person's other keys.
+    Recovery,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Trust {
+    /// A person is whoever an event says.
+    #[default]
+    Local,
+    Signed,
+}
+
+display_as_word!(KeyUse, Trust);
+
+impl Org {
+    pub fn trust(&self) -> Trust {
+        self.trust
+    }
+
+    pub fn person(&self, id: PersonId) -> Option<&Person> {
+        self.people.get(&id)
+    }
+
+    pub fn people(&self) -> impl Iterator<Item = &Person> {
+        self.people.values()
+    }
+
+    /// The id that an email has, or would have on joining.
+    pub fn person_id(&self, email: &Email) -> Option<PersonId> {
+        self.emails.get(email).copied().or(Some(PersonId::of(self.record?, email)))
+    }
+
+    pub fn emails(&self, person: PersonId) -> impl Iterator<Item = &Email> {
+        self.emails.iter().filter(move |(_, owner)| **owner == person).map(|(email, _)| email)
+    }
+
+    pub fn positions(&self) -> impl Iterator<Item = &Position> {
+        self.holders.keys()
+    }
+
+    /// Their first emails, in order.
+    pub fn holders(&self, position: &Position) -> Vec<Email> {
+        let holders = self.holders.get(position).into_iter().flatten();
+        let emails = holders.filter_map(|id| Some(self.person(*id)?.email.clone()));
+        Vec::from_iter(emails.collect::<BTreeSet<_>>())
+    }
+
+    pub fn holds(&self, person: PersonId, position: &Position) -> bool {
+        self.holders.get(position).is_some_and(|holders| holders.contains(&person))
+    }
+
+    /// With those that were revoked.
+    pub fn keys(&self) -> &BTreeMap<KeyId, Key> {
+        &self.keys
+    }
+
+    /// What a key may sign for this person now.
+    pub fn key_use(&self, person: PersonId, key: &KeyId) -> Option<KeyUse> {
+        let key = self.keys.get(key).filter(|key| key.person == person && !key.is_revoked)?;
+        Some(key.used_by)
+    }
+
+    /// Stands for who holds the board, and with which keys.
+    pub fn board_digest(&self) -> Digest {
+        let mut text = String::from("tenet board");
+        for person in self.holders.get(&Position::board()).into_iter().flatten() {
+            text += &format!("\n{person}");
+            for key in self.keys.keys() {
+                text.extend(self.key_use(*person, key).map(|used_by| format!(" {used_by}:{key}")));
+            }
+        }
+        Digest::of(text)
+    }
+
+    /// The most that these signatures let their event do in a person's name.
+    pub(crate) fn proof(&self, person: PersonId, signers: &[Signed]) -> Option<KeyUse> {
+        let uses = signers.iter().filter_map(|signed| match self.key_use(person, &signed.key)? {
+            KeyUse::Recovery => None,
+            _ if signed.is_untouched => Some(KeyUse::Agent),
+            used_by => Some(used_by),
+        });
+        uses.min_by_key(|used_by| *used_by != KeyUse::Person)
+    }
+
+    pub fn check_board(&self, person: PersonId) -> Result<(), Refusal> {
+        let board = Position::board();
+        if self.holds(person, &board) {
+            return Ok(());
+        }
+        Err(Refusal::NotBoard { holders: self.holders(&board) })
+    }
+
+    /// One person may join from two clones, and their email may have passed to another since.
+    pub(crate) fn join(&mut self, id: PersonId, email: &Email) {
+        self.people.entry(id).or_insert(Person { id, email: email.clone(), was_seated: false });
+        self.emails.entry(email.clone()).or_insert(id);
+    }
+
+    /// False if they held it already.
+    pub(crate) fn seat(&mut self, person: PersonId, position: &Position) -> bool {
+        self.people.entry(person).and_modify(|person| person.was_seated = true);
+        self.holders.entry(position.clone()).or_default().insert(person)
+    }
+
+    pub(crate) fn enrol(
+        &mut self,
+        id: &KeyId,
+        person: PersonId,
+        used_by: KeyUse,
+    ) -> Result<(), Refusal> {
+        if self.keys.contains_key(id) {
+            return Err(Refusal::KeyUsed(id.clone()));
+        }
+        self.keys.insert(id.clone(), Key { person, used_by, is_revoked: false });
+        Ok(())
+    }
+}
