@@ -14,25 +14,42 @@ pub struct TestRepo {
 impl TestRepo {
     /// A repository of alice@example.com with no commit yet.
     pub fn empty() -> Self {
+        Self::made_by(&["init", "-q", "-b", "main"], "alice")
+    }
+
+    /// As [`TestRepo::empty`], with an option of `git init`.
+    pub fn empty_with(option: &str) -> Self {
+        Self::made_by(&["init", "-q", "-b", "main", option], "alice")
+    }
+
+    /// A clone of `name`@example.com, with only the objects that a network would bring.
+    pub fn clone_of(url: &str, name: &str) -> Self {
+        Self::made_by(&["clone", "-q", "--no-local", url, "."], name)
+    }
+
+    fn made_by(command: &[&str], name: &str) -> Self {
         let scratch = tempfile::tempdir().unwrap();
         let root = scratch.path().canonicalize().unwrap().join("repo");
         fs::create_dir(&root).unwrap();
         let repo = Self { root, scratch };
-        repo.git(&["init", "-q", "-b", "main"]);
-        repo.git(&["config", "user.name", "Alice"]);
-        repo.git(&["config", "user.email", "alice@example.com"]);
+        repo.git(command);
+        repo.git(&["config", "user.name", &(name[..1].to_uppercase() + &name[1..])]);
+        repo.git(&["config", "user.email", &format!("{name}@example.com")]);
         repo
     }
 
     /// A repository with one commit. In `fixture`, a line `//- PATH` opens each file.
     pub fn with(fixture: &str) -> Self {
-        let repo = Self::empty();
+        Self::empty().holding(fixture)
+    }
+
+    pub fn holding(self, fixture: &str) -> Self {
         for file in fixture.split("//- ").skip(1) {
             let (path, content) = file.split_once('\n').unwrap();
-            repo.write(path, content);
+            self.write(path, content);
         }
-        repo.commit("start");
-        repo
+        self.commit("start");
+        self
     }
 
     pub fn root(&self) -> &Path {

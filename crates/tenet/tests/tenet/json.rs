@@ -6,7 +6,9 @@ use std::fs;
 use serde_json::Value;
 use tenet_embed::testing::{Server, meanings};
 
-use crate::shop::{RETRY, Shop, TASK};
+use crate::meddling::append;
+use crate::shop::{RETRY, Shop, TASK, field};
+use crate::team::{Team, new_key};
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/json.md");
 
@@ -15,7 +17,12 @@ const INTRODUCTION: &str = "# JSON answers
 These are the fields that commands print under `--json`, read off real answers.
 `UPDATE_DOCS=1 cargo test -p tenet json` writes this page again. Fields may be added, and none is
 renamed. `list[{a, b}]` is a list of objects. A list shown as `list[]` holds plain values, or was
-empty in the sample. [The exports](graph.md#export) have their own formats.
+empty in the sample. [The exports](graph.md#export) and [those of the record](record.md#files) have
+their own formats.
+
+`receipt release` and `receipt redact` answer as `receipt hold` does. Each `org` and `trust` command
+that opens a review answers as `trust enrol` does. When `verify` fails, each of its `problems` has
+`event`, `number` and `why`, and its `error` is beside them.
 
 | Field | Values |
 |---|---|
@@ -46,7 +53,8 @@ fn fields(value: &Value) -> String {
 
 #[test]
 fn the_json_reference_has_the_fields_of_real_answers() {
-    let (shop, mut page) = (Shop::without_record(), INTRODUCTION.to_owned());
+    let team = Team::around(Shop::without_record());
+    let (shop, mut page) = (&team.alice, INTRODUCTION.to_owned());
     let mut ask = |command: &str, args: &[&str]| {
         let answer = shop.json(&[&command.split(' ').collect::<Vec<_>>(), args].concat());
         page += &format!("| `{command}` | `{}` |\n", fields(&answer));
@@ -73,6 +81,7 @@ fn the_json_reference_has_the_fields_of_real_answers() {
     ask("review list", &[]);
     ask("review approve", &[review]);
     ask("review show", &[review]);
+    let note = field(&ask("remember --private", &["oak", "--at", "src/mail"]), "id");
     let brief = ask("brief", &["deliver", "--at", "src/mail/send.py::deliver"]);
     ask("learn", &[brief["digest"].as_str().unwrap(), "correct"]);
     ask("calibrate", &[]);
@@ -88,7 +97,7 @@ fn the_json_reference_has_the_fields_of_real_answers() {
         ask(command, &["deliver"]);
     }
     ask("show", &["Mailer.send"]);
-    crate::embeddings::use_endpoint(&shop, &Server::start(|request, _| meanings(request)));
+    crate::embeddings::use_endpoint(shop, &Server::start(|request, _| meanings(request)));
     ask("embeddings index", &[]);
     ask("embeddings search", &[TASK]);
     ask("embeddings status", &[]);
@@ -98,6 +107,31 @@ fn the_json_reference_has_the_fields_of_real_answers() {
     shop.write("src/mail/send.py", "class Mailer:\n    def send(self, to): pass\n");
     shop.write("notes.old", "changed");
     ask("impact", &["--diff"]);
+
+    ask("note list", &[]);
+    ask("note propose", &[&note]);
+    ask("note forget", &[&note]);
+    shop.sync();
+    let bob = team.member("bob");
+    bob.propose("ash", ".", &[]);
+    ask("import", &[&shop.save("bob.jsonl", bob.text(&["export", "proposals"]))]);
+    bob.propose("elm", ".", &[]);
+    bob.sync();
+    ask("sync", &[]);
+    let digest = field(&ask("receipt file", &["notes.old"]), "digest");
+    ask("receipt hold", &[&digest, "--why", "Audit"]);
+    ask("receipt show", &[&digest]);
+    ask("receipt list", &[]);
+    let [recovery, key] = ["recovery", "key"].map(|name| new_key(shop, name));
+    let asked = ask("trust enrol", &["--key", &recovery, "--use", "recovery"]);
+    shop.json(&["review", "approve", &field(&asked, "review")]);
+    ask("trust recover", &["--recovery-key", &recovery, "--key", &key]);
+    ask("trust show", &[]);
+    ask("org show", &[]);
+    ask("verify", &[]);
+    append(shop, "not an event\n");
+    let bad = field(&shop.json(&["log", "--refused"])["events"][0], "id");
+    ask("dismiss", &[&bad, "--why", "A broken script"]);
 
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(PATH, &page).unwrap();

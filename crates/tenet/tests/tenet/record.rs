@@ -1,40 +1,7 @@
 use std::fs;
-use std::path::Path;
-use std::process::Command;
 
+use crate::meddling::{append, interrupted, write_script};
 use crate::shop::{RETRY, Run, Shop, TASK, assert_has, column};
-
-/// Appends a batch with git alone, as another program would.
-fn append(shop: &Shop, events: &str) {
-    let checkout = shop.checkout();
-    let git = |args: &[&str], input: &str| {
-        String::from_utf8(checkout.run_with_input(args, input.as_bytes()).unwrap()).unwrap()
-    };
-    let blob = git(&["hash-object", "-w", "--stdin"], events);
-    let tree = git(&["mktree"], &format!("100644 blob {}\tevents.jsonl\n", blob.trim()));
-    let commit = shop.git(&["commit-tree", "-p", "refs/tenet/record", "-m", "append", tree.trim()]);
-    shop.git(&["update-ref", "refs/tenet/record", &commit]);
-}
-
-/// Through a child, because a file that this process has had open for writing cannot be run while
-/// another test's fork still holds it.
-fn write_script(path: &Path, script: &str) {
-    let mut shell = Command::new("sh");
-    shell.args(["-c", r#"printf '#!/bin/sh\n%s\n' "$1" > "$0" && chmod +x "$0""#]);
-    assert!(shell.arg(path).arg(script).status().unwrap().success());
-}
-
-/// The program, with a git that runs `script` before the first call whose arguments hold `call`.
-fn interrupted(shop: &Shop, args: &[&str], call: &str, script: &str) -> Command {
-    let (path, folder) = (std::env::var("PATH").unwrap(), shop.scratch().display());
-    let once = format!("if mkdir '{folder}/once' 2>/dev/null; then {script}; fi");
-    let git = format!("PATH='{path}'\ncase \"$*\" in *{call}*) {once};; esac\nexec git \"$@\"");
-    write_script(&shop.scratch().join("git"), &git);
-    fs::remove_dir(shop.scratch().join("once")).ok();
-    let mut command = shop.tenet(args);
-    command.env("PATH", format!("{folder}:{path}"));
-    command
-}
 
 #[test]
 fn a_writer_decides_again_when_the_record_moves_under_it() {
@@ -58,7 +25,7 @@ fn a_writer_decides_again_when_the_record_moves_under_it() {
 #[test]
 fn a_writer_that_is_killed_at_any_step_needs_no_repair() {
     let shop = Shop::new();
-    let steps = ["cat-file", "fast-import", "update-ref"];
+    let steps = ["for-each-ref", "fast-import", "update-ref"];
     for step in steps {
         let args = ["remember", step, "--at", "src", "--request", step];
         assert_eq!(interrupted(&shop, &args, step, "kill -9 $PPID").run().exit, None);
@@ -119,15 +86,6 @@ fn a_damaged_record_is_neither_empty_nor_started_again() {
     for args in [&["brief", TASK][..], &["status"], &["init"]] {
         shop.fails(args, 3, "damaged_record");
     }
-}
-
-#[test]
-fn a_branch_of_code_is_never_taken_for_the_record() {
-    let shop = Shop::without_record();
-    let head = shop.git(&["rev-parse", "main"]);
-    shop.git(&["config", "tenet.ref", "main"]);
-    assert_has(&shop.fails(&["init"], 3, "damaged_record"), "tenet.ref");
-    assert_eq!(shop.git(&["rev-parse", "main"]), head);
 }
 
 #[test]

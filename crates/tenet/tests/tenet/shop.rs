@@ -8,7 +8,7 @@ use tenet_git::testing::TestRepo;
 pub(crate) const TASK: &str = "make Mailer.send survive a timeout";
 pub(crate) const RETRY: &str = "Retry a send once before raising an alert";
 
-const FILES: &str = "\
+pub(crate) const FILES: &str = "\
 //- src/mail/send.py
 class Mailer:
     def send(self, to):
@@ -91,6 +91,30 @@ impl Shop {
         entry
     }
 
+    /// Proposes a motion, and approves it.
+    #[track_caller]
+    pub(crate) fn carry(&self, motion: &[&str]) {
+        self.json(&["review", "approve", &self.asks(motion)]);
+    }
+
+    /// The review that a command opens.
+    #[track_caller]
+    pub(crate) fn asks(&self, args: &[&str]) -> String {
+        field(&self.json(args), "review")
+    }
+
+    #[track_caller]
+    pub(crate) fn sync(&self) -> Value {
+        self.json(&["sync"])
+    }
+
+    /// A file beside the repository.
+    pub(crate) fn save(&self, name: &str, content: impl AsRef<[u8]>) -> String {
+        let path = self.scratch().join(name);
+        std::fs::write(&path, content).unwrap();
+        path.display().to_string()
+    }
+
     /// One field of every entry, oldest first.
     pub(crate) fn entries(&self, field: &str) -> Vec<String> {
         column(&self.json(&["knowledge", "list", "--all"])["entries"], field)
@@ -105,6 +129,11 @@ impl Shop {
     pub(crate) fn refs(&self) -> String {
         self.git(&["for-each-ref", "refs/tenet"])
     }
+}
+
+#[track_caller]
+pub(crate) fn field(answer: &Value, name: &str) -> String {
+    answer[name].as_str().unwrap().to_owned()
 }
 
 pub(crate) fn column(rows: &Value, field: &str) -> Vec<String> {

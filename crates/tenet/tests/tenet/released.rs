@@ -1,0 +1,71 @@
+//! What earlier builds stored, which every later one must open whole. Never write these again.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::{Value, json};
+use tenet_git::testing::TestRepo;
+
+use crate::shop::{Shop, column};
+
+fn folder(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released").join(name)
+}
+
+fn open(name: &str) -> Shop {
+    let bundle = folder(name).join("repository.bundle").display().to_string();
+    let shop = Shop(TestRepo::clone_of(&bundle, "alice"));
+    shop.git(&["fetch", "-q", &bundle, "refs/tenet/*:refs/tenet/*"]);
+    let local = shop.root().join(".git/tenet-local");
+    fs::create_dir(&local).unwrap();
+    let mut copy = Command::new("cp");
+    assert!(copy.arg("-R").arg(folder(name).join("notes")).arg(local).status().unwrap().success());
+    shop
+}
+
+/// Without the reasons for refusals, which may be reworded, and without fields that came later.
+fn lasting(export: &str) -> Vec<Value> {
+    let fields = ["id", "status", "local", "event", "signatures", "receipt", "text", "base64"];
+    let lines = export.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    lines.map(|line| fields.iter().map(|name| line[name].clone()).collect()).collect()
+}
+
+#[test]
+fn format_1_has_the_same_events_outcomes_and_receipts() {
+    let shop = open("format-1");
+    let then = fs::read_to_string(folder("format-1").join("export.jsonl")).unwrap();
+    assert_eq!(lasting(&shop.text(&["export", "record"])), lasting(&then));
+    assert_eq!(shop.json(&["verify"])["problems"], json!([]));
+}
+
+#[test]
+fn format_1_means_what_it_did_and_can_be_written_to() {
+    let shop = open("format-1");
+    let entries: Vec<_> = shop.entries("text").into_iter().zip(shop.entries("status")).collect();
+    let expected = [
+        ("Deliver at most once", "ratified"),
+        ("Größen sind in Bytes", "ratified"),
+        ("Retry for ever", "declined"),
+        ("Send by fax", "retired"),
+        ("null", "retired"),
+        ("Log each bounce", "proposed"),
+        ("Sign each mail", "ratified"),
+        ("Keep no address", "ratified"),
+        ("Count in cents", "ratified"),
+    ];
+    assert_eq!(entries, expected.map(|(text, status)| (text.to_owned(), status.to_owned())));
+    let people = &shop.json(&["org", "show"])["people"];
+    assert_eq!(column(people, "positions"), [r#"["board"]"#, r#"["board"]"#, "[]"]);
+    assert_eq!(column(people, "other_emails"), ["[]", r#"["bob@new.example"]"#, "[]"]);
+    let revoked = column(&shop.json(&["trust", "show"])["keys"], "revoked");
+    assert_eq!(revoked, ["false", "false", "true", "true", "true", "true"]);
+    assert!(shop.text(&["receipt", "list"]).contains("Second audit"));
+
+    let brief = shop.json(&["brief", "deliver", "--at", "send.py::deliver"]);
+    assert_eq!(column(&brief["notes"], "text"), ["Ask before a bulk send"]);
+    assert_eq!(brief["knowledge"][0]["freshness"], "fresh");
+    let review = column(&shop.json(&["review", "list"])["reviews"], "id").remove(0);
+    shop.json(&["review", "approve", &review]);
+    assert_eq!(shop.entries("status")[5], "ratified");
+}
