@@ -3,11 +3,9 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::process::Command;
 
-use wait4::Wait4;
-
+use crate::cost::{Cost, measure, median};
 use crate::{Result, build, output};
 
 const PEER_SETTINGS: [(&str, &str); 4] = [
@@ -38,8 +36,6 @@ pub(crate) struct Bench {
     peer: bool,
 }
 
-/// Seconds of wall time, seconds of CPU time, and peak MB.
-type Cost = [f64; 3];
 const FIGURES: [&str; 3] = ["wall time", "CPU time", "memory"];
 
 impl Bench {
@@ -113,30 +109,6 @@ impl Bench {
         }
         Ok(root)
     }
-}
-
-fn measure(command: &mut Command) -> Result<Cost> {
-    let began = Instant::now();
-    let child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
-    let ended = child
-        .map_err(|error| format!("cannot run {:?}: {error}", command.get_program()))?
-        .wait4()?;
-    if !ended.status.success() {
-        return Err(format!("{command:?} failed with {}", ended.status).into());
-    }
-    let usage = ended.rusage;
-    Ok([
-        began.elapsed().as_secs_f64(),
-        (usage.utime + usage.stime).as_secs_f64(),
-        usage.maxrss as f64 / f64::from(1 << 20),
-    ])
-}
-
-fn median(mut costs: Vec<Cost>) -> Cost {
-    [0, 1, 2].map(|figure| {
-        costs.sort_by(|a, b| a[figure].total_cmp(&b[figure]));
-        costs[costs.len() / 2][figure]
-    })
 }
 
 fn report(medians: &BTreeMap<String, Cost>, copies: &str) {

@@ -2,7 +2,11 @@
 #![allow(clippy::print_stdout)]
 
 mod bench;
+mod bench_record;
+mod cost;
 mod dist;
+mod planted_bugs;
+mod services;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
@@ -16,13 +20,19 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 #[command(bin_name = "cargo xtask")]
 enum Chore {
     Bench(bench::Bench),
+    BenchRecord(bench_record::BenchRecord),
     Dist(dist::Dist),
+    PlantedBugs(planted_bugs::PlantedBugs),
+    TestServices(services::TestServices),
 }
 
 fn main() -> ExitCode {
     let outcome = match Chore::parse() {
         Chore::Bench(bench) => bench.run(),
+        Chore::BenchRecord(bench) => bench.run(),
         Chore::Dist(dist) => dist.run(),
+        Chore::PlantedBugs(bugs) => bugs.run(),
+        Chore::TestServices(services) => services.run(),
     };
     if let Err(error) = outcome {
         eprintln!("error: {error}");
@@ -45,10 +55,24 @@ fn output(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
+/// Cargo in the project. `cargo run` describes xtask in variables that some build scripts watch, so
+/// passing those on would build them again.
+fn cargo() -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    for (name, _) in std::env::vars_os() {
+        if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|it| name.to_string_lossy().starts_with(it))
+        {
+            cargo.env_remove(name);
+        }
+    }
+    cargo.current_dir(project_root());
+    cargo
+}
+
 /// The program, wherever this machine's Cargo is set to put it.
 fn build(profile: &str) -> Result<PathBuf> {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(project_root()).args(["build", "--locked", "--package", "tenet"]);
+    let mut cargo = cargo();
+    cargo.args(["build", "--locked", "--package", "tenet"]);
     cargo.args(["--profile", profile, "--message-format", "json-render-diagnostics"]);
     let messages = output(&mut cargo)?;
     let mut messages = messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
