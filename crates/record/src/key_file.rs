@@ -24,6 +24,10 @@ impl KeyFile {
     pub fn open(path: &Path) -> Result<Self, RecordError> {
         let failed = |why: String| RecordError::Key { path: path.to_owned(), why };
         let text = read(path).map_err(|error| failed(error.to_string()))?;
+        // OpenSSH refuses these too, and says that there is no such file.
+        if text.starts_with('\u{feff}') || text.contains("-----\r") {
+            return Err(failed("OpenSSH reads no key with a byte order mark or CRLF".into()));
+        }
         // A private key in the older PEM form has its public half only in the file beside it.
         let beside = || public_half(&read(&path.with_added_extension("pub")).ok()?);
         let public = public_half(&text).or_else(beside);
@@ -75,7 +79,7 @@ fn read(path: &Path) -> io::Result<String> {
 }
 
 fn public_half(text: &str) -> Option<PublicKey> {
-    let text = text.trim_start_matches('\u{feff}').trim();
+    let text = text.trim();
     let of_private = || PrivateKey::from_openssh(text).map(|key| key.public_key().clone());
     PublicKey::from_openssh(text).or_else(|_| of_private()).ok()
 }

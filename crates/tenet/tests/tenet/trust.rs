@@ -188,4 +188,7 @@ fn a_file_that_is_no_usable_key_is_refused() {
     for path in [&weak, "db/up.sql", "absent", "src"] {
         shop.fails(&["trust", "enrol", "--key", path], 2, "bad_key");
     }
+    let crlf = fs::read_to_string(new_key(&shop, "key")).unwrap().replace('\n', "\r\n");
+    let enrol = ["trust", "enrol", "--key", &shop.save("crlf", crlf)];
+    assert_has(&shop.fails(&enrol, 2, "bad_key"), "CRLF");
 }
