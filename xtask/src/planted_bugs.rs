@@ -53,13 +53,13 @@ const BUGS: &[[&str; 4]] = &[
         "a rewound remote is followed",
         "replica/src/order.rs",
         "_ if theirs.starts_with(settled) =>",
-        "None =>",
+        "(None, _) =>",
     ],
     [
         "a push whose answer was lost is made twice",
         "replica/src/order.rs",
-        "=> order.on_top = without(local, &theirs),",
-        "=> order.on_top = local.to_vec(),",
+        "on_top: unshared.clone(),",
+        "on_top: local.to_vec(),",
     ],
     [
         "a snapshot keeps what a sync moved",

@@ -1,12 +1,13 @@
 //! Reading the record.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::Deserialize;
 use tenet_record::{Digest, RecordId};
 use tenet_replica::{ReplicaError, View};
 
+use crate::local::notes::Notes;
 use crate::{Code, Context, Error};
 
 /// Asks the record something that means nothing without one.
@@ -82,13 +83,23 @@ impl<'a> Texts<'a> {
     }
 }
 
-/// Has this clone's caches let go of what the record has redacted.
-pub(crate) fn clear_caches(context: &Context) -> Result<(), Error> {
+/// Has this clone's notes and caches let go of what the record has redacted.
+pub(crate) fn follow_redactions(context: &Context) -> Result<(), Error> {
+    let redacted = redacted(context)?;
+    if !redacted.is_empty() {
+        for note in Notes::follow_redactions(context, &redacted)? {
+            context.host.warn(&format!("note {} is forgotten: its text is redacted", note.short()));
+        }
+    }
     let cache = crate::similar::cache(context);
     if !cache.exists() {
         return Ok(());
     }
-    let redacted = read_any(context, |view| Ok(view.state().redacted()))?;
     let digests: Vec<_> = redacted.iter().flat_map(Digest::bytes).copied().collect();
     Ok(cache.follow_redactions(&Digest::of(digests).to_string())?)
+}
+
+/// Empty in a clone with no record.
+pub(crate) fn redacted(context: &Context) -> Result<BTreeSet<Digest>, Error> {
+    context.replica()?.view_of_any()?.ask(|view| Ok(view.state().redacted()))
 }

@@ -19,6 +19,8 @@ pub enum RecordError {
     NoRemote(String),
     #[error("cannot read the remote `{remote}`: {why}")]
     Unreachable { remote: String, why: String },
+    #[error("{name} on the remote `{remote}` is not a commit")]
+    NotACommit { remote: String, name: String },
     #[error("the remote `{remote}` did not take the push: {why}")]
     Push { remote: String, why: String, failure: PushFailure },
     #[error("cannot use the key {}: {why}", path.display())]

@@ -2,7 +2,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::signature::{self, Signature};
-use crate::{BadSignature, Digest, Event, EventId, FORMAT, RecordError, Signed};
+use crate::{
+    BadSignature, Digest, Event, EventId, FORMAT, RecordError, Signed, canonical, exactly,
+};
 
 /// The most that a line may hold, with whatever sits beside its event.
 pub const MAX_EVENT_BYTES: usize = 64 * 1024;
@@ -18,10 +20,9 @@ struct Wrapper<E> {
     event: E,
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Beside {
-    #[serde(default)]
-    signatures: Vec<Signature>,
+    signatures: Option<Vec<Signature>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -30,11 +31,6 @@ pub enum Unreadable {
     Malformed(String),
     #[error("it has format {0}, and this build reads format {FORMAT}")]
     NewerFormat(u64),
-}
-
-/// The JSON of `value` by RFC 8785.
-pub fn canonical(value: &impl Serialize) -> Result<Vec<u8>, RecordError> {
-    Ok(serde_json_canonicalizer::to_vec(value)?)
 }
 
 impl Line {
@@ -65,8 +61,9 @@ impl Line {
 
     /// The keys that signed the event, whosever they are.
     pub fn signers(&self) -> Result<Vec<Signed>, BadSignature> {
-        let beside = serde_json::from_slice::<Beside>(&self.0).map_err(BadSignature::new)?;
-        signature::verify(self.id(), &beside.signatures)
+        let beside = exactly::<Beside>(self.object().map_err(BadSignature::new)?);
+        let signatures = beside.map_err(BadSignature::new)?.signatures;
+        signatures.map_or(Ok(Vec::new()), |signatures| signature::verify(self.id(), &signatures))
     }
 
     pub(crate) fn with_signatures(&self, signatures: &[Signature]) -> Result<Self, RecordError> {
@@ -79,8 +76,12 @@ impl Line {
 
     /// The JSON of its event, as it is spelled there.
     pub fn event(&self) -> Result<&str, Unreadable> {
-        let wrapper = serde_json::from_slice::<Wrapper<&RawValue>>(&self.0).map_err(malformed)?;
-        Ok(wrapper.event.get())
+        let wrapper = serde_json::from_str::<Wrapper<&RawValue>>(self.object()?);
+        Ok(wrapper.map_err(malformed)?.event.get())
+    }
+
+    fn object(&self) -> Result<&str, Unreadable> {
+        str::from_utf8(&self.0).map_err(malformed).and_then(object)
     }
 
     fn check(&self, event: &str) -> Result<Event, Unreadable> {
@@ -90,7 +91,7 @@ impl Line {
         }
 
         // Before all else, since a later format may change any other rule.
-        let Version { format } = serde_json::from_str(event).map_err(malformed)?;
+        let Version { format } = serde_json::from_str(object(event)?).map_err(malformed)?;
         if format > FORMAT.into() {
             return Err(Unreadable::NewerFormat(format));
         }
@@ -103,8 +104,13 @@ impl Line {
         if canonical(&value).map_err(malformed)? != event.as_bytes() {
             return Err(malformed("it is not canonical JSON"));
         }
-        serde_json::from_str(event).map_err(malformed)
+        exactly(event).map_err(malformed)
     }
+}
+
+fn object(json: &str) -> Result<&str, Unreadable> {
+    let is_object = json.trim_ascii_start().starts_with('{');
+    if is_object { Ok(json) } else { Err(malformed("it is not a JSON object")) }
 }
 
 fn malformed(why: impl ToString) -> Unreadable {

@@ -15,7 +15,7 @@ pub enum ReplicaError {
     NoRecordAnywhere,
     #[error("the remote's ref holds something other than a record")]
     RemoteIsNoRecord,
-    #[error("tenet.toml pins record {}, and this is record {}", pinned.short(), found.short())]
+    #[error("tenet.toml pins record {}, and the one found is {}", pinned.short(), found.short())]
     NotPinned { pinned: RecordId, found: RecordId },
     #[error("this clone has record {}, and the remote has record {}", ours.short(), theirs.short())]
     TwoRecords { ours: RecordId, theirs: RecordId, was_shared: bool },

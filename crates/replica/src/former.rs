@@ -1,5 +1,7 @@
 //! What a clone keeps when it gives up its own record for the remote's.
 
+use std::collections::BTreeSet;
+
 use tenet_record::{Digest, Slot};
 use tenet_state::{Act, Class, EntryId, EntryStatus, Filing, Fold, Proposal, Refusal};
 
@@ -9,12 +11,14 @@ use crate::{Replica, ReplicaError, Request, Transaction};
 pub struct Carried {
     pub proposed: Vec<EntryId>,
     pub filed: Vec<Digest>,
+    /// Those whose hold stays behind.
+    pub held: Vec<Digest>,
     pub refused: Vec<(EntryId, Refusal)>,
 }
 
 impl Replica<'_> {
-    /// Proposes the live entries of each former record, and files its receipts, where this record
-    /// lacks them. Verdicts and holds were another board's, and stay behind.
+    /// Proposes the live entries of each former record, where this record lacks them. Its other
+    /// receipts are on the same shelves, so they are filed, and can be listed and redacted. Verdicts and holds were another board's, and stay behind.
     pub fn carry_over(self, request: &Request) -> Result<Carried, ReplicaError> {
         let mut formers = Vec::new();
         for (slot, head) in self.store.tips()? {
@@ -58,11 +62,15 @@ fn carry(
             proposed => proposed.map(|_| carried.proposed.push(entry.id))?,
         }
     }
-    for receipt in former.receipts() {
-        let is_new = transaction.state()?.receipt(receipt.digest).is_none();
-        if is_new && receipt.is_filed && receipt.redaction.is_none() {
+    let shelved = BTreeSet::from_iter(transaction.view.shelved()?);
+    for receipt in former.receipts().into_iter().filter(|it| shelved.contains(&it.digest)) {
+        let known = transaction.state()?.receipt(receipt.digest);
+        if known.is_none() && receipt.redaction.is_none() {
             transaction.act(receipt.digest, &Act::Filing(Filing {}))?;
             carried.filed.push(receipt.digest);
+        }
+        if receipt.hold.is_some() && known.is_none_or(|known| known.hold.is_none()) {
+            carried.held.push(receipt.digest);
         }
     }
     Ok(())

@@ -12,7 +12,7 @@ use crate::{ReplicaError, View};
 pub enum Remedy {
     /// Put the shared events back in their order, with what the remote gained since after them.
     Restore,
-    /// Take the remote's order, with the events that it lost after it.
+    /// Take the remote's order, if it has lost nothing.
     Follow,
     /// Take the remote's record in place of this clone's own.
     Join,
@@ -27,8 +27,10 @@ pub(crate) struct Order {
     pub(crate) ready: Option<Revision>,
     /// What only the remote had.
     pub(crate) came: Vec<Line>,
-    /// What this clone did not know the remote to have.
+    /// What only this clone had, and had not shared.
     pub(crate) local: Vec<Line>,
+    /// Those whose place may have changed, and so their outcome.
+    pub(crate) moved: Vec<Line>,
     /// The record that gives way to the other, and its head.
     pub(crate) displaced: Option<(RecordId, Revision)>,
     /// How many shared events go back to a remote that lost or moved them.
@@ -70,6 +72,7 @@ impl Order {
                     base: shared,
                     on_top: local.to_vec(),
                     local: local.to_vec(),
+                    moved: local.to_vec(),
                     displaced: Some((theirs_id, their_head.clone())),
                     restored: settled.len(),
                     ..plain
@@ -81,21 +84,19 @@ impl Order {
             };
         }
 
-        let mut order = Self { came: without(&theirs, &ours), local: local.to_vec(), ..plain };
-        match remedy {
-            _ if theirs.starts_with(settled) => order.on_top = without(local, &theirs),
-            Some(Remedy::Follow) => order.on_top = without(&ours, &theirs),
-            Some(Remedy::Restore) => {
+        let (came, unshared) = (without(&theirs, &ours), without(local, &theirs));
+        let mut order = Self { came, on_top: unshared.clone(), local: unshared, ..plain };
+        match (remedy, without(settled, &theirs).len()) {
+            _ if theirs.starts_with(settled) => order.moved = local.to_vec(),
+            (Some(Remedy::Restore), _) => {
                 order.base = shared;
-                order.on_top = [without(&theirs, settled), without(local, &theirs)].concat();
+                order.on_top = [without(&theirs, settled), order.on_top].concat();
+                order.moved = order.on_top.clone();
                 order.restored = settled.len();
             }
-            _ => {
-                return Err(match without(settled, &theirs).len() {
-                    0 => ReplicaError::Reordered,
-                    lost => ReplicaError::Rewound(lost),
-                });
-            }
+            (Some(Remedy::Follow), 0) => order.moved = ours.clone(),
+            (_, 0) => return Err(ReplicaError::Reordered),
+            (_, lost) => return Err(ReplicaError::Rewound(lost)),
         }
         if order.base.as_ref() == common && our_end.commits.len() == 1 && order.on_top == ours {
             order.ready = our_head.cloned();

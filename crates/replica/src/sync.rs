@@ -18,8 +18,10 @@ pub struct SyncOptions<'a> {
 #[derive(Debug, Default)]
 pub struct Synced {
     pub came: BTreeSet<EventId>,
-    /// The events that were local. After a push they are all shared.
+    /// The events that the remote lacked. After a push they are all shared.
     pub local: BTreeSet<EventId>,
+    /// Those whose place may have changed, and so their outcome.
+    pub moved: BTreeSet<EventId>,
     pub restored: usize,
     /// How many the record has in all.
     pub redactions: usize,
@@ -130,6 +132,7 @@ impl Replica<'_> {
 
         synced.came.extend(order.came.iter().map(Line::id));
         synced.local.extend(order.local.iter().map(Line::id));
+        synced.moved.extend(order.moved.iter().map(Line::id));
         (synced.restored, synced.redactions) =
             (synced.restored.max(order.restored), redacted.len());
         Ok((turn.tips().clone(), view.check()))

@@ -37,8 +37,8 @@ pub struct Transaction<'a> {
     named: BTreeSet<Digest>,
     /// Lines that others wrote, which go first and as they are.
     admitted: Vec<Line>,
-    /// Chosen at the first act.
-    signers: Option<Vec<&'a dyn Signer>>,
+    /// Each signs all the acts. One act can enrol or revoke the key that the next needs.
+    signers: Vec<&'a dyn Signer>,
     written: usize,
     /// The acts that an earlier try of this request had made.
     repeated: usize,
@@ -84,8 +84,8 @@ impl Replica<'_> {
 
 impl<'a> Transaction<'a> {
     fn new(view: View<'a>, request: &'a Request) -> Self {
-        let (batch, named, admitted) = Default::default();
-        Self { view, request, batch, named, admitted, signers: None, written: 0, repeated: 0 }
+        let (batch, named, admitted, signers) = Default::default();
+        Self { view, request, batch, named, admitted, signers, written: 0, repeated: 0 }
     }
 
     pub fn state(&self) -> Result<&State, ReplicaError> {
@@ -125,8 +125,10 @@ impl<'a> Transaction<'a> {
             None if self.repeated == 0 => {}
             _ => return Err(Refusal::RequestUsed(self.request.id.clone()).into()),
         }
-        if self.signers.is_none() {
-            self.signers = Some(self.choose_signers(act));
+        for signer in self.choose_signers(act) {
+            if self.signers.iter().all(|chosen| chosen.key() != signer.key()) {
+                self.signers.push(signer);
+            }
         }
         let person = self.person()?;
         if self.view.state().org().person(person).is_none() {
@@ -195,7 +197,7 @@ impl<'a> Transaction<'a> {
             time: self.request.time,
             request,
             shared: self.view.shared(),
-            signers: self.signers.iter().flatten().map(signed).collect(),
+            signers: self.signers.iter().map(signed).collect(),
         };
         let line = self.view.fold.write(stamp, entity, act)?;
         self.batch.lines.push(line);
@@ -214,7 +216,7 @@ impl<'a> Transaction<'a> {
             self.view.check_pin()?;
         }
         let Self { mut batch, named, admitted, signers, .. } = self;
-        let own = sign(&batch.lines, &signers.unwrap_or_default())?;
+        let own = sign(&batch.lines, &signers)?;
         let mut fold = before.fold.clone();
         fold.begin_commit();
         admitted.iter().try_for_each(|line| fold.read(line).map(drop))?;

@@ -37,6 +37,8 @@ pub struct Envelope {
     pub author: Option<Author>,
     pub time: Timestamp,
     pub request: RequestId,
+    /// The receipts that a refused event names. Those of an accepted one are in its act.
+    pub unused: Vec<Digest>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

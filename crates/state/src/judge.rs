@@ -51,9 +51,14 @@ impl State {
                 Ruling::Accepted(Act::Created(created)) => self.org().person_id(&created.founder),
                 _ => event.actor.person,
             };
+            let is_refused = matches!(ruling, Ruling::Refused(_));
+            let act =
+                is_refused.then(|| Act::decode(&event.kind, event.body.get()).ok()?).flatten();
+            let unused =
+                act.zip(event.entity).map(|(act, id)| act.receipts(id)).unwrap_or_default();
             let author = person.map(|person| Author { person, agent: event.actor.agent });
             let Event { kind, entity, time, request, .. } = event;
-            Envelope { kind, entity, author, time, request }
+            Envelope { kind, entity, author, time, request, unused }
         });
         Ok(Judgment { id, envelope, base, prev, keys, ruling })
     }

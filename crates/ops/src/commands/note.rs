@@ -1,5 +1,5 @@
 use serde::Serialize;
-use tenet_state::{EntryId, ReviewId};
+use tenet_state::{EntryId, Refusal, ReviewId};
 
 use super::remember::{Proposed, proposal, propose};
 use crate::freshness::Comparison;
@@ -114,6 +114,9 @@ impl Operation for Propose {
         let note = find(&notes, &self.id)?;
         self.writing.transact(context, |transaction| {
             for digest in note.receipts() {
+                if transaction.state()?.is_redacted(digest) {
+                    return Err(Refusal::Redacted(digest).into());
+                }
                 self.writing.file(transaction, "the note", notes.text(digest)?)?;
             }
             let proposal = proposal(transaction, note, &note.scope, self.reopen)?;

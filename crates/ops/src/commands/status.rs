@@ -66,8 +66,7 @@ impl Operation for Status {
         };
         let replica = context.replica()?;
         let record = replica.view()?.ask(|view| Ok::<_, Error>(RecordOverview::of(view)))?;
-        let unfetched = record.is_none()
-            && (replica.pinned.is_some() || sync::remote_has_record(context)? == Some(true));
+        let unfetched = record.is_none() && (replica.pinned.is_some() || remote_has_one(context)?);
         Ok(Overview {
             root: context.checkout().root().display().to_string(),
             email,
@@ -77,6 +76,13 @@ impl Operation for Status {
             notes: Notes::read(context)?.all().count(),
         })
     }
+}
+
+fn remote_has_one(context: &Context) -> Result<bool, Error> {
+    Ok(sync::remote_has_record(context)?.unwrap_or_else(|| {
+        context.host.warn("the remote did not say whether the team has a record");
+        false
+    }))
 }
 
 impl RecordOverview {

@@ -8,7 +8,7 @@ use tenet_state::{EntryId, Outcome, Position, Step};
 
 use crate::output::counted;
 use crate::views::EventView;
-use crate::{Access, Context, Error, Operation, Page, Render, Style, Writing, record};
+use crate::{Access, Code, Context, Error, Operation, Page, Render, Style, Writing, record};
 
 const ARRIVALS_SHOWN: usize = 10;
 /// For a remote that is only asked in passing.
@@ -48,7 +48,7 @@ pub struct Exchange {
     pub went: usize,
     /// Those that the remote still lacks.
     pub local: usize,
-    /// This clone's events that do not count in the new order.
+    /// The events that were moved, and do not count in the new order.
     pub refused: Vec<EventView>,
     /// Shared events that went back to the remote.
     pub restored: usize,
@@ -74,6 +74,9 @@ impl Operation for Sync {
             context.check_person()?;
         }
         let remote = GitRemote::configured(context.checkout())?.for_sync()?;
+        if !self.restore {
+            check_place(&remote)?;
+        }
         let replica = context.replica()?;
         let is_first = !replica.view_of_any()?.exists();
         let pause = |lost: usize| {
@@ -83,8 +86,8 @@ impl Operation for Sync {
         let sync = || {
             let synced = replica.sync(&remote, &options);
             // Even a sync that failed may have fetched a redaction.
-            let cleared = record::clear_caches(context);
-            synced.map_err(Error::from).and_then(|synced| cleared.map(|()| synced))
+            let followed = record::follow_redactions(context);
+            synced.map_err(Error::from).and_then(|synced| followed.map(|()| synced))
         };
         let mut synced = sync()?;
         let (mut carried, mut gaps) = (Vec::new(), Vec::new());
@@ -92,8 +95,15 @@ impl Operation for Sync {
             carried = carry_over(context, &mut gaps)?;
             let again = sync()?;
             synced.came.extend(again.came);
-            synced.local = again.local;
+            (synced.local, synced.moved) = (again.local, again.moved);
         }
+        gaps.extend(remote.other_chain().map(|other| {
+            format!(
+                "The remote also has a record at {other}, which this sync and its redactions did \
+                 not reach. Once every clone uses {}, delete that ref and its receipts.",
+                remote.ref_name()
+            )
+        }));
         context.store.tidy();
         record::read(context, |view| {
             let mut exchange = Exchange::new(view, &remote, &synced)?;
@@ -112,6 +122,17 @@ pub(super) fn remote_has_record(context: &Context) -> Result<Option<bool>, Error
     }
 }
 
+/// A second chain that is started by mistake would split the team.
+fn check_place(remote: &GitRemote) -> Result<(), Error> {
+    let Some(other) = remote.chain_elsewhere()? else { return Ok(()) };
+    Err(Error::new(
+        Code::BadSetting,
+        format!("the remote has its record at {other}, and tenet.ref names {}", remote.ref_name()),
+        "To use that record, run `git config --unset tenet.ref`. To move it, run \
+         `tenet sync --restore` in a clone that has it.",
+    ))
+}
+
 fn carry_over(context: &Context, gaps: &mut Vec<String>) -> Result<Vec<EntryId>, Error> {
     let carried = Writing::default()
         .with_request(context, &[], |replica, request| Ok(replica.carry_over(request)?));
@@ -124,6 +145,9 @@ fn carry_over(context: &Context, gaps: &mut Vec<String>) -> Result<Vec<EntryId>,
     gaps.extend(
         refused.map(|(entry, why)| format!("Entry {} stays behind: {why}.", entry.short())),
     );
+    gaps.extend(carried.held.iter().map(|digest| {
+        format!("The hold on receipt {} stays behind. Ask the board for one.", digest.short())
+    }));
     Ok(carried.proposed)
 }
 
@@ -153,9 +177,9 @@ impl Exchange {
             steps.sort_by_key(|step| step.place);
             steps
         };
-        let (came, mut own) = (steps(&synced.came), steps(&synced.local));
-        let went = own.iter().filter(|step| step.place < shared).count();
-        own.retain(|step: &Step| matches!(step.outcome, Outcome::Refused(_)));
+        let (came, mut refused) = (steps(&synced.came), steps(&synced.moved));
+        let went = steps(&synced.local).iter().filter(|step| step.place < shared).count();
+        refused.retain(|step: &Step| matches!(step.outcome, Outcome::Refused(_)));
         Ok(Self {
             id: state.record().ok_or(ReplicaError::NoRecord)?,
             remote: remote.name().to_owned(),
@@ -164,7 +188,7 @@ impl Exchange {
             arrivals: EventView::all(view, &came[came.len().saturating_sub(ARRIVALS_SHOWN)..])?,
             went,
             local: state.events().saturating_sub(shared),
-            refused: EventView::all(view, &own)?,
+            refused: EventView::all(view, &refused)?,
             restored: synced.restored,
             carried: Vec::new(),
             erased: synced.erased,
@@ -193,7 +217,7 @@ impl Render for Exchange {
         for (count, noun, what) in remarks.into_iter().filter(|(count, ..)| *count > 0) {
             page.line(format!("{} {what}.", counted(count, noun)));
         }
-        page.section("Yours that the new order refused", &self.refused, 50, EventView::headline);
+        page.section("Refused in the new order", &self.refused, 50, EventView::headline);
         page.gaps(&self.gaps);
     }
 }

@@ -16,7 +16,9 @@ impl From<RecordError> for Error {
             ),
             RecordError::Damaged(_) => (
                 Code::DamagedRecord,
-                "`git fsck` names what is lost. Fetch the record's refs from a copy that has them.",
+                "For a lost object, run `git fetch --refetch origin refs/tenet/record`. For a broken \
+                 ref, delete its file in `.git` and run `tenet sync`; `git fsck --lost-found` then \
+                 has any events that were only local.",
             ),
             RecordError::BadRef(_) => (
                 Code::BadSetting,
@@ -34,6 +36,10 @@ impl From<RecordError> for Error {
                 Code::Network,
                 "Your events are safe in this clone. Sync again when `git fetch` works.",
             ),
+            RecordError::NotACommit { ref remote, ref name } => {
+                let hint = format!("Delete it with `git push {remote} :{name}`, and sync again.");
+                return Self::new(Code::DamagedRecord, error, hint);
+            }
             RecordError::Push { failure, .. } => return push_refused(&error, failure),
             RecordError::Key { .. } => (
                 Code::CannotSign,
@@ -117,11 +123,14 @@ impl From<ReplicaError> for Error {
                     .into(),
             ),
             ReplicaError::RemoteIsNoRecord => {
-                (Code::BadSetting, "`tenet.ref` must name a branch that only Tenet writes.".into())
+                (Code::BadSetting, "Set `tenet.ref` to a ref that only Tenet writes.".into())
             }
             ReplicaError::NotPinned { .. } => (
                 Code::OtherRecord,
-                format!("Check the remote and `[record] id`. If the remote has that one, {JOIN}"),
+                format!(
+                    "Check the remote and `[record] id`. If this clone has a record of its own and \
+                     the remote has the pinned one, {JOIN}"
+                ),
             ),
             ReplicaError::TwoRecords { was_shared: false, .. } => {
                 (Code::OtherRecord, format!("Both ran `tenet init`. {JOIN}"))

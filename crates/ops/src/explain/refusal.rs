@@ -55,8 +55,8 @@ impl From<Refusal> for Error {
             }
             Refusal::Unsigned | Refusal::NeedsPersonKey | Refusal::NoBoardKey => (
                 Code::Unsigned,
-                "Run `tenet trust enrol --key FILE`, and have the board approve it. \
-                 `tenet trust` shows the keys that are in force."
+                "`tenet trust enrol --key FILE` asks for a key, which counts once the board has \
+                 approved it and you have synced. `tenet trust` shows the keys that are in force."
                     .into(),
             ),
             Refusal::NeedsRecoveryKey | Refusal::UnknownKey(_) => {

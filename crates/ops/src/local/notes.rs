@@ -121,11 +121,31 @@ impl Notes {
     }
 
     pub(crate) fn forget(context: &Context, ids: &[EntryId]) -> Result<(), Error> {
+        Self::erase(context, ids, &BTreeSet::new())
+    }
+
+    /// Forgets the notes whose text is redacted, and gives them. The others lose any redacted
+    /// reason or source.
+    pub(crate) fn follow_redactions(
+        context: &Context,
+        redacted: &BTreeSet<Digest>,
+    ) -> Result<Vec<EntryId>, Error> {
+        let notes = Self::read(context)?;
+        let ids = notes.all().filter(|note| redacted.contains(&note.text)).map(Note::id);
+        let ids: Vec<_> = ids.collect();
+        if redacted.iter().any(|digest| notes.receipt(*digest).exists()) {
+            Self::erase(context, &ids, redacted)?;
+        }
+        Ok(ids)
+    }
+
+    fn erase(context: &Context, ids: &[EntryId], bodies: &BTreeSet<Digest>) -> Result<(), Error> {
         let _lock = lock(context)?;
         let mut notes = Self::read(context)?;
         notes.lines.retain(|(_, note)| note.as_ref().is_none_or(|note| !ids.contains(&note.id())));
         notes.save(context)?;
-        let named = notes.all().flat_map(Note::receipts).map(|digest| notes.receipt(digest));
+        let named = notes.all().flat_map(Note::receipts).filter(|digest| !bodies.contains(digest));
+        let named = named.map(|digest| notes.receipt(digest));
         let named: BTreeSet<_> = named.collect();
         let files = fs::read_dir(notes.folder.join("receipts")).into_iter().flatten().flatten();
         let mut unnamed = files.map(|file| file.path()).filter(|path| !named.contains(path));

@@ -26,7 +26,7 @@ pub struct EventView {
     pub summary: String,
     /// The entry's text, the reason or the comment that came with it.
     pub text: Option<String>,
-    /// The digests of the receipts that came with it, if it counted.
+    /// The digests of the receipts that came with it.
     pub receipts: Vec<Digest>,
 }
 
@@ -95,14 +95,14 @@ impl EventView {
 fn receipts(step: &Step) -> Vec<Digest> {
     match (&step.outcome, step.envelope.as_ref().and_then(|envelope| envelope.entity)) {
         (Outcome::Accepted(act), Some(entity)) => act.receipts(entity),
-        _ => Vec::new(),
+        _ => step.envelope.iter().flat_map(|envelope| envelope.unused.clone()).collect(),
     }
 }
 
 /// A body that was filed for its own sake can be long, and need not be text.
 fn words(step: &Step) -> Option<Digest> {
-    let is_filing = matches!(step.outcome, Outcome::Accepted(Act::Filing(_)));
-    receipts(step).first().copied().filter(|_| !is_filing)
+    let entity = step.envelope.as_ref()?.entity;
+    receipts(step).first().copied().filter(|first| Some(*first) != entity)
 }
 
 fn summary(state: &State, act: &Act, entity: &str) -> String {

@@ -3,6 +3,7 @@
 mod import;
 mod lock;
 mod objects;
+mod places;
 mod refs;
 mod remote;
 mod writer;
@@ -12,8 +13,9 @@ use std::collections::BTreeMap;
 use tenet_git::Checkout;
 
 use self::objects::{Object, Objects};
+pub use self::places::FALLBACK_BRANCH;
 pub use self::refs::RECORD_REF;
-pub use self::remote::{FALLBACK_BRANCH, GitRemote};
+pub use self::remote::GitRemote;
 use self::writer::GitWriter;
 use crate::{
     Blob, Commit, Digest, Line, MAX_BATCH_BYTES, MAX_RECEIPT_BYTES, RecordError, Revision, Shelf,

@@ -1,6 +1,7 @@
 //! A remote, reached through the user's git with their ssh settings and credential helpers.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
@@ -10,21 +11,14 @@ use std::{fs, thread};
 use tenet_git::{Checkout, GitError};
 
 use super::lock::{Lock, SYNC};
-use super::refs::{self, RECORD_REF};
+use super::places::{self, Places};
 use super::writer::{durable_git, sync_folders};
 use crate::{Move, PushFailure, RecordError, Remote, Revision, Shelf, Slot, Tips};
-
-/// Where a remote that refuses other refs is advised to keep the record. A clone finds it there
-/// with no setting.
-pub const FALLBACK_BRANCH: &str = "tenet-record";
 
 pub struct GitRemote<'a> {
     checkout: &'a Checkout,
     name: String,
-    /// The refs that may hold the chain there, in order of preference.
-    places: Vec<String>,
-    /// The one that did at the last listing, or else the first.
-    place: RefCell<String>,
+    places: RefCell<Places>,
     _turn: Option<Lock>,
 }
 
@@ -48,18 +42,19 @@ impl<'a> GitRemote<'a> {
                 }
             };
         }
-        let places = match setting("tenet.ref")?.as_str() {
-            "" => vec![RECORD_REF.to_owned(), format!("refs/heads/{FALLBACK_BRANCH}")],
+        let chosen = match setting("tenet.ref")?.as_str() {
+            "" => None,
             typed => {
                 let folder = if typed.starts_with("refs/") { "" } else { "refs/heads/" };
                 let place = format!("{folder}{typed}");
                 match checkout.run(&["check-ref-format", &place]) {
                     Err(GitError::Failed { .. }) => return Err(RecordError::BadRef(typed.into())),
-                    checked => checked.map(|_| vec![place])?,
+                    checked => checked.map(|_| Some(place))?,
                 }
             }
         };
-        Ok(Self { checkout, name, place: RefCell::new(places[0].clone()), places, _turn: None })
+        let places = RefCell::new(Places { chosen, listing: BTreeMap::new() });
+        Ok(Self { checkout, name, places, _turn: None })
     }
 
     /// Waits for any other sync of this clone. Writers need not wait for this one.
@@ -73,13 +68,25 @@ impl<'a> GitRemote<'a> {
 
     /// The ref that holds the chain there.
     pub fn ref_name(&self) -> String {
-        self.place.borrow().clone()
+        self.places.borrow().chain()
+    }
+
+    /// Another ref that had a chain at the last listing, where other clones may be syncing.
+    pub fn other_chain(&self) -> Option<String> {
+        self.places.borrow().other_chain()
+    }
+
+    /// The remote's chain, if `tenet.ref` names another ref that it lacks.
+    pub fn chain_elsewhere(&self) -> Result<Option<String>, RecordError> {
+        let is_chosen = self.places.borrow().chosen.is_some();
+        let is_absent = is_chosen && !self.tips()?.contains_key(&Slot::Record);
+        Ok(self.other_chain().filter(|_| is_absent))
     }
 
     /// Whether the remote has a record, if it says so within `patience` and without a question.
     pub fn has_record(&self, patience: Duration) -> Option<bool> {
         let mut command = self.checkout.command();
-        command.args(["ls-remote", "--", &self.name]).args(&self.places);
+        command.args(["ls-remote", "--", &self.name]).args(self.places.borrow().candidates());
         command.envs([("GIT_TERMINAL_PROMPT", "0"), ("GCM_INTERACTIVE", "never")]);
         command.envs([("SSH_ASKPASS_REQUIRE", "force"), ("SSH_ASKPASS", "false")]);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
@@ -94,16 +101,20 @@ impl<'a> GitRemote<'a> {
         Some(listed.ok()?.ok()? > 0)
     }
 
-    fn remote_name(place: &str, slot: Slot) -> String {
-        match slot {
-            _ if place == RECORD_REF => refs::name(slot),
-            Slot::Shelf(shelf) => format!("{place}-receipts/{shelf}"),
-            _ => place.to_owned(),
+    /// Outside `refs/heads/`, git lets a ref name any object.
+    fn check_commits(&self, revisions: &[&Revision]) -> Result<(), RecordError> {
+        let ids: String = revisions.iter().map(|revision| format!("{revision}\n")).collect();
+        let args = ["cat-file", "--batch-check=%(objecttype)"];
+        let kinds = self.checkout.run_with_input(&args, ids.as_bytes())?;
+        let kinds = String::from_utf8_lossy(&kinds);
+        let odd = revisions.iter().zip(kinds.lines()).find(|(_, kind)| *kind != "commit");
+        match self.places.borrow().listing.iter().find(|(_, id)| odd.is_some_and(|odd| odd.0 == id))
+        {
+            Some((name, _)) => {
+                Err(RecordError::NotACommit { remote: self.name.clone(), name: name.clone() })
+            }
+            None => Ok(()),
         }
-    }
-
-    fn slots() -> impl Iterator<Item = Slot> {
-        [Slot::Record].into_iter().chain(Shelf::all().map(Slot::Shelf))
     }
 
     fn ask(&self, mut git: Command, args: &[&str]) -> Result<String, RecordError> {
@@ -119,19 +130,14 @@ impl<'a> GitRemote<'a> {
 
 impl Remote for GitRemote<'_> {
     fn tips(&self) -> Result<Tips, RecordError> {
-        let names = |place| Self::slots().map(move |slot| Self::remote_name(place, slot));
-        let names: Vec<_> = self.places.iter().flat_map(|place| names(place)).collect();
+        let mut places = self.places.borrow_mut();
+        let names = places.names();
         let mut args = vec!["ls-remote", "--refs", "--", &self.name];
         args.extend(names.iter().map(String::as_str));
         let listing = self.ask(self.checkout.command(), &args)?;
-        let tip = |wanted: &str| {
-            let mut refs = listing.lines().filter_map(|line| line.split_once('\t'));
-            refs.find(|(_, name)| *name == wanted).map(|(id, _)| Revision(id.to_owned()))
-        };
-        let place = self.places.iter().find(|it| tip(it).is_some()).unwrap_or(&self.places[0]);
-        self.place.replace(place.clone());
-        let tips = Self::slots().map(|slot| Some((slot, tip(&Self::remote_name(place, slot))?)));
-        Ok(tips.flatten().collect())
+        let refs = listing.lines().filter_map(|line| line.split_once('\t'));
+        places.listing = refs.map(|(id, name)| (name.into(), Revision(id.into()))).collect();
+        Ok(places.tips())
     }
 
     fn fetch(&self, revisions: &[&Revision]) -> Result<(), RecordError> {
@@ -141,6 +147,7 @@ impl Remote for GitRemote<'_> {
         // Some file systems keep times to two seconds.
         let began = SystemTime::now() - Duration::from_secs(2);
         self.ask(durable_git(self.checkout), &args)?;
+        self.check_commits(revisions)?;
 
         let objects = self.checkout.common_dir().join("objects");
         let is_touched = |it: &fs::DirEntry| {
@@ -158,7 +165,7 @@ impl Remote for GitRemote<'_> {
         command.arg("--recurse-submodules=no");
         let mut refspecs = Vec::new();
         for Move { slot, from, to } in moves {
-            let (name, from) = (Self::remote_name(&place, *slot), from.as_ref().map(|it| &*it.0));
+            let (name, from) = (places::name(&place, *slot), from.as_ref().map(|it| &*it.0));
             command.arg(format!("--force-with-lease={name}:{}", from.unwrap_or_default()));
             refspecs.push(format!("{to}:{name}"));
         }

@@ -12,7 +12,7 @@ mod verdict;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tenet_record::{Digest, EventId, Signed};
+use tenet_record::{Digest, EventId, Signed, exactly};
 
 pub use self::dismissal::Dismissal;
 pub use self::membership::{Created, Joined};
@@ -52,7 +52,7 @@ macro_rules! acts {
             /// Absent when the kind is unknown.
             pub fn decode(kind: &str, body: &str) -> Result<Option<Self>, Refusal> {
                 let act = match kind {
-                    $($kind => serde_json::from_str(body).map(Self::$variant),)*
+                    $($kind => exactly(body).map(Self::$variant),)*
                     _ => return Ok(None),
                 };
                 act.map(Some).map_err(|error| Refusal::Malformed(error.to_string()))

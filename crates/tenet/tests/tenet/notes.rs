@@ -1,7 +1,7 @@
 use std::fs;
 
-use crate::shop::{RETRY, Shop, TASK, assert_has, column, field};
-use crate::team::{Team, keeps};
+use crate::shop::{RETRY, Run, Shop, TASK, assert_has, column, field};
+use crate::team::{Team, keeps, text_of};
 
 fn keep(shop: &Shop, text: &str) -> String {
     field(&shop.json(&["remember", text, "--at", "src/mail", "--private"]), "id")
@@ -49,4 +49,22 @@ fn a_proposed_note_gives_way_to_its_entry_once_that_is_ratified() {
     shop.json(&["review", "approve", &review]);
     assert!(briefed_notes(&shop).is_empty());
     assert_eq!(shop.briefed(&[TASK]), [RETRY]);
+}
+
+#[test]
+fn a_redaction_reaches_the_notes_that_have_its_text() {
+    let team = Team::new();
+    let (alice, bob) = (&team.alice, team.member("bob"));
+    keep(&bob, RETRY);
+    bob.json(&["remember", "oak", "--at", "src/mail", "--private", "--because", RETRY]);
+    let entry = keep(alice, RETRY);
+    alice.carry(&["note", "propose", &entry]);
+    let digest = text_of(alice, &entry);
+    alice.json(&["receipt", "redact", &digest, "--why", "Private"]);
+    assert!(briefed_notes(alice).is_empty());
+    alice.fails(&["remember", RETRY, "--at", "db", "--private"], 1, "redacted");
+    alice.sync();
+    assert_has(&bob.tenet(&["sync"]).run().stderr, "is forgotten");
+    assert_eq!(briefed_notes(&bob), ["oak"]);
+    assert!(!bob.root().join(".git/tenet-local/notes/receipts").join(digest).exists());
 }

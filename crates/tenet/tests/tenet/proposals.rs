@@ -24,7 +24,7 @@ fn someone_without_push_rights_hands_proposals_to_a_member() {
     alice.json(&["review", "approve", &review]);
     alice.sync();
     let pulled = carol.json(&["sync", "--pull"]);
-    assert_eq!([&pulled["came"], &pulled["local"]], [1, 0]);
+    assert_eq!([&pulled["came"], &pulled["went"], &pulled["local"]], [1, 0, 0]);
     assert_eq!(carol.json(&["knowledge", "show", &entry])["status"], "ratified");
 }
 

@@ -35,6 +35,55 @@ fn a_remote_that_takes_only_branches_holds_events_and_receipts_on_them() {
 }
 
 #[test]
+fn a_team_that_moves_to_the_branch_does_not_split() {
+    let team = Team::new();
+    let (alice, bob) = (&team.alice, team.member("bob"));
+    let carol = team.plain_clone("carol");
+    for clone in [alice, &carol] {
+        clone.git(&["config", "tenet.ref", "tenet-record"]);
+    }
+    assert_has(&carol.fails(&["init"], 3, "bad_setting"), "git config --unset tenet.ref");
+    assert_has(&alice.fails(&["sync"], 3, "bad_setting"), "tenet sync --restore");
+    alice.propose("oak", "src", &[]);
+    alice.json(&["sync", "--restore"]);
+    bob.propose("ash", "src", &[]);
+    assert_has(&bob.text(&["sync"]), "also has a record at refs/tenet/record");
+    alice.sync();
+    assert_eq!(alice.entries("text"), ["oak", "ash"]);
+}
+
+#[test]
+fn a_ref_of_the_remote_that_is_no_commit_is_named() {
+    let team = Team::new();
+    for object in ["main:db/up.sql", "main:db"] {
+        team.git(&["update-ref", "refs/tenet/receipts/2", object]);
+        let hint = team.alice.fails(&["sync"], 3, "damaged_record");
+        assert_has(&hint, "git push origin :refs/tenet/receipts/2");
+        team.alice.git(&["push", "-q", "origin", ":refs/tenet/receipts/2"]);
+        team.alice.sync();
+    }
+}
+
+#[test]
+fn a_verdict_that_a_restored_remote_overturns_is_told_on_both_sides() {
+    let team = Team::new();
+    let (_, review) = team.alice.propose(RETRY, "src", &[]);
+    let (alice, bob, start) = (&team.alice, team.seat("bob"), team.git(&["rev-parse", RECORD]));
+    alice.json(&["review", "reject", &review]);
+    alice.sync();
+    team.git(&["update-ref", RECORD, &start]);
+    bob.json(&["review", "approve", &review]);
+    bob.sync();
+    for (clone, remedy) in [(alice, "--restore"), (&bob, "--follow")] {
+        assert_eq!(
+            clone.json(&["sync", remedy])["refused"][0]["author"]["email"],
+            "bob@example.com"
+        );
+        assert_eq!(clone.entries("status"), ["declined"]);
+    }
+}
+
+#[test]
 fn a_branch_of_code_is_never_taken_for_the_record() {
     let team = Team::around(Shop::new());
     let refs = team.git(&["for-each-ref"]);
@@ -57,7 +106,7 @@ fn a_rewound_remote_is_refused_and_then_restored_with_what_it_gained() {
     bob.sync();
 
     let refs = alice.refs();
-    for args in [&["sync"][..], &["sync", "--pull"]] {
+    for args in [&["sync"][..], &["sync", "--pull"], &["sync", "--follow"]] {
         assert_has(&alice.fails(args, 1, "rewound_remote"), "tenet sync --restore");
     }
     assert_eq!(alice.refs(), refs);

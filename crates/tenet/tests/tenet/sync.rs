@@ -1,6 +1,6 @@
 use crate::meddling::interrupted;
 use crate::shop::{RETRY, Run, Shop, TASK, assert_has, column, field};
-use crate::team::Team;
+use crate::team::{Team, text_of};
 
 #[test]
 fn events_go_and_come_with_their_texts_and_no_file_or_branch_changes() {
@@ -70,7 +70,7 @@ fn of_two_verdicts_the_first_to_be_shared_counts_and_the_other_is_told() {
     alice.json(&["review", "reject", &review]);
     alice.sync();
     let told = bob.text(&["sync"]);
-    assert_has(&told, "Yours that the new order refused");
+    assert_has(&told, "Refused in the new order");
     assert_has(&told, "rejected");
     assert_eq!(bob.entries("status"), ["declined"]);
     assert_eq!(bob.json(&["verify"])["refused_events"], 1);
@@ -108,12 +108,19 @@ fn two_records_become_one_and_the_entries_go_to_review() {
     let (alice, bob) = (&team.alice, team.plain_clone("bob"));
     bob.json(&["init"]);
     let entry = bob.ratify(RETRY, "src/mail/send.py::deliver", &["--because", "It flaps"]);
+    let (declined, review) = bob.propose("ash", "src", &[]);
+    bob.json(&["review", "reject", &review]);
+    let text = text_of(&bob, &declined);
+    bob.json(&["receipt", "hold", &text, "--why", "Audit"]);
     alice.sync();
     let refs = bob.refs();
     assert_has(&bob.fails(&["sync"], 1, "other_record"), "tenet sync --join");
     assert_eq!(bob.refs(), refs);
 
-    assert_eq!(bob.json(&["sync", "--join"])["carried"][0], entry);
+    let joined = bob.json(&["sync", "--join"]);
+    assert_eq!(joined["carried"], serde_json::json!([entry]));
+    assert_has(&joined["gaps"].to_string(), "The hold on receipt");
+    assert!(column(&bob.json(&["receipt", "list"])["receipts"], "digest").contains(&text));
     assert_eq!(bob.json(&["sync", "--join"])["went"], 0);
     alice.sync();
     assert_eq!(alice.entries("status"), ["proposed"]);

@@ -143,6 +143,30 @@ fn a_rotated_key_signs_no_more_and_its_verdicts_stand() {
 }
 
 #[test]
+fn one_command_approves_a_change_of_keys_and_what_comes_after_it() {
+    let shop = Shop::new();
+    let [first, agent, second] = ["first", "agent", "second"].map(|name| new_key(&shop, name));
+    let own = shop.asks(&["trust", "enrol", "--key", &first]);
+    let agents = shop.asks(&["trust", "enrol", "--key", &agent, "--use", "agent"]);
+    shop.json(&["review", "approve", &own, &agents]);
+    shop.carry(&["trust", "require-signatures"]);
+    let rotation = shop.asks(&["trust", "rotate", "--key", &second]);
+    shop.json(&["review", "approve", &rotation, &shop.propose(RETRY, "src", &[]).1]);
+    assert_eq!(shop.entries("status"), ["ratified"]);
+}
+
+#[test]
+fn the_text_of_a_proposal_that_came_too_late_unsigned_can_still_be_read() {
+    let team = Team::new();
+    let bob = team.member("bob");
+    bob.propose(RETRY, "src", &[]);
+    require_signatures(&team.alice);
+    team.alice.sync();
+    bob.sync();
+    assert_has(&bob.text(&["log", "--refused"]), RETRY);
+}
+
+#[test]
 fn the_board_cannot_lock_itself_out() {
     let shop = Shop::new();
     shop.fails(&["trust", "require-signatures"], 1, "unsigned");

@@ -1,4 +1,4 @@
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::meddling::{append, last_batch, take_back};
 use crate::shop::{RETRY, Run, Shop, TASK, assert_has, column, field};
@@ -45,6 +45,43 @@ fn a_verdict_forged_for_someone_without_a_seat_is_refused_and_named() {
     append(&shop, &format!("{verdict}\n"));
     assert_eq!(shop.entries("status"), ["proposed"]);
     assert_eq!(column(&problems(&shop), "number"), ["4"]);
+}
+
+#[test]
+fn an_event_in_a_form_that_the_format_does_not_give_is_refused() {
+    let shop = Shop::new();
+    let (_, review) = shop.propose(RETRY, "src", &[]);
+    shop.json(&["review", "approve", &review]);
+    let genuine = take_back(&shop).remove(0);
+    let event = &genuine["event"];
+    for (pointer, value) in [
+        ("/event/body", json!(["approve", event["body"]["digest"], "claimed", null])),
+        ("/event/body/decision", json!({"approve": null})),
+        ("/event/actor", json!([event["actor"]["person"], null])),
+        ("/event/time", json!("2026-01-31 09:00+01")),
+        ("/event", json!([2])),
+        ("", json!([event])),
+    ] {
+        let mut line = genuine.clone();
+        *line.pointer_mut(pointer).unwrap() = value;
+        append(&shop, &format!("{line}\n"));
+        assert_eq!(shop.entries("status"), ["proposed"], "{line}");
+    }
+    append(&shop, &format!("{genuine}\n"));
+    assert_eq!(shop.entries("status"), ["ratified"]);
+}
+
+#[test]
+fn the_hint_for_a_lost_object_mends_it() {
+    let team = Team::new();
+    let alice = &team.alice;
+    let blob = alice.git(&["rev-parse", "refs/tenet/record:events.jsonl"]);
+    let path = format!(".git/objects/{}/{}", &blob[..2], &blob[2..]);
+    std::fs::remove_file(alice.root().join(path)).unwrap();
+    let fetch = ["fetch", "--refetch", "origin", "refs/tenet/record"];
+    assert_has(&alice.fails(&["verify"], 3, "damaged_record"), &fetch.join(" "));
+    alice.git(&[&["-c", "maintenance.auto=false"][..], &fetch].concat());
+    assert_eq!(alice.json(&["verify"])["events"], 1);
 }
 
 #[test]

@@ -90,7 +90,7 @@ impl Operation for Redact {
                 .then_some(Act::Redaction(Redaction { why }))
         })?;
         context.replica()?.erase_redacted()?;
-        record::clear_caches(context).map(|()| ordered)
+        record::follow_redactions(context).map(|()| ordered)
     }
 }
 

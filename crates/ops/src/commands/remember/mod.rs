@@ -143,6 +143,10 @@ impl Operation for Remember {
         let bodies = [&text].into_iter().chain(&because).chain(sources).map(String::as_str);
         let bodies: Vec<_> = bodies.collect();
         if self.private {
+            let redacted = crate::record::redacted(context)?;
+            if let Some(digest) = note.receipts().find(|digest| redacted.contains(digest)) {
+                return Err(tenet_state::Refusal::Redacted(digest).into());
+            }
             let (id, scope) = (note.id(), note.scope.to_string());
             let written = Notes::keep(context, writing.request_id()?, note, &bodies)?;
             return Ok(Remembered::Note(Noted { id, review: None, scope, private: true, written }));
