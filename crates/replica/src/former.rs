@@ -18,7 +18,8 @@ pub struct Carried {
 
 impl Replica<'_> {
     /// Proposes the live entries of each former record, where this record lacks them. Its other
-    /// receipts are on the same shelves, so they are filed, and can be listed and redacted. Verdicts and holds were another board's, and stay behind.
+    /// receipts are on the same shelves, so they are filed, and can be listed and redacted.
+    /// Verdicts and holds were another board's, and stay behind.
     pub fn carry_over(self, request: &Request) -> Result<Carried, ReplicaError> {
         let mut formers = Vec::new();
         for (slot, head) in self.store.tips()? {
