@@ -32,8 +32,11 @@ impl<S: Sites> World<S> {
         };
         assert!(remedy == Remedy::Join || self.ledger.borrow().was_rewound, "a false alarm");
         self.count(&format!("{remedy:?}"));
-        if self.try_sync(clone, Some(remedy)).is_ok() && remedy == Remedy::Join {
-            self.carry_over(clone);
+        match self.try_sync(clone, Some(remedy)) {
+            Ok(()) if remedy == Remedy::Join => self.carry_over(clone),
+            // Another order can make a dismissal invalid.
+            Err(ReplicaError::Halted(_)) => self.dismiss(clone),
+            _ => {}
         }
         false
     }
