@@ -71,8 +71,9 @@ fn many_processes_each_see_their_own_write_while_all_update_the_index() {
 }
 
 #[test]
-fn a_kill_or_an_interrupt_keeps_the_finished_batches_and_damages_nothing() {
-    for signal in [Signal::KILL, Signal::INT] {
+fn a_kill_keeps_the_finished_batches_and_damages_nothing() {
+    // Not INT, which a script's background job ignores, and so all that it starts.
+    for signal in [Signal::KILL, Signal::TERM] {
         let shop = Shop::without_record();
         add_files(&shop, 450);
         let mut child = shop.tenet(&["index"]).env("RAYON_NUM_THREADS", "1").spawn().unwrap();
