@@ -51,7 +51,7 @@ impl Embedder {
     pub fn open(provider: &Provider, pace: Pace) -> Result<Self, EmbedError> {
         Ok(Self(match provider {
             Provider::Local(folder) => Engine::Local(Model::open(folder, pace)?),
-            Provider::Endpoint(endpoint) => Engine::Endpoint(Client::new(endpoint, pace)),
+            Provider::Endpoint(endpoint) => Engine::Endpoint(Client::new(endpoint, pace)?),
         }))
     }
 

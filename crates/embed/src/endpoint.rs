@@ -1,11 +1,13 @@
 //! A server that answers `POST …/embeddings` as OpenAI's does.
 
+use std::error::Error;
+use std::io::Read;
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
+use tenet_http::{Url, cause, is_sendable_key, is_timeout};
 
-use crate::http::Url;
 use crate::provider::{bad, variable_name};
 use crate::vector::MAX_WIDTH;
 use crate::{EmbedError, Pace, Vector};
@@ -17,7 +19,6 @@ const MAX_NUMBER_BYTES: usize = 40;
 const BULK_TIMEOUT: Duration = Duration::from_secs(120);
 const BULK_TRIES: u32 = 4;
 const MAX_PAUSE: Duration = Duration::from_secs(30);
-const MAX_QUOTED_CHARS: usize = 200;
 
 /// It has no `Debug`, which would print the key.
 #[derive(Clone)]
@@ -38,7 +39,7 @@ impl Endpoint {
     ) -> Result<Self, EmbedError> {
         let url = Url::join(url, "/embeddings")
             .ok_or_else(|| bad("url", "must be an http:// or https:// address"))?;
-        if key.as_ref().is_some_and(|key| !key.bytes().all(|byte| byte.is_ascii_graphic())) {
+        if !key.as_deref().is_none_or(is_sendable_key) {
             let problem = "has a space, or a character that is not ASCII";
             return Err(EmbedError::Setting { name: variable_name("key"), problem });
         }
@@ -48,7 +49,7 @@ impl Endpoint {
 
 pub(crate) struct Client {
     endpoint: Endpoint,
-    agent: ureq::Agent,
+    http: reqwest::blocking::Client,
     timeout: Duration,
     tries: u32,
 }
@@ -72,14 +73,17 @@ struct Item {
 }
 
 impl Client {
-    pub(crate) fn new(endpoint: &Endpoint, pace: Pace) -> Self {
+    pub(crate) fn new(endpoint: &Endpoint, pace: Pace) -> Result<Self, EmbedError> {
         let (timeout, tries) = match pace {
             Pace::Query => (endpoint.query_timeout, 1),
             Pace::Bulk => (BULK_TIMEOUT.max(endpoint.query_timeout), BULK_TRIES),
         };
-        // A redirect would send code to a place that the user did not name.
-        let client = endpoint.url.client().timeout_global(Some(timeout)).max_redirects(0);
-        Self { endpoint: endpoint.clone(), agent: client.build().into(), timeout, tries }
+        let http = endpoint.url.blocking_client().map_err(|error| EmbedError::Endpoint {
+            url: endpoint.url.shown(),
+            status: None,
+            problem: format!("cannot be asked: {}", cause(&error)),
+        })?;
+        Ok(Self { endpoint: endpoint.clone(), http, timeout, tries })
     }
 
     pub(crate) fn embed(&self, texts: &[&str]) -> Result<Vec<Vector>, EmbedError> {
@@ -98,7 +102,7 @@ impl Client {
         let mut tried = 0;
         loop {
             let Reply { status, retry_after, body } =
-                self.post(texts).map_err(|error| self.failure(None, self.explain(error)))?;
+                self.post(texts).map_err(|problem| self.failure(None, problem))?;
             tried += 1;
             match status {
                 200 => return Ok(body),
@@ -114,43 +118,36 @@ impl Client {
         }
     }
 
-    fn post(&self, texts: &[&str]) -> Result<Reply, ureq::Error> {
+    fn post(&self, texts: &[&str]) -> Result<Reply, String> {
         let Endpoint { url, model, key, .. } = &self.endpoint;
-        let mut request = self.agent.post(&url.0).content_type("application/json");
+        let mut request = (self.http.post(url.to_send(key.as_deref())))
+            .timeout(self.timeout)
+            .header("content-type", "application/json")
+            .body(json!({ "model": model, "input": texts }).to_string());
         if let Some(key) = key {
-            request = request.header("authorization", format!("Bearer {key}"));
+            request = request.bearer_auth(key);
         }
-        let mut response = request.send(json!({ "model": model, "input": texts }).to_string())?;
+        let response = request.send().map_err(|error| self.explain(&error))?;
+        let status = response.status().as_u16();
         let seconds = response.headers().get("retry-after");
         let seconds = seconds.and_then(|it| it.to_str().ok()?.parse().ok());
-        let limit = (texts.len() * MAX_WIDTH * MAX_NUMBER_BYTES) as u64;
-        Ok(Reply {
-            status: response.status().as_u16(),
-            retry_after: seconds.map(Duration::from_secs),
-            body: response.body_mut().with_config().limit(limit).read_to_vec()?,
-        })
+        let (limit, mut body) = (texts.len() * MAX_WIDTH * MAX_NUMBER_BYTES, Vec::new());
+        response.take(limit as u64 + 1).read_to_end(&mut body).map_err(|it| self.explain(&it))?;
+        if body.len() > limit {
+            return Err(format!("gave more than {limit} bytes"));
+        }
+        Ok(Reply { status, retry_after: seconds.map(Duration::from_secs), body })
     }
 
-    fn explain(&self, error: ureq::Error) -> String {
-        match error {
-            ureq::Error::Timeout(_) => {
-                format!("timed out (the limit is {} ms)", self.timeout.as_millis())
-            }
-            ureq::Error::BodyExceedsLimit(bytes) => format!("gave more than {bytes} bytes"),
-            other => format!("gave no whole answer: {}", other.into_io()),
+    fn explain(&self, error: &(dyn Error + 'static)) -> String {
+        match is_timeout(error) {
+            true => format!("timed out (the limit is {} ms)", self.timeout.as_millis()),
+            false => format!("gave no whole answer: {}", cause(error)),
         }
     }
 
-    /// The server's own reason, without the key, which some servers repeat.
     fn quote(&self, body: &[u8]) -> String {
-        let json = serde_json::from_slice::<Value>(body).unwrap_or_default();
-        let reason = json["error"]["message"].as_str().or(json["error"].as_str());
-        let mut reason = reason.map_or_else(|| String::from_utf8_lossy(body), Into::into);
-        if let Some(key) = &self.endpoint.key {
-            reason = reason.replace(key, "(the key)").into();
-        }
-        let reason = reason.split_whitespace().collect::<Vec<_>>().join(" ");
-        let reason: String = reason.chars().take(MAX_QUOTED_CHARS).collect();
+        let reason = self.endpoint.url.reason(body, self.endpoint.key.as_deref());
         if reason.is_empty() { reason } else { format!(": \"{reason}\"") }
     }
 

@@ -9,7 +9,6 @@ mod cache;
 mod embedder;
 mod endpoint;
 mod error;
-mod http;
 mod local;
 mod passage;
 mod provider;

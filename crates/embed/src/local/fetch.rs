@@ -5,14 +5,14 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::time::Duration;
 
+use tenet_http::{Url, cause};
+
 use super::folder::copy;
 use super::{ModelFolder, Pin, PinnedModel};
-use crate::http::Url;
 use crate::provider::variable;
 use crate::{EmbedError, Pace};
 
 const PUBLIC_HUB: &str = "https://huggingface.co";
-/// A slow line may take as long as it needs, so only silence ends a download.
 const MAX_SILENCE: Duration = Duration::from_secs(60);
 
 impl ModelFolder {
@@ -59,16 +59,17 @@ impl ModelFolder {
             problem: "must be an http:// or https:// address",
         })?;
         let failed = |problem| EmbedError::Fetch { url: url.shown(), problem };
-        let agent = url.client().timeout_per_read(Some(MAX_SILENCE)).build().new_agent();
-        let response = agent.get(&url.0).call().map_err(|it| failed(it.into_io().to_string()))?;
+        let response =
+            url.download_client(MAX_SILENCE).and_then(|it| it.get(url.to_send(None)).send());
+        let response = response.map_err(|error| failed(cause(&error)))?;
         if response.status() != 200 {
             return Err(failed(format!("the server answered {}", response.status())));
         }
         let file = File::create(part).map_err(|error| self.unwritable(error))?;
-        let body = response.into_body().into_reader().take(pin.bytes + 1);
+        let body = response.take(pin.bytes + 1);
         let (bytes, sha256) = copy(body, &file, progress).map_err(|error| match error.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => self.unwritable(error),
-            _ => failed(format!("the download is cut short: {error}")),
+            _ => failed(format!("the download is cut short: {}", cause(&error))),
         })?;
         let checked = pin.check_size(bytes).and_then(|()| pin.check_sum(&sha256));
         checked.map_err(|problem| failed(format!("the download {problem}")))?;

@@ -99,3 +99,11 @@ fn an_address_is_checked_and_shown_without_its_secrets() {
     }
     assert_fails(new("https://a.test", "two\nlines"), "TENET_EMBEDDINGS_KEY");
 }
+
+#[test]
+fn a_query_works_on_a_blocking_thread_of_a_runtime_as_in_the_mcp_server() {
+    let server = Server::start(|request, _| meanings(request));
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
+    let query = runtime.spawn_blocking(move || embed(&server, Pace::Query, &["send"]));
+    assert_eq!(runtime.block_on(query).unwrap().unwrap().len(), 1);
+}
