@@ -1,35 +1,49 @@
 //! Runs the tests that need real servers. Each is `#[ignore]`d, and its name starts with `services_`.
 
 mod gitea;
+mod llama;
+mod server;
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use self::gitea::Gitea;
 use crate::{Result, cargo, output, project_root};
 
 /// Install the servers that are missing, start them on loopback, run their tests, and stop them
 #[derive(clap::Args)]
-pub(crate) struct TestServices {}
+pub(crate) struct TestServices {
+    /// Run only the tests of this crate
+    #[arg(long, value_name = "NAME")]
+    package: Option<String>,
+}
 
 impl TestServices {
     pub(crate) fn run(&self) -> Result<()> {
         let mut path: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
         if !git_has_reftable()? {
-            path.insert(0, installed("git")?);
+            path.insert(0, installed("git", "git")?);
         }
-        let gitea = match path.iter().find(|folder| folder.join("gitea").is_file()) {
-            Some(folder) => Gitea::start(folder)?,
-            None => Gitea::start(&installed("gitea")?)?,
+        let folder_of = |package, program| {
+            let on_path = path.iter().find(|folder| folder.join(program).is_file());
+            on_path.cloned().map_or_else(|| installed(package, program), Ok)
         };
+        let gitea = gitea::start(&folder_of("gitea", "gitea")?)?;
+        let llama = folder_of("llama.cpp", "llama-server")?.join("llama-server");
+        let llama = llama::start(&llama, &cache().join("models"))?;
+
         let mut cargo = cargo();
         cargo.env("PATH", env::join_paths(path)?);
-        cargo.args(["test", "--workspace", "--locked", "--", "--ignored", "services_"]);
-        if cargo.env("TENET_TEST_GITEA", gitea.address().to_string()).status()?.success() {
+        cargo.env("TENET_TEST_GITEA", gitea.address.to_string());
+        cargo.env("TENET_TEST_LLAMA", format!("http://{}/v1", llama.address));
+        match &self.package {
+            Some(package) => cargo.args(["test", "--package", package]),
+            None => cargo.args(["test", "--workspace"]),
+        };
+        if cargo.args(["--locked", "--", "--ignored", "services_"]).status()?.success() {
             return Ok(());
         }
-        Err(format!("a test failed. Gitea's log ends:\n{}", gitea.end_of_log()).into())
+        Err(format!("a test failed.\n{}\n{}", gitea.end_of_log(), llama.end_of_log()).into())
     }
 }
 
@@ -44,18 +58,22 @@ fn is_root() -> bool {
     rustix::process::geteuid().is_root()
 }
 
+fn cache() -> PathBuf {
+    // Root's Gitea runs as nobody, who may have no way into root's checkout.
+    match is_root() {
+        true => PathBuf::from("/var/cache/tenet-services"),
+        false => project_root().join("target/services"),
+    }
+}
+
 /// The folder of conda-forge's build of a program, which is installed at the first call.
-fn installed(program: &str) -> Result<PathBuf> {
-    // Root's servers run as nobody, who may have no way into root's checkout.
-    let folder = match is_root() {
-        true => Path::new("/var/cache/tenet-services").join(program),
-        false => project_root().join("target/services").join(program),
-    };
+fn installed(package: &str, program: &str) -> Result<PathBuf> {
+    let folder = cache().join(package);
     if !folder.join("bin").join(program).is_file() {
-        eprintln!("Installing {program} in {}", folder.display());
+        eprintln!("Installing {package} in {}", folder.display());
         let mut micromamba = Command::new("micromamba");
         micromamba.args(["create", "--yes", "--quiet", "--override-channels", "-c", "conda-forge"]);
-        output(micromamba.arg("--prefix").arg(&folder).arg(program)).map_err(|error| {
+        output(micromamba.arg("--prefix").arg(&folder).arg(package)).map_err(|error| {
             format!("{error}\nPut a recent {program} on PATH, or micromamba to install it with.")
         })?;
     }
