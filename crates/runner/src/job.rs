@@ -1,25 +1,29 @@
 use std::ffi::OsString;
-use std::io::{self, PipeReader, Read, Write};
+use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
 use tenet_git::REPOSITORY_VARIABLES;
 
-use crate::group::Group;
+use crate::group::{self, Group};
+use crate::pipes::{Listener, Pipes};
 use crate::{MAX_PRINTED_BYTES, Output, Sandbox};
 
 const TICK: Duration = Duration::from_millis(10);
 /// For the last output, which a process that has left the group could hold back for ever.
 const GRACE: Duration = Duration::from_secs(1);
+/// For a harness that is interrupted to say what it has spent.
+const LAST_WORDS: Duration = Duration::from_secs(3);
 
 pub struct Job<'a> {
     pub program: OsString,
     pub args: Vec<OsString>,
     pub folder: &'a Path,
-    pub variables: Vec<(&'static str, String)>,
+    pub variables: Vec<(String, String)>,
+    /// Names of inherited variables that it must not get.
+    pub withheld: Vec<OsString>,
     pub input: String,
     pub limit: Option<Duration>,
     /// Whether someone follows it. Its standard error is then this process's own and is not kept,
@@ -53,13 +57,14 @@ pub struct RunError {
 
 impl<'a> Job<'a> {
     pub fn new(program: impl Into<OsString>, args: Vec<OsString>, folder: &'a Path) -> Self {
-        let (variables, input) = Default::default();
+        let (variables, withheld, input) = Default::default();
         let program = program.into();
         Self {
             program,
             args,
             folder,
             variables,
+            withheld,
             input,
             limit: None,
             is_watched: false,
@@ -73,41 +78,46 @@ impl<'a> Job<'a> {
 
     /// Runs it to its end, or until `is_wanted` says no. That is asked many times a second.
     pub fn run(self, is_wanted: &mut dyn FnMut() -> bool) -> Result<Ran, RunError> {
+        self.run_with(None, is_wanted)
+    }
+
+    /// A listener takes the standard output, so that only the standard error is kept.
+    pub(crate) fn run_with(
+        self,
+        listener: Option<Listener>,
+        is_wanted: &mut dyn FnMut() -> bool,
+    ) -> Result<Ran, RunError> {
         let mut command = match self.sandbox {
             Some(sandbox) => sandbox.command(&self.program, self.folder),
             None => Command::new(&self.program),
         };
+        self.withheld.iter().for_each(|name| _ = command.env_remove(name));
         command.args(&self.args).current_dir(self.folder).envs(self.variables.iter().cloned());
         REPOSITORY_VARIABLES.iter().for_each(|name| _ = command.env_remove(name));
         let program = command.get_program().to_string_lossy().into_owned();
-        self.supervise(command, is_wanted).map_err(|source| RunError { program, source })
+        self.supervise(command, listener, is_wanted).map_err(|source| RunError { program, source })
     }
 
     fn supervise(
         self,
         mut command: Command,
+        listener: Option<Listener>,
         is_wanted: &mut dyn FnMut() -> bool,
     ) -> io::Result<Ran> {
-        let (group, (reader, writer), began) = (Group::new()?, io::pipe()?, Instant::now());
-        if !self.is_watched {
-            command.stderr(writer.try_clone()?);
-        }
-        command.stdin(Stdio::piped()).stdout(writer);
-        let mut child = group.spawn(command)?;
-        let (stdin, (sender, chunks)) = (child.stdin.take(), mpsc::sync_channel(16));
+        let (is_harness, is_confined) = (listener.is_some(), self.sandbox.is_some());
+        // A harness gives each command a group of its own. In a sandbox those end with the rest.
+        let group = if is_harness && !is_confined { Group::marked() } else { Group::new() }?;
+        let mut pipes = Pipes::attach(&mut command, listener, self.is_watched)?;
+        command.stdin(Stdio::piped());
+        let (began, mut child) = (Instant::now(), group.spawn(command)?);
+        let stdin = child.stdin.take();
         // A command need not read its input.
         thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(self.input.as_bytes())));
-        thread::spawn(move || forward(reader, &sender, self.is_watched));
 
-        let mut output = Output::default();
         let ending = loop {
-            match chunks.recv_timeout(TICK) {
-                Ok(chunk) => output.push(&chunk),
-                Err(RecvTimeoutError::Disconnected) => thread::sleep(TICK),
-                Err(RecvTimeoutError::Timeout) => {}
-            }
+            pipes.read(TICK);
             match (child.try_wait()?, self.limit.filter(|limit| began.elapsed() > *limit)) {
-                _ if output.is_flood() => break Ending::Flooded,
+                _ if pipes.output.is_flood() => break Ending::Flooded,
                 (Some(status), _) => break Ending::Exited(status),
                 (_, Some(limit)) => break Ending::TimedOut(limit),
                 _ if !is_wanted() => break Ending::Stopped,
@@ -115,25 +125,14 @@ impl<'a> Job<'a> {
             }
         };
         let duration = began.elapsed();
+        if is_harness && child.try_wait()?.is_none() && group::interrupt(&child, is_confined) {
+            while began.elapsed() < duration + LAST_WORDS && child.try_wait()?.is_none() {
+                pipes.read(TICK);
+            }
+        }
         drop(group);
         child.kill().and_then(|()| child.wait())?;
-        while let Some(left) = (duration + GRACE).checked_sub(began.elapsed())
-            && let Ok(chunk) = chunks.recv_timeout(left)
-        {
-            output.push(&chunk);
-        }
-        Ok(Ran { ending, output, duration })
-    }
-}
-
-fn forward(mut reader: PipeReader, sender: &SyncSender<Vec<u8>>, is_watched: bool) {
-    let mut buffer = vec![0; 64 << 10];
-    while let Ok(count @ 1..) = reader.read(&mut buffer)
-        && sender.send(buffer[..count].to_vec()).is_ok()
-    {
-        if is_watched {
-            io::stderr().write_all(&buffer[..count]).ok();
-        }
+        Ok(Ran { ending, output: pipes.drain(GRACE), duration })
     }
 }
 

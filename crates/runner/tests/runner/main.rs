@@ -1,6 +1,10 @@
 //! Real processes, which hang, flood and leave children behind.
 #![allow(clippy::unwrap_used)]
 
+mod errands;
+mod reports;
+mod sandbox;
+
 use std::fs;
 use std::time::Duration;
 
@@ -14,7 +18,8 @@ fn run(job: Job) -> Ran {
 fn a_job_gets_its_input_and_both_streams_are_kept_in_order() {
     let folder = tempfile::tempdir().unwrap();
     let job = Job::shell("cat; echo $WORD >&2; echo three; exit 4", folder.path());
-    let ran = run(Job { input: "one\n".into(), variables: vec![("WORD", "two".into())], ..job });
+    let ran =
+        run(Job { input: "one\n".into(), variables: vec![("WORD".into(), "two".into())], ..job });
     assert_eq!(ran.output.text(), "one\ntwo\nthree\n");
     assert_eq!(ran.ending.to_string(), "exited with 4");
 }
