@@ -62,6 +62,42 @@ impl History {
         self.add("verdict.given", Some(review), verdict).map(drop)
     }
 
+    /// Seven events: an execution of a model's judgment and then a command, from start to end.
+    pub(crate) fn execute(&mut self, number: usize, commit: &str) -> Result<()> {
+        let (root, text) = (
+            Digest::of(format!("execution {number}")),
+            self.receipt(&format!("Question {number}")),
+        );
+        let work = |asks: &str, effect: Option<&str>| {
+            json!({"only": {"work": {
+                "text": text, "asks": asks, "scopes": [{"kind": "root"}], "branch": "main", "needs": [],
+                "attempts": 1, "effect": effect,
+            }}})
+        };
+        let workflow = json!({"name": "check", "version": 1, "steps": [work("judgment", None), work("command", Some("free"))]});
+        let start = json!({"workflow": workflow, "commit": commit, "inputs": {}, "priority": 0, "data": "internal"});
+        self.add("workflow.started", Some(root), start)?;
+        for (step, metered) in [(0, true), (1, false)] {
+            let task = Some(Digest::of(format!("tenet member\n{root}\n{step}\nonly")));
+            let claim = json!({
+                "base": commit, "until": "2026-01-01T00:02:00Z", "offer": {"can": [], "data": []},
+                "effect": "free", "metered": metered,
+            });
+            let allowance = Some(self.add("attempt.claimed", task, claim)?);
+            let answer = self.receipt(&format!("Answer {number}.{step}"));
+            if metered {
+                let call = json!({
+                    "model": "mock", "entries": [], "prompt": text, "reply": answer, "failed": false,
+                    "input_tokens": 1000, "output_tokens": 100, "cost": 4500, "costing": "priced",
+                });
+                self.add("model.called", allowance, call)?;
+                self.add("allowance.closed", allowance, json!({}))?;
+            }
+            self.add("attempt.answered", task, json!({"lease": 1, "text": answer}))?;
+        }
+        Ok(())
+    }
+
     pub(crate) fn finish(mut self) -> Result<String> {
         for (shelf, receipts) in std::mem::take(&mut self.receipts) {
             self.commit(&format!("receipts/{shelf}"))?;

@@ -5,6 +5,7 @@ mod bench;
 mod bench_freshness;
 mod bench_knowledge;
 mod bench_record;
+mod bench_workflows;
 mod cost;
 mod dist;
 mod history;
@@ -28,6 +29,7 @@ enum Chore {
     BenchFreshness(bench_freshness::BenchFreshness),
     BenchKnowledge(bench_knowledge::BenchKnowledge),
     BenchRecord(bench_record::BenchRecord),
+    BenchWorkflows(bench_workflows::BenchWorkflows),
     Dist(dist::Dist),
     PlantedBugs(planted_bugs::PlantedBugs),
     Swarm(swarm::Swarm),
@@ -40,6 +42,7 @@ fn main() -> ExitCode {
         Chore::BenchFreshness(bench) => bench.run(),
         Chore::BenchKnowledge(bench) => bench.run(),
         Chore::BenchRecord(bench) => bench.run(),
+        Chore::BenchWorkflows(bench) => bench.run(),
         Chore::Dist(dist) => dist.run(),
         Chore::PlantedBugs(bugs) => bugs.run(),
         Chore::Swarm(swarm) => swarm.run(),

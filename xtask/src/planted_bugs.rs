@@ -122,6 +122,42 @@ const BUGS: &[[&str; 4]] = &[
         "is_own && review.task().is_some()",
         "false && review.task().is_some()",
     ],
+    [
+        "a workflow's step starts before the one before it is done",
+        "state/src/engine.rs",
+        "failure.is_none() && ends.contains(&None)",
+        "false",
+    ],
+    [
+        "a workflow's failure does not wait for what is out",
+        "state/src/engine.rs",
+        "task.end.is_some() || task.is_out() =>",
+        "task.end.is_some() =>",
+    ],
+    [
+        "a workflow's cancellation leaves its members open",
+        "state/src/engine.rs",
+        "|member| self.fence(member, because, undone)",
+        "|_| ()",
+    ],
+    [
+        "a workflow's uncertain effect is run again",
+        "state/src/task.rs",
+        "it.effect == Effect::Uncertain",
+        "it.lease == 0",
+    ],
+    [
+        "two allowances share a remainder of the budget",
+        "state/src/budget.rs",
+        "self.budget.limit - self.spent - self.held()",
+        "self.budget.limit - self.spent",
+    ],
+    [
+        "an attempt goes on past its share of the budget",
+        "state/src/act/budget.rs",
+        "&& allowance.is_overrun()",
+        "&& false",
+    ],
 ];
 
 /// Plant bugs in a copy of the record's code, one at a time, and see the simulation find each

@@ -2,6 +2,7 @@ use std::process::Stdio;
 
 use tenet_git::{Checkout, GitError};
 use tenet_record::{AgentName, Email};
+use tenet_state::Refusal;
 
 use crate::{Code, Error};
 
@@ -46,6 +47,12 @@ impl Caller {
             Some(agent @ Self::Agent(_)) => agent,
             _ => Self::Agent(AgentName::nearest(client)),
         }
+    }
+
+    pub(crate) fn check_person(&self) -> Result<(), Error> {
+        let Self::Agent(name) = self else { return Ok(()) };
+        let message = format!("only a person can decide, and this is agent {name}");
+        Err(Error { message, ..Refusal::AgentVerdict.into() })
     }
 
     pub(crate) fn agent(&self) -> Option<AgentName> {

@@ -2,16 +2,19 @@ use std::path::PathBuf;
 
 use tenet_runner::Sandbox;
 
-use crate::{Context, Error, keys};
+use crate::changing::git;
+use crate::{Context, Error, keys, local};
+
+const UNCONFINED: &str = "tenet.allowUnconfined";
 
 /// What every command that runs a worker's code takes.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Confining {
-    /// Let what it runs write only to its own folder and see no signing key, with bubblewrap
+    /// Let what it runs write only to its own folder and see no key or secret, with bubblewrap
     #[arg(long)]
     pub confine: bool,
-    /// Also let it write to this folder
-    #[arg(long, value_name = "PATH", requires = "confine")]
+    /// Where it is confined, also let it write to this folder
+    #[arg(long, value_name = "PATH")]
     pub writable: Vec<PathBuf>,
 }
 
@@ -22,14 +25,54 @@ impl Confining {
             return Ok(None);
         }
         let checkout = context.checkout();
-        let ssh = std::env::home_dir().map(|home| home.join(".ssh"));
-        let agent = std::env::var_os("SSH_AUTH_SOCK").map(PathBuf::from);
         let sandbox = Sandbox {
             writable: self.writable.iter().map(|path| context.typed_path(path)).collect(),
             readable: vec![checkout.root().into(), checkout.common_dir().into()],
-            hidden: keys::paths(context)?.into_iter().chain(ssh).chain(agent).collect(),
+            hidden: private_paths(context)?,
         };
         sandbox.check(checkout.root())?;
         Ok(Some(sandbox))
     }
+
+    /// For a model's work, which is confined unless this machine cannot and its user allows that.
+    pub(crate) fn required(&self, context: &Context) -> Result<Self, Error> {
+        let confined = Self { confine: true, ..self.clone() };
+        let Err(error) = confined.sandbox(context) else { return Ok(confined) };
+        let allowed = git(
+            context.checkout(),
+            &["config", "--type=bool", "--default=false", "--get", UNCONFINED],
+        )?;
+        if self.confine || allowed != "true" {
+            let hint = format!(
+                "{} To let models work without it, run `git config {UNCONFINED} true`.",
+                error.hint
+            );
+            return Err(Error { hint, ..error });
+        }
+        context.host.warn(&format!("models and their code run unconfined, as {UNCONFINED} allows"));
+        Ok(Self::default())
+    }
+}
+
+/// Keys, secrets, protected texts, and the sockets that would hand them out.
+fn private_paths(context: &Context) -> Result<Vec<PathBuf>, Error> {
+    let in_home = [
+        ".ssh",
+        ".gnupg",
+        ".git-credentials",
+        ".config/git/credentials",
+        ".config/gh",
+        ".netrc",
+        ".local/share/keyrings",
+    ];
+    let in_home =
+        std::env::home_dir().into_iter().flat_map(|home| in_home.map(|name| home.join(name)));
+    let sockets = ["SSH_AUTH_SOCK", "XDG_RUNTIME_DIR"].into_iter().filter_map(std::env::var_os);
+    let own = local::home().into_iter().chain([local::withheld::folder(context)]);
+    Ok(keys::paths(context)?
+        .into_iter()
+        .chain(in_home)
+        .chain(sockets.map(PathBuf::from))
+        .chain(own)
+        .collect())
 }

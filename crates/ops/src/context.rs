@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 use tenet_git::{Checkout, GitError};
 use tenet_graph::history::History;
 use tenet_graph::{Index, Options, Progress};
-use tenet_record::GitStore;
+use tenet_record::{AgentName, GitStore};
 use tenet_replica::{Replica, SqliteSnapshots};
-use tenet_state::Refusal;
 
 use crate::{Access, Caller, Code, Error, Operation, Size};
 
@@ -16,6 +15,24 @@ pub trait Host: Sync {
     fn input(&self) -> Option<Box<dyn Read>> {
         None
     }
+
+    /// As [`Self::input`], and not shown as it is typed.
+    fn secret_input(&self) -> Option<Box<dyn Read>> {
+        None
+    }
+
+    /// How often the caller has asked to stop. From the first call on, asking no longer kills.
+    fn stops(&self) -> usize {
+        0
+    }
+
+    /// Whether whatever is running should end now.
+    fn is_stopped(&self) -> bool {
+        false
+    }
+
+    /// What a long operation has just done.
+    fn tell(&self, _news: &str) {}
 
     fn progress(&self, _progress: Progress) {}
 
@@ -87,9 +104,23 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn check_person(&self) -> Result<(), Error> {
-        let Caller::Agent(name) = &self.settings.caller else { return Ok(()) };
-        let message = format!("only a person can decide, and this is agent {name}");
-        Err(Error { message, ..Refusal::AgentVerdict.into() })
+        self.settings.caller.check_person()
+    }
+
+    /// The same place, for an agent of this name unless the caller is one already.
+    pub(crate) fn as_agent(&self, name: &str) -> Result<Self, Error> {
+        self.acting(
+            self.settings.caller.agent().unwrap_or_else(|| AgentName::nearest(name)),
+            self.host,
+        )
+    }
+
+    pub(crate) fn acting<'h>(
+        &self,
+        agent: AgentName,
+        host: &'h dyn Host,
+    ) -> Result<Context<'h>, Error> {
+        Context::open(Settings { caller: Caller::Agent(agent), ..self.settings.clone() }, host)
     }
 
     pub(crate) fn checkout(&self) -> &Checkout {

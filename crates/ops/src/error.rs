@@ -50,6 +50,14 @@ pub enum Code {
     Conflict,
     NotLanded,
     GroundMoved,
+    NotTheAssignee,
+    Unaccepted,
+    OverBudget,
+    BeyondGrant,
+    ModelFailed,
+    TapeMiss,
+    /// Work was broken off, and may be half done.
+    Interrupted,
     /// A check ran, and found something.
     Found,
 
@@ -107,7 +115,8 @@ impl Error {
             | Unsigned | Secret | Held | Redacted | OtherRecord | RewoundRemote | PushRefused
             | BadEvent | QueueFull | Superseded | NameTaken | NoWork | StaleLease | GateFailed
             | WorkerFailed | EmptyChange | OutOfScope | OwnChange | OldCandidate | BaseMoved
-            | Conflict | NotLanded | GroundMoved | Found => Fault::Refused,
+            | Conflict | NotLanded | GroundMoved | NotTheAssignee | Unaccepted | OverBudget
+            | BeyondGrant | ModelFailed | TapeMiss | Interrupted | Found => Fault::Refused,
             Usage | NoRepository | BadText | TooLarge | BadScope | UnknownScope | UnknownSymbol
             | AmbiguousSymbol | UnknownId | AmbiguousId | BadPattern | UnknownCommit | BadFile
             | BadKey => Fault::Input,

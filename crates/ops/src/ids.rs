@@ -103,8 +103,30 @@ pub(crate) fn task(state: &State, typed: &str) -> Result<Task, Error> {
             .chain(attempts.filter_map(|id| Some(state.task_of(id)?.id)));
         others.map(|id| id.0).chain(state.task_ids(start)).collect()
     };
-    let hint = "`tenet task list --all` shows them, and `tenet sync` gets those of other clones.";
-    Ok(state.task(TaskId(look_up(typed, all)?.ok_or_else(|| unknown("task", typed, hint))?))?)
+    let id = look_up(typed, all)?.ok_or_else(|| {
+        let hint = match look_up(typed, |start| state.execution_ids(start)) {
+            Ok(Some(id)) => {
+                format!("That is a workflow. `tenet workflow show {}` has its tasks.", id.short())
+            }
+            _ => "`tenet task list --all` shows them, and `tenet sync` gets those of other clones."
+                .to_owned(),
+        };
+        unknown("task", typed, hint)
+    })?;
+    Ok(state.task(TaskId(id))?)
+}
+
+/// A task or an execution.
+pub(crate) fn member(state: &State, typed: &str) -> Result<TaskId, Error> {
+    let own = look_up(typed, |start| [state.execution_ids(start), state.task_ids(start)].concat())?;
+    own.map_or_else(|| Ok(task(state, typed)?.id), |id| Ok(TaskId(id)))
+}
+
+/// An id for what a request makes, so that a retry names the same thing.
+pub(crate) fn of_request(noun: &str, transaction: &Transaction) -> Result<Digest, Error> {
+    let (person, request) = (transaction.person()?, transaction.request());
+    let agent = request.agent.as_ref().map_or("", |name| name.as_str());
+    Ok(Digest::of(format!("tenet {noun}\n{person}\n{agent}\n{}", request.id)))
 }
 
 /// By the id of its review, or by that of its task for the newest.

@@ -6,6 +6,7 @@
 //! a [`Host`], and delivers the result.
 
 mod aids;
+mod aim;
 mod bounds;
 mod caller;
 mod catalogue;
@@ -18,6 +19,7 @@ mod context;
 mod error;
 mod expiry;
 mod explain;
+mod filing;
 mod freshness;
 mod ids;
 mod keys;
@@ -27,6 +29,7 @@ mod naming;
 mod operation;
 mod output;
 mod packages;
+mod performing;
 mod pins;
 mod policy;
 mod record;
@@ -36,9 +39,12 @@ mod secrets;
 mod similar;
 mod spot;
 mod text;
+mod vault;
 pub mod views;
+mod workflows;
 mod writing;
 
+pub use aim::Aim;
 pub use caller::Caller;
 pub use confining::Confining;
 pub use context::{Context, Host, Settings};

@@ -8,6 +8,7 @@ use tenet_record::{Digest, RecordId};
 use tenet_replica::{ReplicaError, View};
 
 use crate::local::notes::Notes;
+use crate::local::withheld;
 use crate::{Code, Context, Error};
 
 /// Asks the record something that means nothing without one.
@@ -51,6 +52,11 @@ pub(crate) fn pinned(root: &Path) -> Result<Option<RecordId>, Error> {
     Ok(id.map_err(|message| Error::new(Code::BadSetting, message, hint))?.map(RecordId))
 }
 
+/// One text, as [`Texts::revealed`] gives it.
+pub(crate) fn text(context: &Context, digest: Digest) -> Result<String, Error> {
+    read(context, |view| Ok(Texts::read(view, [digest])?.revealed(context, digest)))
+}
+
 /// Receipts that hold text.
 pub(crate) struct Texts<'a> {
     view: &'a View<'a>,
@@ -74,6 +80,12 @@ impl<'a> Texts<'a> {
         !self.bodies.contains_key(&digest) && self.view.state().is_redacted(digest)
     }
 
+    /// As [`Self::get_or_say_so`], with a protected text in place of its notice if this clone has it.
+    pub(crate) fn revealed(&self, context: &Context, digest: Digest) -> String {
+        let text = self.bodies.contains_key(&digest).then(|| withheld::text(context, digest));
+        text.flatten().unwrap_or_else(|| self.get_or_say_so(digest))
+    }
+
     /// For a remark, where a gap must not read as nothing having been said.
     pub(crate) fn get_or_say_so(&self, digest: Digest) -> String {
         self.get(digest).unwrap_or_else(|| match self.is_redacted(digest) {
@@ -93,6 +105,7 @@ pub(crate) fn follow_redactions(context: &Context) -> Result<(), Error> {
     }
     let all = Digest::of(redacted.iter().flat_map(Digest::bytes).copied().collect::<Vec<_>>());
     if !redacted.is_empty() {
+        withheld::follow_redactions(context, &redacted)?;
         crate::catalogue::follow_redactions(context, all)?;
     }
     let cache = crate::similar::cache(context);

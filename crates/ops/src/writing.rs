@@ -93,6 +93,7 @@ impl Writing {
 
     /// `what` names the body in an error.
     pub(crate) fn screen(&self, what: &str, body: &[u8]) -> Result<(), Error> {
+        crate::vault::screen(what, body)?;
         if self.allow_secret { Ok(()) } else { secrets::screen(what, body) }
     }
 
@@ -105,20 +106,6 @@ impl Writing {
     ) -> Result<Digest, Error> {
         self.screen(what, body.as_ref())?;
         Ok(transaction.file(body.as_ref())?)
-    }
-
-    /// Files what a program made. Nobody can reword that, so a credential in it only withholds it.
-    pub(crate) fn file_screened(
-        &self,
-        transaction: &mut Transaction,
-        what: &str,
-        text: &str,
-    ) -> Result<Digest, Error> {
-        let notice = self
-            .screen(what, text.as_bytes())
-            .err()
-            .map(|error| format!("(Withheld, since {error}. Its digest is {}.)", Digest::of(text)));
-        Ok(transaction.file(notice.as_deref().unwrap_or(text).as_bytes())?)
     }
 
     pub(crate) fn file_optional(

@@ -4,11 +4,30 @@ use serde::Serialize;
 use serde::de::{DeserializeOwned, Error};
 use serde_json::Value;
 
-use crate::RecordError;
+use crate::{Digest, RecordError};
 
 /// The JSON of `value` by RFC 8785.
 pub fn canonical(value: &impl Serialize) -> Result<Vec<u8>, RecordError> {
     Ok(serde_json_canonicalizer::to_vec(value)?)
+}
+
+/// The id of a list that an event holds. Members that are `null` are left out, so a release can add
+/// an optional field and change no id.
+pub fn id_of(value: &impl Serialize) -> Result<Digest, RecordError> {
+    fn prune(value: &mut Value) {
+        match value {
+            Value::Object(members) => {
+                members.retain(|_, it| !it.is_null());
+                members.values_mut().for_each(prune);
+            }
+            Value::Array(items) => items.iter_mut().for_each(prune),
+            _ => {}
+        }
+    }
+
+    let mut value = serde_json::to_value(value)?;
+    prune(&mut value);
+    canonical(&value).map(Digest::of)
 }
 
 /// Reads only what `T` would write, give or take unknown fields and absent nulls. By itself serde

@@ -29,7 +29,7 @@ pub use error::{PushFailure, RecordError};
 pub use event::{Actor, Event, FORMAT};
 pub use git::{BranchMove, FALLBACK_BRANCH, GitRemote, GitStore, Lock, RECORD_REF};
 pub use id::{Digest, EventId, InvalidDigest, PersonId, RecordId};
-pub use json::{canonical, exactly};
+pub use json::{canonical, exactly, id_of};
 pub use key_file::KeyFile;
 pub use line::{Line, MAX_EVENT_BYTES, Unreadable};
 pub use memory::{MemoryRemote, MemoryStore};

@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// The most that a line may hold, with whatever sits beside its event.
-pub const MAX_EVENT_BYTES: usize = 64 * 1024;
+pub const MAX_EVENT_BYTES: usize = 256 * 1024;
 
 /// One line of `events.jsonl`, byte for byte: `{"event":{…}}`.
 ///

@@ -177,11 +177,7 @@ impl<'a> Transaction<'a> {
     /// Takes all that an earlier try of this request did as done, for a request whose acts depend
     /// on when it is decided. It gives the last of them, which must be of this kind and entity.
     pub fn resume(&mut self, kind: &str, entity: Option<Digest>) -> Result<Option<Step>, Refusal> {
-        let mut last = None;
-        while let Some(step) = self.earlier() {
-            self.repeated += 1;
-            last = Some(step);
-        }
+        let last = self.resume_all().pop();
         match last.as_ref().and_then(|step| step.envelope.as_ref()) {
             Some(it)
                 if it.kind != kind || entity.is_some_and(|entity| it.entity != Some(entity)) =>
@@ -190,6 +186,11 @@ impl<'a> Transaction<'a> {
             }
             _ => Ok(last),
         }
+    }
+
+    /// As [`Self::resume`], for a request whose id nobody typed, so that it was for nothing else.
+    pub fn resume_all(&mut self) -> Vec<Step> {
+        Vec::from_iter(std::iter::from_fn(|| self.earlier().inspect(|_| self.repeated += 1)))
     }
 
     pub fn request(&self) -> &Request<'a> {
@@ -275,6 +276,10 @@ fn is_same(earlier: &Step, entity: Digest, act: &Act) -> bool {
             }
             (Act::Verdict(then), Act::Verdict(now)) => {
                 *then == Verdict { known: then.known, ..now.clone() }
+            }
+            // A definition may have changed too.
+            (Act::Start(then), Act::Start(now)) => {
+                (&then.workflow.name, &then.inputs) == (&now.workflow.name, &now.inputs)
             }
             // A path may have come to exist, and another branch may be checked out.
             (Act::Admission(then), Act::Admission(now)) => {

@@ -1,3 +1,4 @@
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tenet_record::Digest;
 
@@ -52,12 +53,12 @@ impl State {
 }
 
 impl Family {
-    pub(crate) fn ratify(&self, state: &mut State, review: ReviewId) {
+    pub(crate) fn ratify(&self, state: &mut State, review: ReviewId, time: Timestamp) {
         for id in state.dropped_by(self).iter().map(|entry| entry.id) {
             // Read again, since retiring the one before may have taken a link from it.
             state.entry(id).into_iter().for_each(|it| state.retire(it, Ending::WithFamily));
         }
-        self.waiting(state, review).into_iter().for_each(|entry| state.ratify(entry));
+        self.waiting(state, review).into_iter().for_each(|entry| state.ratify(entry, time));
     }
 
     pub(crate) fn decline(&self, state: &mut State, review: ReviewId) {

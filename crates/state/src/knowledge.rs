@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tenet_record::Digest;
 
 use crate::tables::{Table, Tag};
 use crate::{
     Ending, Entry, EntryId, EntryStatus, Label, Proposal, Receipt, Refusal, Review, ReviewStatus,
-    Scope, State, Subject,
+    Scope, State, Subject, Timetable,
 };
 
 const ENTRIES: Table<Digest, Entry> = Table::new(Tag::Entries);
@@ -106,7 +107,11 @@ impl State {
         same.map_or(Ok(()), |review| Err(Refusal::UnderReview(review.id)))
     }
 
-    pub(crate) fn ratify(&mut self, mut entry: Entry) {
+    pub(crate) fn ratify(&mut self, mut entry: Entry, time: Timestamp) {
+        // First, so that the version before it finds the schedule no longer its own.
+        if let Some(timetable) = entry.proposal.timetable() {
+            self.declare(timetable, Some(entry.id), time);
+        }
         if let Some(old) = entry.proposal.supersedes.and_then(|id| self.entry(id)) {
             entry.name = entry.name.or_else(|| old.name.clone());
             self.retire(old, Ending::Superseded(entry.id));
@@ -134,6 +139,11 @@ impl State {
             if review.entry().is_some() {
                 self.void(review);
             }
+        }
+        if let Some(Timetable { name, .. }) = entry.proposal.timetable()
+            && self.schedule(name).is_ok_and(|schedule| schedule.entry == Some(entry.id))
+        {
+            self.remove_schedule(name);
         }
         for link in std::mem::take(&mut entry.links) {
             let other = if link.from == entry.id { link.to } else { link.from };

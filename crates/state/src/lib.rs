@@ -1,7 +1,7 @@
 //! What the events of a record amount to.
 //!
 //! A [`Fold`] takes lines in order and keeps a [`State`] of people and their [`Chart`], entries,
-//! reviews, tasks, changes, signals and receipts, with a [`Step`] of history for each line. Each
+//! reviews, tasks, executions, schedules, changes, spend, signals and receipts, with a [`Step`] of history for each line. Each
 //! kind of event is an [`Act`], in a file with its rules.
 //!
 //! A writer hands its act to [`Fold::write`], which encodes it and reads it back like any
@@ -13,34 +13,44 @@
 //! Nothing here reads a clock, a file, the network or a random source.
 
 mod act;
+mod budget;
 mod change;
 mod chart;
 mod commits;
+mod engine;
 mod entry;
 mod family;
 mod fold;
 mod history;
+mod job;
 mod judge;
 mod knowledge;
 mod label;
+mod money;
 mod org;
 mod receipt;
 mod refusal;
 mod review;
 mod route;
+mod schedule;
 mod scope;
 mod signal;
+mod spend;
 mod state;
 mod tables;
 mod task;
+mod workflow;
 
 pub use act::{
-    About, Act, Admission, Adoption, Alteration, Answer, Briefed, Cancellation, Claim, Created,
-    Dismissal, Expiry, FamilyProposal, Fault, Filing, Hold, Joined, Landing, MAX_ATTEMPTS,
-    MAX_LEASE_SECONDS, MAX_PARTS, MAX_SCOPES, Members, Motion, Motions, Offer, Proposal, Raising,
-    Recovery, Redaction, Refresh, Release, Remark, Renewal, Reservation, Retirement, Revision,
-    Submission, Surrender, Verdict,
+    About, Act, Admission, Adoption, Allotment, Alteration, Answer, Briefed, Call, Cancellation,
+    Claim, Closing, Closure, Compensation, Costing, Created, Declaration, Dismissal, Earmark,
+    Exception, Exhaustion, Expiry, FamilyProposal, Fate, Fault, Filing, Hold, Joined, Landing,
+    MAX_ATTEMPTS, MAX_INPUTS, MAX_LEASE_SECONDS, MAX_PARTS, MAX_SCOPES, Members, Missed, Motion,
+    Motions, Noting, Occurrence, Offer, Proposal, Provision, Raising, Reassignment, Recovery,
+    Redaction, Refresh, Release, Remark, Renewal, Reporting, Reservation, Resolution, Retirement,
+    Revision, Ruling, Sequel, Settlement, Start, Submission, Surrender, Switch, Switching, Verdict,
 };
+pub use budget::{Allowance, AllowanceId, Balance, Budget, Charge, Purpose};
 pub use change::{Candidate, Change, Evidence, Land, Standing};
 pub use chart::{Chart, Contract, Grant, GrantUse, Limits, Pack, Placing, Post, Rank, Reform};
 pub use commits::Mark;
@@ -50,8 +60,10 @@ pub use entry::{
 pub use family::Family;
 pub use fold::{Fold, Halt, RULES, Stamp, WriteError};
 pub use history::{Envelope, Outcome, Step};
+pub use job::{Acceptance, Duty, Exhibit, Grade, Job, Report};
 pub use knowledge::KnowledgeVersion;
 pub use label::{InvalidLabel, Label};
+pub use money::{Currency, InvalidAmount, Micros, Window};
 pub use org::{Key, KeyUse, Org, Person, Trust};
 pub use receipt::{Order, Receipt};
 pub use refusal::Refusal;
@@ -60,11 +72,16 @@ pub use review::{
     Terms,
 };
 pub use route::{ChangeClass, Footprint, Reason, Route, covers_path};
+pub use schedule::{Cadence, Counts, MAX_INTERVAL_SECONDS, Schedule, Timetable};
 pub use scope::{Direction, InvalidScope, MAX_SCOPE_BYTES, Place, Scope};
 pub use signal::{Raised, Signal, SignalKind};
+pub use spend::{Ceiling, Funds, Spend, SpendId};
 pub use state::{Author, State, Tally};
 pub use tables::{Changes, Rows};
 pub use task::{
-    Asks, Attempt, AttemptId, AttemptStatus, DataClass, End, Reserved, Task, TaskId, TaskState,
-    Work,
+    Asks, Attempt, AttemptId, AttemptStatus, DataClass, Effect, End, Note, Reserved, Task, TaskId,
+    TaskState, Work,
+};
+pub use workflow::{
+    Execution, MAX_DEPTH, MAX_MEMBERS, MAX_STEPS, MAX_WORKS, Member, Origin, Within, Workflow,
 };

@@ -25,6 +25,8 @@ pub struct Person {
     /// Their first.
     pub email: Email,
     pub(crate) was_seated: bool,
+    /// Whom they left their work to, if they have retired.
+    pub successor: Option<Email>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -149,13 +151,53 @@ impl Org {
 
     /// One person may join from two clones, and their email may have passed to another since.
     pub(crate) fn join(&mut self, id: PersonId, email: &Email) {
-        self.people.entry(id).or_insert(Person { id, email: email.clone(), was_seated: false });
+        self.people.entry(id).or_insert(Person {
+            id,
+            email: email.clone(),
+            was_seated: false,
+            successor: None,
+        });
         self.emails.entry(email.clone()).or_insert(id);
     }
 
-    /// False if they held it already.
+    pub fn has_retired(&self, person: PersonId) -> bool {
+        self.person(person).is_some_and(|it| it.successor.is_some())
+    }
+
+    /// The first in a line of successors who has not retired. A successor had not when they were
+    /// named, so the line has an end, unless an email has changed hands since.
+    pub fn heir(&self, email: &Email) -> Email {
+        let next = |email: &Email| self.person(self.person_id(email)?)?.successor.clone();
+        let line = std::iter::successors(Some(email.clone()), next).take(self.people.len() + 1);
+        line.last().unwrap_or_else(|| email.clone())
+    }
+
+    pub(crate) fn check_active(&self, email: &Email) -> Result<(), Refusal> {
+        let has_retired = self.person_id(email).is_some_and(|it| self.has_retired(it));
+        if has_retired { Err(Refusal::Retired(email.to_string())) } else { Ok(()) }
+    }
+
+    pub(crate) fn retire(&mut self, person: PersonId, successor: &Email) -> Result<(), Refusal> {
+        self.check_active(successor)?;
+        let heir = self.person_id(successor).filter(|heir| *heir != person);
+        let heir =
+            heir.ok_or_else(|| Refusal::Forbidden("nobody is their own successor".to_owned()))?;
+        self.join(heir, successor);
+        for position in Vec::from_iter(self.holders.keys().cloned()) {
+            let holders = self.holders.entry(position.clone()).or_default();
+            if holders.remove(&person) && holders.is_empty() && !position.is_board() {
+                self.seat(heir, &position);
+            }
+        }
+        self.people.entry(person).and_modify(|it| it.successor = Some(successor.clone()));
+        Ok(())
+    }
+
+    /// False if they held it already. One who had retired is back.
     pub(crate) fn seat(&mut self, person: PersonId, position: &Position) -> bool {
-        self.people.entry(person).and_modify(|person| person.was_seated = true);
+        self.people
+            .entry(person)
+            .and_modify(|person| (person.was_seated, person.successor) = (true, None));
         self.holders.entry(position.clone()).or_default().insert(person)
     }
 

@@ -2,7 +2,7 @@ use tenet_record::{BadSignature, Digest, Email, EventId, KeyId, RequestId};
 
 use crate::{
     AttemptStatus, EntryId, EntryStatus, InvalidScope, Known, Label, Position, ReviewId,
-    ReviewStatus, Scope, TaskId, TaskState,
+    ReviewStatus, Scope, SpendId, TaskId, TaskState, Window,
 };
 
 /// Why an event does not count. A writer is told this, and a reader shows it.
@@ -142,6 +142,31 @@ pub enum Refusal {
     OwnChange,
     #[error("review {} lacks the approval of {}", review.short(), joined(unsigned, " and "))]
     Unapproved { review: ReviewId, unsigned: Vec<Position> },
+
+    #[error("{0}")]
+    Forbidden(String),
+    #[error("{0} has retired")]
+    Retired(String),
+    #[error("task {} is not a person's job", .0.short())]
+    NotAJob(TaskId),
+    #[error("job {} is with {assignee}, and nobody else can close it", task.short())]
+    NotTheAssignee { task: TaskId, assignee: Email },
+    #[error("job {} stays open: {why}", task.short())]
+    Unaccepted { task: TaskId, why: String },
+    #[error("there is no schedule `{0}`")]
+    UnknownSchedule(String),
+    #[error("nobody holds `{0}`, so it convenes nothing")]
+    Unheld(Position),
+    #[error("the budget for models is spent for this {0}")]
+    BudgetSpent(Window),
+    #[error("what is left of the budget for models is held by open allowances ({0})")]
+    BudgetHeld(usize),
+    #[error("there is no allowance {}", .0.short())]
+    UnknownAllowance(Digest),
+    #[error("`{position}` {why}")]
+    BeyondFunds { position: Position, why: String },
+    #[error("there is no payment {}", .0.short())]
+    UnknownSpend(SpendId),
 
     #[error("only {} can do this", listed(holders))]
     NotBoard { holders: Vec<Email> },

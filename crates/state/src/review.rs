@@ -2,7 +2,7 @@ use std::fmt;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tenet_record::{Digest, PersonId, id_type};
+use tenet_record::{AgentName, Digest, PersonId, id_type};
 
 use crate::entry::display_as_word;
 use crate::{Alteration, Author, EntryId, Family, GrantUse, Label, Motion, TaskId, Verdict};
@@ -163,6 +163,8 @@ pub enum Known {
 pub struct Given {
     pub verdict: Verdict,
     pub person: PersonId,
+    /// The lead that gave it in its own name, while that person ran it.
+    pub agent: Option<AgentName>,
     /// What the event's signatures proved, which can be more than its body claimed.
     pub known: Known,
     /// Those of the review's signers that the person held then.

@@ -42,6 +42,9 @@ pub struct Tally {
     pub reviews: usize,
     pub pending_reviews: usize,
     pub tasks: usize,
+    /// The roots.
+    pub executions: usize,
+    pub calls: usize,
     pub refused_events: usize,
     pub carried_events: usize,
     /// Those with a flaw that the board has not dismissed.
@@ -167,6 +170,9 @@ impl State {
             _ => {}
         }
         self.tables.put(REVIEWS, review.id.0, review);
+        if was_pending && review.task().is_none() {
+            self.end_awaiting(review);
+        }
     }
 
     pub(crate) fn put_receipt(&mut self, receipt: &Receipt) {

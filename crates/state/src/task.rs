@@ -9,17 +9,19 @@ use tenet_record::{Digest, PersonId, id_type};
 use crate::entry::display_as_word;
 use crate::tables::{Table, Tag};
 use crate::{
-    Admission, Author, Briefed, CommitId, Label, Position, Refusal, Remark, ReviewId, ReviewStatus,
-    Scope, State,
+    Admission, Author, Briefed, CommitId, Duty, Job, Label, Position, Refusal, Remark, Review,
+    ReviewId, ReviewStatus, Scope, Sequel, State, Within,
 };
 
 const TASKS: Table<Digest, Task> = Table::new(Tag::Tasks);
 /// By the task's order.
 const OPEN: Table<usize, TaskId> = Table::new(Tag::OpenTasks);
 const ATTEMPTS: Table<Digest, TaskId> = Table::new(Tag::Attempts);
+/// By review and task, the answers that count once that review of knowledge is approved.
+const AWAITED: Table<(Digest, Digest), (TaskId, Digest)> = Table::new(Tag::Awaited);
 
 id_type! {
-    /// The entity of every event about one task.
+    /// The entity of every event about one task, or one execution.
     TaskId
 }
 
@@ -28,7 +30,7 @@ id_type! {
     AttemptId
 }
 
-/// A workflow of one step, whose one member is its work.
+/// One work. Alone it is the smallest workflow, and all others are made of them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Task {
     pub id: TaskId,
@@ -40,8 +42,25 @@ pub struct Task {
     /// While it is there, the task cannot be stopped.
     pub reserved: Option<Reserved>,
     pub end: Option<End>,
+    pub within: Option<Within>,
+    /// False until the steps before its own are done.
+    pub is_due: bool,
+    pub job: Option<Job>,
+    /// The last hundred.
+    pub notes: Vec<Note>,
+    /// What its answer brought about.
+    pub sequel: Option<Sequel>,
     /// Its place among the tasks, by creation.
     pub order: usize,
+}
+
+/// How far a task has come, for whoever takes it over.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Note {
+    pub author: Author,
+    pub time: Timestamp,
+    /// A receipt.
+    pub text: Digest,
 }
 
 /// The one clone that may move its own branch for a task now.
@@ -66,6 +85,21 @@ pub struct Work {
     pub needs: BTreeSet<Label>,
     /// How many attempts it may take.
     pub attempts: u8,
+    /// Only a command has one.
+    pub effect: Option<Effect>,
+    /// Only a job has one.
+    pub duty: Option<Duty>,
+}
+
+/// What running something again would do to the world outside its work tree.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Effect {
+    #[default]
+    Free,
+    Idempotent,
+    /// It may do the same thing twice.
+    Uncertain,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,6 +107,18 @@ pub struct Work {
 pub enum Asks {
     Change,
     Judgment,
+    /// Its text is a shell command.
+    Command,
+    /// A person's.
+    Job,
+    /// The lead's choice of a workflow for its text.
+    Plan,
+    /// The lead's reading of the signals, with one proposal or none.
+    Survey,
+    /// Its text is proposed as an entry, and it ends with the verdict.
+    Ratification,
+    /// Its text is raised as a concern.
+    Concern,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -110,6 +156,36 @@ pub enum End {
     Cancelled(Option<Digest>),
     /// A task that it comes after will never be done.
     Stranded(TaskId),
+    /// This member of its workflow ended undone, before anyone had it.
+    Dropped(TaskId),
+    /// A person found that its unknown effect took place, for the reason in this receipt.
+    Resolved(Digest),
+    /// By its assignee, with the receipt of a note.
+    Completed(Option<Digest>),
+    GivenUp(Option<Digest>),
+}
+
+impl End {
+    pub fn state(self) -> TaskState {
+        match self {
+            Self::Landed(_) | Self::Answered(_) | Self::Resolved(_) | Self::Completed(_) => {
+                TaskState::Done
+            }
+            Self::Cancelled(_) | Self::Stranded(_) | Self::Dropped(_) => TaskState::Cancelled,
+            Self::Rejected(_) | Self::OutOfAttempts | Self::Faulted(..) | Self::GivenUp(_) => {
+                TaskState::Failed
+            }
+        }
+    }
+
+    /// The receipt of what was said at the end.
+    pub fn words(self) -> Option<Digest> {
+        match self {
+            Self::Answered(text) | Self::Faulted(_, text) | Self::Resolved(text) => Some(text),
+            Self::Cancelled(text) | Self::Completed(text) | Self::GivenUp(text) => text,
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -125,6 +201,7 @@ pub struct Attempt {
     /// How long the claim, or its last renewal, asked for.
     pub lease_seconds: i64,
     pub status: AttemptStatus,
+    pub effect: Effect,
     pub briefed: Option<Briefed>,
     pub remarks: Vec<Remark>,
     /// The review of its candidate, and of each refresh of that.
@@ -142,9 +219,13 @@ pub enum AttemptStatus {
     Failed,
     Expired,
     Cancelled,
+    /// Its calls cost more than its allowance.
+    Overran,
+    /// Its effect is uncertain, and it stopped without saying how that went.
+    Unknown,
 }
 
-display_as_word!(Asks, DataClass, TaskState, AttemptStatus);
+display_as_word!(Asks, DataClass, Effect, TaskState, AttemptStatus);
 
 impl DataClass {
     /// Only a worker that names the class gets such a task.
@@ -166,6 +247,28 @@ impl Task {
     pub fn review(&self) -> Option<ReviewId> {
         let last = self.attempts.last().filter(|it| it.status == AttemptStatus::Submitted);
         last?.reviews.last().copied()
+    }
+
+    /// The attempt that a person must resolve before there is another.
+    pub fn unknown(&self) -> Option<&Attempt> {
+        self.attempts.last().filter(|it| it.status == AttemptStatus::Unknown)
+    }
+
+    /// Whether it is open, and a worker, a signer or a person has it.
+    pub(crate) fn is_out(&self) -> bool {
+        use AttemptStatus::{Running, Submitted, Unknown};
+
+        let is_held =
+            matches!(self.attempts.last().map(|it| it.status), Some(Running | Submitted | Unknown));
+        self.end.is_none() && (is_held || self.job.as_ref().is_some_and(|job| job.is_handed))
+    }
+
+    /// Ends an attempt that did not say how it went.
+    pub(crate) fn break_off(&mut self, status: AttemptStatus) {
+        match self.attempts.last_mut().filter(|it| it.effect == Effect::Uncertain) {
+            Some(attempt) => attempt.status = AttemptStatus::Unknown,
+            None => self.end_attempt(status),
+        }
     }
 
     pub(crate) fn check_unreserved(&self) -> Result<(), Refusal> {
@@ -211,17 +314,50 @@ impl State {
     }
 
     pub fn state_of(&self, task: &Task) -> TaskState {
-        let is_done = |id: &TaskId| {
-            self.task(*id).is_ok_and(|it| matches!(it.end, Some(End::Landed(_) | End::Answered(_))))
-        };
         match (task.end, task.attempts.last().map(|attempt| attempt.status)) {
-            (Some(End::Landed(_) | End::Answered(_)), _) => TaskState::Done,
-            (Some(End::Cancelled(_) | End::Stranded(_)), _) => TaskState::Cancelled,
-            (Some(_), _) => TaskState::Failed,
-            (_, Some(AttemptStatus::Running)) => TaskState::Running,
+            (Some(end), _) => end.state(),
             (_, Some(AttemptStatus::Submitted)) => TaskState::Review,
-            _ if task.admission.after.iter().all(is_done) => TaskState::Ready,
+            (_, Some(AttemptStatus::Unknown)) => TaskState::Waiting,
+            _ if task.is_out() => TaskState::Running,
+            _ if self.may_start(task) => TaskState::Ready,
             _ => TaskState::Waiting,
+        }
+    }
+
+    /// The position that it is for today.
+    pub fn position_of(&self, task: &Task) -> Option<Position> {
+        self.org().chart().successor(task.work().to.as_ref()?)
+    }
+
+    pub(crate) fn may_start(&self, task: &Task) -> bool {
+        let is_done = |id: &TaskId| match self.execution(*id) {
+            Some(execution) => execution.end == Some(TaskState::Done),
+            None => self.task(*id).is_ok_and(|it| it.end.map(End::state) == Some(TaskState::Done)),
+        };
+        task.is_due && task.admission.after.iter().all(is_done)
+    }
+
+    pub(crate) fn check_unused(&self, id: TaskId) -> Result<(), Refusal> {
+        self.state_of_id(id).ok().map_or(Ok(()), |state| Err(Refusal::TaskIs { task: id, state }))
+    }
+
+    /// Lets a task end with the verdict on a review, which may have been given already.
+    pub(crate) fn await_review(&mut self, task: TaskId, answer: Digest, review: &Review) {
+        self.tables.put(AWAITED, (review.id.0, task.0), &(task, answer));
+        self.end_awaiting(review);
+    }
+
+    pub(crate) fn end_awaiting(&mut self, review: &Review) {
+        let is_settled = review.status != ReviewStatus::Pending;
+        for (id, answer) in
+            if is_settled { self.tables.values(AWAITED, review.id.0) } else { Vec::new() }
+        {
+            self.tables.remove(AWAITED, (review.id.0, id.0));
+            let is_approved = review.status == ReviewStatus::Approved;
+            let end = if is_approved { End::Answered(answer) } else { End::Rejected(review.id) };
+            self.open_task(id)
+                .into_iter()
+                .for_each(|task| self.put_task(Task { end: Some(end), ..task }));
         }
     }
 
@@ -234,23 +370,10 @@ impl State {
         }
     }
 
-    /// If it has ended undone, so do all that come after it.
-    pub(crate) fn put_task(&mut self, task: Task) {
-        let is_undone = task.end.is_some() && self.state_of(&task) != TaskState::Done;
-        let mut undone = BTreeSet::from([task.id]);
-        self.keep(task);
-        // A task is younger than all that it comes after, so one pass finds them at any depth.
-        for later in if is_undone { self.open_tasks() } else { Vec::new() } {
-            let first = later.admission.after.iter().find(|id| undone.contains(id));
-            if let Some(&first) = first.filter(|_| later.reserved.is_none()) {
-                undone.insert(later.id);
-                self.keep(Task { end: Some(End::Stranded(first)), ..later });
-            }
-        }
-    }
-
-    fn keep(&mut self, mut task: Task) {
+    /// Keeps one task, and looks at no other.
+    pub(crate) fn keep(&mut self, mut task: Task) {
         self.tally.tasks = self.tally.tasks.max(task.order + 1);
+        self.hand_off(&mut task);
         if task.end.is_none() {
             self.tables.put(OPEN, task.order, &task.id);
         } else {

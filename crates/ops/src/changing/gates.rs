@@ -14,8 +14,9 @@ use super::policy::{self, CHECKS, Gate, Policy};
 use super::{ask, candidate, carrying};
 use crate::checking::Outcome;
 use crate::commands::check::{BASELINE, Check};
+use crate::filing::Filer;
 use crate::output::{counted, listed};
-use crate::{Code, Context, Error, Page, Render, Writing, record};
+use crate::{Code, Context, Error, Page, Render, Writing, record, vault};
 
 /// How much of a gate's output goes back to the worker at once.
 const TAIL_LINES: usize = 60;
@@ -125,9 +126,10 @@ impl Gauntlet<'_> {
     fn gate(&self, gate: &Gate, there: &Checkout, commit: &CommitId) -> Result<Run, Error> {
         let job = Job {
             variables: vec![
-                ("TENET_AGENT", "gate".into()),
-                ("TENET_TASK", self.task.id.to_string()),
+                ("TENET_AGENT".into(), "gate".into()),
+                ("TENET_TASK".into(), self.task.id.to_string()),
             ],
+            withheld: vault::variables(),
             limit: Some(Duration::from_secs(gate.timeout_seconds)),
             sandbox: self.sandbox,
             ..Job::shell(&gate.run, there.root())
@@ -135,7 +137,12 @@ impl Gauntlet<'_> {
         let ran = job.run(&mut || (self.is_wanted)())?;
         Ok(Run {
             gate: gate.name.clone(),
-            output: format!("`{}` on {commit} {}.\n{}", gate.run, ran.ending, ran.output.text()),
+            output: format!(
+                "`{}` on {commit} {}.\n{}",
+                gate.run,
+                ran.ending,
+                vault::scrub(&ran.output.text())
+            ),
             duration: ran.duration,
             failure: (!ran.ending.is_success()).then(|| ran.ending.to_string()),
         })
@@ -157,12 +164,12 @@ pub(crate) fn take_settings(there: &Checkout, base: &CommitId) -> Result<(), Err
 impl Passed {
     pub(crate) fn file(
         &self,
-        writing: &Writing,
+        filer: &Filer,
         transaction: &mut Transaction,
     ) -> Result<Candidate, Error> {
         let mut evidence = Vec::new();
         for Run { gate, output, duration, .. } in &self.runs {
-            let output = writing.file_screened(transaction, "the gate's output", output)?;
+            let output = filer.screened(transaction, "the gate's output", output)?;
             let duration_ms = duration.as_millis().try_into().unwrap_or(u32::MAX);
             evidence.push(Evidence { gate: gate.clone(), output, duration_ms });
         }

@@ -14,7 +14,7 @@ pub(crate) const FILE: &str = "tenet.toml";
 /// The name under which the ratified checks are a gate.
 pub(crate) const CHECKS: &str = "checks";
 const MAX_GATES: usize = 32;
-const MAX_TIMEOUT_SECONDS: u64 = 86_400;
+pub(crate) const MAX_TIMEOUT_SECONDS: u64 = 86_400;
 
 #[derive(Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -51,7 +51,7 @@ fn ten_minutes() -> u64 {
 }
 
 /// No work tree is at hand to say what a path is, and a folder's scope covers a file of its name.
-fn scopes<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Scope>, D::Error> {
+pub(crate) fn scopes<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Scope>, D::Error> {
     let scope = |typed: String| {
         let scope = match tenet_graph::normalize(&typed) {
             Some(path) if path.is_empty() => Scope::Root,
@@ -63,14 +63,15 @@ fn scopes<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Scope>, D::Error> {
     Vec::deserialize(from)?.into_iter().map(scope).collect()
 }
 
+/// Empty if the commit has none.
+pub(crate) fn file_at(checkout: &Checkout, commit: &CommitId) -> Result<Vec<u8>, Error> {
+    let blob = ask(checkout, &["rev-parse", "-q", "--verify", &format!("{commit}:{FILE}")])?;
+    Ok(blob.map(|blob| checkout.run(&["cat-file", "blob", &blob])).transpose()?.unwrap_or_default())
+}
+
 impl Policy {
     pub(crate) fn at(checkout: &Checkout, commit: &CommitId) -> Result<Self, Error> {
-        let name = format!("{commit}:{FILE}");
-        let bytes = match ask(checkout, &["rev-parse", "-q", "--verify", &name])? {
-            Some(blob) => checkout.run(&["cat-file", "blob", &blob])?,
-            None => Vec::new(),
-        };
-        Self::parse(&bytes).map_err(|why| {
+        Self::parse(&file_at(checkout, commit)?).map_err(|why| {
             let hint = "Mend it in a commit on the task's branch. [change] takes `land`, `branch`, \
                 `policy` and `deployment`. Each [[gate]] takes `name`, `run`, `timeout_seconds`, \
                 `at` and `files`.";

@@ -1,14 +1,16 @@
 use serde::Serialize;
-use tenet_state::{Position, Review, TaskState};
+use tenet_state::{Asks, Position, Rank, Review, TaskState};
 
 use crate::caller::identity;
 use crate::changing::landing::approved;
+use crate::commands::budget::BalanceView;
+use crate::commands::schedule::ScheduleView;
 use crate::output::counted;
 use crate::views::{ReviewView, TaskView};
 use crate::writing::now;
 use crate::{Access, Context, Error, Operation, Page, Render, Style, record};
 
-/// Show what waits on you: reviews to sign, changes to land, and tasks for your positions
+/// Show what waits on you: reviews to sign, changes to land, your jobs, and tasks for your positions
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  tenet board")]
 pub struct Board {}
@@ -23,8 +25,12 @@ pub struct Waiting {
     pub to_land: Vec<ReviewView>,
     /// Your own changes that nobody else can sign.
     pub unsignable: Vec<ReviewView>,
-    /// Those that are ready for a position of yours.
+    /// Your jobs, the tasks that are ready for a position of yours, and unknown effects to resolve.
     pub tasks: Vec<TaskView>,
+    /// For the board, the budget for models while it is spent.
+    pub budget: Option<BalanceView>,
+    /// Those that you answer for, and that cannot start.
+    pub schedules: Vec<ScheduleView>,
     /// For the board, the positions that nobody holds.
     pub vacant: Vec<Position>,
     /// How many reviews wait on others.
@@ -64,12 +70,24 @@ impl Operation for Board {
             let all = reviews.len();
             reviews
                 .retain(|it| state.unsigned(it, now).iter().any(|signer| own(it).contains(signer)));
-            tasks.retain(|task| {
-                let to = task.work().to.as_ref().and_then(|to| org.chart().successor(to));
-                state.state_of(task) == TaskState::Ready
-                    && to.is_some_and(|to| positions.contains(&to))
+            let is_a_lead = positions.iter().any(|it| org.chart().rank(it) <= Some(Rank::Lead));
+            tasks.retain(|task| match (state.state_of(task), &task.job) {
+                _ if task.unknown().is_some() => is_board || task.author.person == person,
+                (TaskState::Running, Some(job)) => state.is_assignee(job, person),
+                (TaskState::Ready, _) => match state.position_of(task) {
+                    Some(to) => positions.contains(&to),
+                    None => is_a_lead && matches!(task.work().asks, Asks::Plan | Asks::Survey),
+                },
+                _ => false,
+            });
+            let schedules = state.schedules().into_iter().map(|it| ScheduleView::new(view, it));
+            let mut schedules = schedules.collect::<Result<Vec<_>, _>>()?;
+            schedules.retain(|it| {
+                it.trouble.is_some() && !it.paused && (is_board || positions.contains(&it.convener))
             });
             Ok(Waiting {
+                schedules,
+                budget: BalanceView::now(state).filter(|it| is_board && it.spent),
                 others: all - reviews.len(),
                 reviews: ReviewView::all(context, view, &reviews)?,
                 unsignable: ReviewView::all(context, view, &unsignable)?,
@@ -98,10 +116,20 @@ impl Render for Waiting {
             page.styled(Style::Heading, format!("{heading} ({}):", reviews.len()));
             reviews.iter().for_each(|review| review.render_briefly(page));
         }
-        page.section("Tasks for your positions", &self.tasks, 50, TaskView::line);
+        page.section("Tasks for you and your positions", &self.tasks, 50, TaskView::line);
+        page.gap();
+        self.schedules.iter().for_each(|schedule| schedule.render(page));
+        self.budget.iter().for_each(|budget| budget.render(page));
         page.section("Positions that nobody holds", &self.vacant, 10, Position::to_string);
         page.gap();
-        if self.reviews.len() + self.to_land.len() + self.unsignable.len() + self.tasks.len() == 0 {
+        if self.reviews.len()
+            + self.to_land.len()
+            + self.unsignable.len()
+            + self.tasks.len()
+            + self.schedules.len()
+            == 0
+            && self.budget.is_none()
+        {
             page.line("Nothing waits on you, as of this clone's last sync.");
         }
         if self.others > 0 {

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tenet_record::EventId;
 use tenet_replica::View;
-use tenet_state::{About, Act, Outcome, Step, TaskId, TaskState};
+use tenet_state::{About, Act, End, Outcome, Step, TaskId, TaskState};
 
 use crate::local::Kept;
 use crate::output::{counted, listed, minute};
@@ -15,7 +15,11 @@ use crate::{Access, Code, Context, Error, Operation, Page, Render, record};
 
 const MAX_SHOWN: usize = 20;
 /// What is worth a count, by kind of event.
-const COUNTED: [(&str, &str); 9] = [
+const COUNTED: [(&str, &str); 13] = [
+    ("workflow.started", "workflow started"),
+    ("schedule.occurred", "occurrence of a schedule"),
+    ("model.called", "call to a model"),
+    ("budget.spent", "time that the budget for models ran out"),
     ("task.created", "task created"),
     ("attempt.claimed", "attempt"),
     ("attempt.expired", "lease that ran out"),
@@ -128,10 +132,17 @@ impl Summary {
                 Act::Remark(it) => match &it.about {
                     About::Gate { name } => *failed_gates.entry(name.clone()).or_default() += 1,
                     About::Friction {} => friction.push(step.clone()),
-                    About::Stop {} => {}
+                    About::Stop {} | About::Output {} => {}
                 },
-                Act::Verdict(_) => stirred
+                Act::Verdict(_) | Act::Ruling(_) => stirred
                     .extend(entity.and_then(|it| state.review(tenet_state::ReviewId(it))?.task())),
+                Act::Cancellation(_) => stirred.extend(
+                    entity
+                        .map(TaskId)
+                        .into_iter()
+                        .flat_map(|id| state.tasks_in(id))
+                        .map(|it| it.id),
+                ),
                 _ => stirred.extend(entity.map(TaskId)),
             }
         }
@@ -139,7 +150,7 @@ impl Summary {
         for task in state.tasks() {
             match task.end {
                 None => *open.entry(state.state_of(&task).to_string()).or_default() += 1,
-                Some(tenet_state::End::Stranded(by)) if stirred.contains(&by) => {
+                Some(End::Stranded(by) | End::Dropped(by)) if stirred.contains(&by) => {
                     stirred.insert(task.id);
                     ended.push(task);
                 }

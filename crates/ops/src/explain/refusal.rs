@@ -187,6 +187,30 @@ impl From<Refusal> for Error {
                 Code::NotLanded,
                 format!("`tenet review show {}` says who can sign.", review.short()),
             ),
+            Refusal::Retired(_) => (Code::Refused, "`tenet org seat` brings a person back.".into()),
+            Refusal::NotAJob(task) => (Code::Usage, format!("`tenet task show {}` says what it is.", task.short())),
+            Refusal::NotTheAssignee { task, .. } => (
+                Code::NotTheAssignee,
+                format!("They, its creator or the board can run `tenet job reassign {} EMAIL`.", task.short()),
+            ),
+            Refusal::Unaccepted { task, .. } => (
+                Code::Unaccepted,
+                format!(
+                    "A file or a receipt is `filed`. A command or a gated change that was done for this job is \
+                     `verified`. Or have someone else run `tenet job except {}`, and close it with `--excepted`.",
+                    task.short()
+                ),
+            ),
+            Refusal::UnknownSchedule(_) => (Code::UnknownId, "`tenet schedule list` shows them.".into()),
+            Refusal::Unheld(position) => (Code::Refused, format!("Fill it first: `tenet org seat {position} EMAIL`.")),
+            Refusal::BudgetSpent(_) | Refusal::BudgetHeld(_) => (
+                Code::OverBudget,
+                "`tenet budget` shows what is spent and held. People can work and review as ever.".into(),
+            ),
+            Refusal::BeyondFunds { .. } => (
+                Code::BeyondGrant,
+                "Nothing was reserved. `tenet spend` shows the grants, and `tenet spend grant` asks for another.".into(),
+            ),
             _ => (Code::Refused, "`tenet log` shows what the record holds.".into()),
         };
         Self::new(code, refusal, hint)

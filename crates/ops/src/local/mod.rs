@@ -7,6 +7,7 @@ pub(crate) mod clone;
 pub(crate) mod feedback;
 pub(crate) mod notes;
 pub(crate) mod usage;
+pub(crate) mod withheld;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -93,6 +94,16 @@ struct Stored<T> {
 #[derive(Deserialize)]
 struct Nothing {}
 
+/// Where a person's own things are, for all their repositories.
+pub(crate) fn home() -> Result<PathBuf, Error> {
+    let set = |name| std::env::var_os(name).map(PathBuf::from).filter(|it| it.is_absolute());
+    let data = set("XDG_DATA_HOME").or_else(|| Some(set("HOME")?.join(".local/share")));
+    let message = "there is no home folder for personal entries and secrets";
+    Ok(data
+        .ok_or_else(|| Error::new(Code::BadSetting, message, "Set HOME or XDG_DATA_HOME."))?
+        .join("tenet"))
+}
+
 fn folder(context: &Context) -> PathBuf {
     context.checkout().common_dir().join(FOLDER)
 }
@@ -101,7 +112,7 @@ fn path<T: Kept>(context: &Context) -> PathBuf {
     folder(context).join(T::NAME)
 }
 
-fn failed(verb: &str, path: &Path, error: io::Error) -> Error {
+pub(crate) fn failed(verb: &str, path: &Path, error: io::Error) -> Error {
     let message = format!("cannot {verb} {}: {error}", path.display());
     Error::new(Code::Io, message, "Check the permissions and the free space there.")
 }

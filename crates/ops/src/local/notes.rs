@@ -58,13 +58,7 @@ impl Keeper {
         if self == Self::Clone {
             return Ok((folder(context), "notes", "note.kept"));
         }
-        let set = |name| std::env::var_os(name).map(PathBuf::from).filter(|it| it.is_absolute());
-        let data = set("XDG_DATA_HOME").or_else(|| Some(set("HOME")?.join(".local/share")));
-        let data = data.ok_or_else(|| {
-            let message = "there is no home folder for personal entries";
-            Error::new(Code::BadSetting, message, "Set HOME or XDG_DATA_HOME.")
-        })?;
-        Ok((data.join("tenet"), "personal", "personal.kept"))
+        Ok((super::home()?, "personal", "personal.kept"))
     }
 }
 

@@ -58,7 +58,7 @@ impl CandidateView {
             task: task.id,
             text: match is_veiled(context, &task) {
                 true => format!("({})", task.admission.data),
-                false => Texts::read(view, [task.work().text])?.get_or_say_so(task.work().text),
+                false => Texts::read(view, [task.work().text])?.revealed(context, task.work().text),
             },
             task_state: state.state_of(&task),
             commit,

@@ -2,7 +2,9 @@ use jiff::civil::Date;
 use serde::Serialize;
 use tenet_record::Digest;
 use tenet_replica::View;
-use tenet_state::{Check, Direction, Entry, EntryId, EntryKind, EntryStatus, Label, Relation};
+use tenet_state::{
+    Check, Direction, Entry, EntryId, EntryKind, EntryStatus, Label, Provision, Relation,
+};
 
 use crate::freshness::{Comparison, Freshness};
 use crate::record::Texts;
@@ -33,6 +35,9 @@ pub struct EntryView {
     pub direction: Direction,
     pub pins: Vec<PinView>,
     pub checks: Vec<CheckView>,
+    /// The schedule or the terms of acceptance that it puts in force, in words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub provides: Option<String>,
     pub links: Vec<LinkView>,
     pub supersedes: Option<EntryId>,
     pub superseded_by: Option<EntryId>,
@@ -78,6 +83,26 @@ pub(crate) fn in_words(scope: &str) -> &str {
     if scope == "." { "the whole repository" } else { scope }
 }
 
+fn provision_in_words(provision: &Provision, texts: &Texts) -> String {
+    let it = match provision {
+        Provision::Acceptance(terms) => {
+            return format!("Such a job {}.", super::job::terms_in_words(terms));
+        }
+        Provision::Schedule(timetable) => timetable,
+    };
+    let inputs = it
+        .inputs
+        .iter()
+        .map(|(name, text)| format!(", with {name} = {:?}", texts.get_or_say_so(*text)));
+    let (when, overlap) =
+        (crate::workflows::in_words(&it.cadence), if it.overlap { ", overlapping" } else { "" });
+    let (inputs, scopes) = (String::from_iter(inputs), crate::output::listed(&it.scopes));
+    format!(
+        "Schedule `{}` runs `{}` {when}{overlap}, on {scopes} of {}{inputs}. `{}` convenes it.",
+        it.name, it.workflow, it.branch, it.convener
+    )
+}
+
 impl EntryView {
     pub(crate) fn all(
         context: &Context,
@@ -93,7 +118,9 @@ impl EntryView {
         comparison: &Comparison,
     ) -> Result<Vec<Self>, Error> {
         let words = entries.iter().flat_map(|Entry { proposal, .. }| {
-            proposal.checks.iter().filter_map(Check::pattern).chain([proposal.text])
+            let inputs =
+                proposal.timetable().into_iter().flat_map(|it| it.inputs.values().copied());
+            proposal.checks.iter().filter_map(Check::pattern).chain(inputs).chain([proposal.text])
         });
         let texts = Texts::read(view, words)?;
         Ok(entries.iter().map(|entry| Self::new(entry, &texts, comparison)).collect())
@@ -151,6 +178,7 @@ impl EntryView {
             direction: entry.direction,
             pins: pins.collect(),
             checks: checks.collect(),
+            provides: proposal.provision.as_deref().map(|it| provision_in_words(it, texts)),
             links: links.collect(),
             supersedes: proposal.supersedes,
             superseded_by: entry.successor(),
@@ -188,6 +216,7 @@ impl EntryView {
             };
             page.styled(Style::Aside, format!("  `tenet check` {verb}: {what}"));
         }
+        self.provides.iter().for_each(|it| page.styled(Style::Aside, format!("  {it}")));
         for LinkView { relation, entry, incoming } in &self.links {
             page.styled(
                 Style::Aside,

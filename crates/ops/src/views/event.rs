@@ -2,10 +2,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 use tenet_record::{Digest, EventId, KeyId};
 use tenet_replica::View;
-use tenet_state::{About, Act, Decision, Envelope, Outcome, Remark, State, Step, TaskId};
+use tenet_state::{About, Act, Envelope, Fate, Outcome, Remark, State, Step, TaskId};
 
-use super::{AuthorView, MotionView};
-use crate::output::{counted, minute};
+use super::AuthorView;
+use crate::output::minute;
 use crate::record::Texts;
 use crate::{Error, Page, Render, Style};
 
@@ -65,9 +65,7 @@ impl EventView {
             (envelope.map(|it| it.kind.clone()), envelope.and_then(|it| it.entity));
         let name = kind.as_deref().unwrap_or("this line");
         let summary = match &step.outcome {
-            Outcome::Accepted(act) => {
-                summary(state, act, &entity.map(|id| id.short()).unwrap_or_default())
-            }
+            Outcome::Accepted(act) => super::summary::of(state, act, entity),
             Outcome::Carried => format!("{name} is not known to this build"),
             Outcome::Refused(why) => format!("{name} is refused: {why}"),
             Outcome::Undecided => format!("{name} waits for a newer Tenet, or for a dismissal"),
@@ -110,72 +108,22 @@ fn words(state: &State, step: &Step) -> Option<Digest> {
         Outcome::Accepted(Act::Revision(revision)) => return revision.because,
         Outcome::Accepted(Act::Submission(submission)) => return submission.because,
         Outcome::Accepted(Act::Motions(motions)) => return motions.because,
-        Outcome::Accepted(Act::Members(_) | Act::Briefed(_) | Act::Refresh(_)) => return None,
-        Outcome::Accepted(Act::Remark(Remark { about: About::Gate { .. }, .. })) => return None,
-        Outcome::Refused(_) if kind.starts_with("change.") => return None,
+        Outcome::Accepted(Act::Members(_) | Act::Briefed(_) | Act::Refresh(_) | Act::Call(_)) => {
+            return None;
+        }
+        Outcome::Accepted(Act::Occurrence(it)) if !matches!(it.fate, Fate::Refused { .. }) => {
+            return None;
+        }
+        Outcome::Accepted(Act::Remark(Remark {
+            about: About::Gate { .. } | About::Output {},
+            ..
+        })) => return None,
+        Outcome::Refused(_) if kind.starts_with("change.") || kind == "model.called" => {
+            return None;
+        }
         _ => {}
     }
     receipts(step).first().copied().filter(|first| Some(*first) != entity)
-}
-
-fn summary(state: &State, act: &Act, entity: &str) -> String {
-    match act {
-        Act::Created(_) => "started the record, and took the board".to_owned(),
-        Act::Joined(_) => format!("joined as person {entity}"),
-        Act::Proposal(it) => format!("proposed entry {entity}, a {} at {}", it.kind, it.scope),
-        Act::Retirement(_) => format!("proposed to retire entry {entity}"),
-        Act::Revision(it) => {
-            format!("proposed to {}", super::alteration::in_words(&it.change, entity))
-        }
-        Act::Members(it) => format!("listed {} for a family", counted(it.members.len(), "entry")),
-        Act::Family(it) => match &it.version {
-            Some(version) => format!("proposed version {version} of library {}", it.name),
-            None => format!("proposed family {}", it.name),
-        },
-        Act::Raising(it) => format!("raised a {} from {}", it.kind, it.source),
-        Act::Motions(it) => {
-            format!(
-                "proposed to {}",
-                MotionView::in_brief(&MotionView::summaries(state, &it.motions))
-            )
-        }
-        Act::Verdict(it) => match it.decision {
-            Decision::Approve => format!("approved review {entity} ({})", it.known),
-            Decision::Revise => format!("sent back the change of review {entity} ({})", it.known),
-            Decision::Reject => format!("rejected review {entity} ({})", it.known),
-        },
-        Act::Recovery(it) => format!("replaced their keys by {}, with a recovery key", it.key),
-        Act::Filing(_) => format!("filed receipt {entity}"),
-        Act::Hold(_) => format!("put receipt {entity} under a hold"),
-        Act::Release(_) => format!("released receipt {entity} from its hold"),
-        Act::Redaction(_) => format!("redacted receipt {entity}"),
-        Act::Dismissal(_) => format!("dismissed event {entity}"),
-        Act::Admission(it) => format!("created task {entity}, which asks for a {}", it.work.asks),
-        Act::Cancellation(_) => format!("cancelled task {entity}"),
-        Act::Claim(it) => format!("claimed task {entity} until {}", minute(it.until)),
-        Act::Briefed(it) => {
-            format!("was briefed for task {entity}, with receipt {}", it.text.short())
-        }
-        Act::Renewal(it) => format!("renewed lease {} until {}", it.lease, minute(it.until)),
-        Act::Remark(it) => match &it.about {
-            About::Gate { name } => format!("failed gate `{name}` of task {entity}"),
-            About::Friction {} => format!("said what got in the way of task {entity}"),
-            About::Stop {} => format!("said why work on task {entity} stopped"),
-        },
-        Act::Surrender(_) => format!("gave back task {entity}"),
-        Act::Expiry(it) => format!("ended lease {} on task {entity}, which had run out", it.lease),
-        Act::Answer(_) => format!("answered task {entity}"),
-        Act::Submission(it) => {
-            format!("submitted {} for task {entity}", it.candidate.commit.short())
-        }
-        Act::Refresh(it) => {
-            format!("refreshed the change of task {entity} as {}", it.candidate.commit.short())
-        }
-        Act::Reservation(it) if it.clone.is_some() => format!("began to land task {entity}"),
-        Act::Reservation(_) => format!("left off landing task {entity}"),
-        Act::Landing(it) => format!("landed {} for task {entity}", it.commit.short()),
-        Act::Fault(_) => format!("found fault with the change of task {entity}"),
-    }
 }
 
 impl Render for EventView {

@@ -1,6 +1,7 @@
 //! The parts that several answers share.
 
 mod alteration;
+mod attempt;
 mod candidate;
 pub(crate) mod chart;
 mod debrief;
@@ -8,12 +9,14 @@ mod detail;
 mod entry;
 mod event;
 mod family;
+mod job;
 mod motion;
 mod note;
 mod reform;
 mod review;
 mod route;
 mod succession;
+mod summary;
 mod task;
 
 use std::fmt;
@@ -24,6 +27,7 @@ use tenet_state::{Author, State};
 
 pub(crate) use self::alteration::in_words as change_in_words;
 pub use self::alteration::{AlterationView, Drift};
+pub use self::attempt::{AttemptView, RemarkView};
 pub use self::candidate::{CandidateView, EvidenceView};
 pub use self::chart::{ContractView, PositionView};
 pub(crate) use self::debrief::MILLION;
@@ -33,12 +37,13 @@ pub(crate) use self::entry::in_words;
 pub use self::entry::{CheckView, EntryView, LinkView, PinView, ScopeView};
 pub use self::event::{EventStatus, EventView};
 pub use self::family::FamilyView;
+pub use self::job::JobView;
 pub use self::motion::MotionView;
 pub use self::note::NoteView;
 pub use self::review::{Cited, ReviewView, VerdictView};
 pub use self::route::{RouteView, SignerView};
 pub use self::succession::Dropped;
-pub use self::task::{AttemptView, RemarkView, TaskView};
+pub use self::task::{ProgressView, TaskView};
 pub use crate::changing::semantic::{Dependency, Semantic, SymbolChange};
 pub use crate::checking::{Finding, FindingKind, Step, Trial};
 pub use crate::freshness::Freshness;

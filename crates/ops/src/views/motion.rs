@@ -57,6 +57,10 @@ impl MotionView {
             Motion::Vacate { position, person } => {
                 format!("take {} off `{position}`", name(person))
             }
+            Motion::Succeed { person, successor } => format!(
+                "retire {}, and give {successor} their jobs and the seats below the board that they alone hold",
+                name(person)
+            ),
             Motion::AddEmail { person, email } => format!("let {email} act as {}", name(person)),
             Motion::RemoveEmail { email } => format!("detach {email} from its person"),
             Motion::Enrol { person, key, used_by } => {

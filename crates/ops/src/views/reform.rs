@@ -39,6 +39,23 @@ pub(super) fn in_words(reform: &Reform) -> String {
             format!("let `{position}` decide {}", limits_in_words(limits))
         }
         Reform::Revoke { position } => format!("revoke the grant of `{position}`"),
+        Reform::Fund { position, funds: None } => format!("end the money grant of `{position}`"),
+        Reform::Fund { position, funds: Some(funds) } => {
+            let ceilings = funds.ceilings.iter().map(|(currency, it)| {
+                format!("{} {currency} a {} ({} at once)", it.window, funds.window, it.each)
+            });
+            let until = funds.expires.map(|last| format!(", until {last}")).unwrap_or_default();
+            format!(
+                "let `{position}` pay {} to {}{until}",
+                listed(ceilings),
+                listed(&funds.counterparties)
+            )
+        }
+        Reform::Budget { budget: None } => "lift the budget for models".to_owned(),
+        Reform::Budget { budget: Some(it) } => format!(
+            "let models cost ${} a {}, and ${} an attempt",
+            it.limit, it.window, it.allowance
+        ),
         Reform::OwnChanges { allowed: true } => {
             "let the one seated person approve their own changes".to_owned()
         }

@@ -1,22 +1,19 @@
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::Serialize;
 use tenet_record::Digest;
 use tenet_replica::View;
 use tenet_state::{
-    About, Asks, Attempt, AttemptId, AttemptStatus, CommitId, DataClass, End, Label, Position,
-    ReviewId, State, Task, TaskId, TaskState,
+    Asks, AttemptStatus, CommitId, DataClass, End, Label, Position, ReviewId, Sequel, State, Task,
+    TaskId, TaskState,
 };
 
-use super::AuthorView;
-use crate::changing::gates::tail;
+use super::{AttemptView, AuthorView, JobView, job};
 use crate::changing::worktree::Worktrees;
 use crate::output::{listed, minute};
 use crate::record::Texts;
 use crate::text::headline;
-use crate::writing::now;
 use crate::{Caller, Context, Error, Page, Render, Style};
 
 #[derive(Clone, Debug, Serialize)]
@@ -36,7 +33,7 @@ pub struct TaskView {
     pub needs: BTreeSet<Label>,
     pub author: AuthorView,
     pub time: Timestamp,
-    /// That of its newest candidate. Null while it is with the workers.
+    /// That of its newest candidate, or of what it proposed. Null while it is with the workers.
     pub review: Option<ReviewId>,
     /// The one that landed.
     pub commit: Option<CommitId>,
@@ -44,33 +41,18 @@ pub struct TaskView {
     pub answer: Option<String>,
     pub max_attempts: u8,
     pub attempts: Vec<AttemptView>,
+    /// The root of the execution that it is a member of.
+    pub workflow: Option<TaskId>,
+    /// The execution that its plan started.
+    pub planned: Option<TaskId>,
+    pub job: Option<JobView>,
+    pub notes: Vec<ProgressView>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct AttemptView {
-    pub id: AttemptId,
-    pub number: usize,
-    pub status: AttemptStatus,
-    pub worker: AuthorView,
+pub struct ProgressView {
+    pub author: AuthorView,
     pub time: Timestamp,
-    pub lease: u64,
-    pub until: Timestamp,
-    pub base: CommitId,
-    /// The receipt of what its worker was handed.
-    pub brief: Option<Digest>,
-    /// Null unless it is in this clone.
-    pub worktree: Option<PathBuf>,
-    pub reviews: Vec<ReviewId>,
-    pub remarks: Vec<RemarkView>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct RemarkView {
-    /// `friction`, `gate` or `stop`.
-    pub about: &'static str,
-    pub gate: Option<String>,
-    pub receipt: Digest,
-    /// For a gate, the end of its output.
     pub text: String,
 }
 
@@ -88,7 +70,7 @@ impl TaskView {
                 true => {
                     format!("({}: only for a worker that names this class)", task.admission.data)
                 }
-                false => texts.get_or_say_so(digest),
+                false => texts.revealed(context, digest),
             };
             Self::new(view.state(), task, &text, &worktrees)
         };
@@ -112,7 +94,12 @@ impl TaskView {
             Some(End::Landed(review)) => (commit(review), None, None),
             Some(End::Answered(answer)) => (None, Some(text(answer)), None),
             Some(End::Faulted(review, why)) => (commit(review), None, Some(text(why))),
-            Some(End::Cancelled(why)) => (None, None, why.map(text)),
+            Some(End::Cancelled(why) | End::GivenUp(why)) => (None, None, why.map(text)),
+            Some(End::Completed(note)) => (None, note.map(text), None),
+            Some(End::Resolved(why)) => (None, None, Some(text(why))),
+            Some(End::Dropped(it)) => {
+                (None, None, Some(format!("Member {} of its workflow was not done.", it.short())))
+            }
             Some(End::Rejected(it)) => {
                 (None, None, Some(format!("Review {} was rejected.", it.short())))
             }
@@ -123,7 +110,21 @@ impl TaskView {
                 Some(format!("It comes after task {}, which will not be done.", it.short())),
             ),
         };
+        let (planned, proposed) = match task.sequel {
+            Some(Sequel::Execution(id)) => (Some(id), None),
+            Some(Sequel::Review(id)) => (None, Some(id)),
+            None => (None, None),
+        };
+        let notes = task.notes.iter().map(|it| ProgressView {
+            author: AuthorView::new(state, &it.author),
+            time: it.time,
+            text: text(it.text),
+        });
         Self {
+            workflow: task.within.map(|within| within.root),
+            planned,
+            job: JobView::new(state, task, text),
+            notes: notes.collect(),
             id: task.id,
             text: text(work.text),
             state: state.state_of(task),
@@ -134,11 +135,11 @@ impl TaskView {
             after: task.admission.after.clone(),
             priority: task.admission.priority,
             data: task.admission.data,
-            to: work.to.as_ref().map(|to| state.org().chart().successor(to).unwrap_or(to.clone())),
+            to: state.position_of(task).or(work.to.clone()),
             needs: work.needs.clone(),
             author: AuthorView::new(state, &task.author),
             time: task.time,
-            review: task.review(),
+            review: task.review().or(proposed),
             commit,
             answer,
             max_attempts: work.attempts,
@@ -146,52 +147,34 @@ impl TaskView {
         }
     }
 
+    /// Whom it waits for, or what it led to.
+    pub(crate) fn remark(&self) -> Option<String> {
+        let is_unknown = self.attempts.last().is_some_and(|it| it.status == AttemptStatus::Unknown);
+        Some(match (self.state, self.asks) {
+            (TaskState::Waiting, _) if is_unknown => "its effect is unknown".to_owned(),
+            (TaskState::Running, Asks::Job) => format!("with {}", self.job.as_ref()?.assignee),
+            (TaskState::Ready, Asks::Plan | Asks::Survey) => "for the lead".to_owned(),
+            (TaskState::Done, Asks::Plan) => format!("led to {}", self.planned?.short()),
+            _ => return None,
+        })
+    }
+
     pub(crate) fn line(&self) -> String {
         let (state, text) = (self.state.to_string(), headline(&self.text, 70));
-        format!("{}  {state:9}  {text}", self.id.short())
+        let remark = self.remark().map(|it| format!(" ({it})")).unwrap_or_default();
+        format!("{}  {state:9}  {text}{remark}", self.id.short())
     }
 }
 
 fn receipts(task: &Task) -> impl Iterator<Item = Digest> {
-    let last = match task.end {
-        Some(End::Answered(text) | End::Faulted(_, text)) => Some(text),
-        Some(End::Cancelled(text)) => text,
-        _ => None,
-    };
     let remarks = task.attempts.iter().flat_map(|attempt| &attempt.remarks);
-    remarks.map(|remark| remark.text).chain(last).chain([task.work().text])
-}
-
-impl AttemptView {
-    fn new(
-        state: &State,
-        (attempt, number): (&Attempt, usize),
-        text: &dyn Fn(Digest) -> String,
-        worktrees: &Worktrees,
-    ) -> Self {
-        let remarks = attempt.remarks.iter().map(|remark| {
-            let (about, gate, text) = match &remark.about {
-                About::Friction {} => ("friction", None, text(remark.text)),
-                About::Stop {} => ("stop", None, text(remark.text)),
-                About::Gate { name } => ("gate", Some(name.clone()), tail(&text(remark.text))),
-            };
-            RemarkView { about, gate, receipt: remark.text, text }
-        });
-        Self {
-            id: attempt.id,
-            number,
-            status: attempt.status,
-            worker: AuthorView::new(state, &attempt.worker),
-            time: attempt.time,
-            lease: attempt.lease,
-            until: attempt.until,
-            base: attempt.base.clone(),
-            brief: attempt.briefed.as_ref().map(|it| it.text),
-            worktree: worktrees.existing(attempt.id),
-            reviews: attempt.reviews.clone(),
-            remarks: remarks.collect(),
-        }
-    }
+    let others =
+        task.notes.iter().map(|note| note.text).chain(task.job.iter().flat_map(job::receipts));
+    remarks
+        .map(|remark| remark.text)
+        .chain(others)
+        .chain(task.end.and_then(End::words))
+        .chain([task.work().text])
 }
 
 impl Render for TaskView {
@@ -206,6 +189,8 @@ impl Render for TaskView {
             self.priority, self.data
         ));
         let facts = [
+            ("Workflow", listed(self.workflow.iter().map(TaskId::short))),
+            ("Led to", listed(self.planned.iter().map(TaskId::short))),
             ("After", listed(self.after.iter().map(TaskId::short))),
             ("For", listed(&self.to)),
             ("Needs", listed(&self.needs)),
@@ -215,6 +200,11 @@ impl Render for TaskView {
         for (label, value) in facts.iter().filter(|(_, value)| !value.is_empty()) {
             page.line(format!("{label}: {value}"));
         }
+        self.job.iter().for_each(|job| job.render(page));
+        for ProgressView { author, time, text } in &self.notes {
+            page.line(format!("Note of {author}, {}:", minute(*time)));
+            page.quote(text);
+        }
         for (label, words) in [("Answer:", &self.answer), ("Why it ended:", &self.because)] {
             words.iter().for_each(|words| {
                 page.line(label);
@@ -222,40 +212,22 @@ impl Render for TaskView {
             });
         }
         for attempt in &self.attempts {
-            let AttemptView { id, number, status, worker, until, .. } = attempt;
-            page.gap();
-            let (id, most) = (id.short(), self.max_attempts);
-            page.styled(
-                Style::Label,
-                format!("Attempt {number} of {most}, {id}: {status} ({worker})"),
-            );
-            if *status == AttemptStatus::Running {
-                let lasts =
-                    if *until < now() { "can be ended by any claim, since" } else { "lasts until" };
-                page.line(format!("  Lease {} {lasts} {}.", attempt.lease, minute(*until)));
-            }
-            attempt
-                .worktree
-                .iter()
-                .for_each(|it| page.line(format!("  Work tree: {}", it.display())));
-            attempt
-                .brief
-                .iter()
-                .for_each(|it| page.line(format!("  Brief: receipt {}", it.short())));
-            attempt.remarks.iter().for_each(|remark| remark.render(page));
+            attempt.render(page, self.max_attempts);
         }
-    }
-}
-
-impl Render for RemarkView {
-    fn render(&self, page: &mut Page) {
-        page.line(match (&self.gate, self.about) {
-            (Some(gate), _) => {
-                format!("  Gate `{gate}` failed (receipt {}):", self.receipt.short())
+        let is_unknown = self.attempts.last().is_some_and(|it| it.status == AttemptStatus::Unknown);
+        let next = match (self.state, self.asks) {
+            (TaskState::Waiting, _) if is_unknown => {
+                "See whether it took effect, then: tenet effect resolve ID --outcome ok|failed"
             }
-            (_, "friction") => "  What got in its way:".to_owned(),
-            _ => "  Why it stopped:".to_owned(),
-        });
-        page.quote(&self.text);
+            (TaskState::Running, Asks::Job) => "Its assignee closes it: tenet job done ID",
+            (TaskState::Ready, Asks::Plan) => {
+                "It waits for the lead, or for: tenet task plan ID WORKFLOW"
+            }
+            (TaskState::Ready, Asks::Survey) => {
+                "It waits for the lead, or for: tenet task answer ID TEXT"
+            }
+            _ => return,
+        };
+        page.styled(Style::Aside, next.replace("ID", &self.id.short()));
     }
 }

@@ -8,8 +8,9 @@ use tenet_record::{Digest, PersonId};
 
 use super::Occasion;
 use crate::{
-    Asks, Attempt, AttemptId, AttemptStatus, CommitId, DataClass, End, Label, Refusal, State, Task,
-    TaskId, TaskState,
+    AllowanceId, Asks, Attempt, AttemptId, AttemptStatus, CommitId, DataClass, Effect, End,
+    EntryId, Label, Position, Purpose, Rank, Refusal, ReviewId, State, Subject, Task, TaskId,
+    TaskState,
 };
 
 pub const MAX_LEASE_SECONDS: i64 = 86_400;
@@ -21,6 +22,10 @@ pub struct Claim {
     pub base: CommitId,
     pub until: Timestamp,
     pub offer: Offer,
+    /// What the worker says of itself. A command's own counts if that is worse.
+    pub effect: Effect,
+    /// Whether the worker will call models, and so takes an allowance.
+    pub metered: bool,
 }
 
 /// What a worker says that it can take on.
@@ -37,6 +42,8 @@ pub struct Briefed {
     pub lease: u64,
     /// The receipt of the brief's text.
     pub text: Digest,
+    /// The ratified entries in it.
+    pub entries: Vec<EntryId>,
     /// The files of its code, best first.
     pub files: Vec<String>,
     /// Absent if the first file was not the ranker's own choice.
@@ -67,6 +74,8 @@ pub enum About {
     Friction {},
     /// The output of a gate that failed.
     Gate { name: String },
+    /// What a command printed, whose result was not taken.
+    Output {},
     /// Why the worker stopped.
     Stop {},
 }
@@ -84,20 +93,36 @@ pub struct Expiry {
     pub lease: u64,
 }
 
-/// Ends a task that asked for a judgment. It binds nobody.
+/// Ends an attempt at anything but a change. It binds nobody.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Answer {
     pub lease: u64,
     /// A receipt.
     pub text: Digest,
+    pub sequel: Option<Sequel>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Sequel {
+    /// The workflow that a plan chose.
+    Execution(TaskId),
+    /// The review of a proposal.
+    Review(ReviewId),
 }
 
 impl State {
     /// Whether this person's worker may have the task, were it ready.
     pub fn check_offer(&self, task: &Task, person: PersonId, offer: &Offer) -> Result<(), Refusal> {
         let (org, work, data) = (self.org(), task.work(), task.admission.data);
-        let to = work.to.as_ref().and_then(|to| org.chart().successor(to));
-        let why = match (to, work.needs.difference(&offer.can).next()) {
+        let is_a_lead =
+            |it: &Position| org.chart().rank(it) <= Some(Rank::Lead) && org.holds(person, it);
+        let why = match (self.position_of(task), work.needs.difference(&offer.can).next()) {
+            _ if matches!(work.asks, Asks::Plan | Asks::Survey)
+                && !org.positions().any(is_a_lead) =>
+            {
+                "a holder of the board or of a lead".to_owned()
+            }
             _ if data.is_protected() && !offer.data.contains(&data) => {
                 format!("a worker that names the data class `{data}`")
             }
@@ -108,6 +133,14 @@ impl State {
             _ => return Ok(()),
         };
         Err(Refusal::Unfit { task: task.id, why })
+    }
+
+    /// The position that an attempt's calls are counted for.
+    pub fn spender(&self, task: &Task) -> Option<Position> {
+        let chart = self.org().chart();
+        let lead = || chart.posts.iter().find(|(_, post)| post.placing.rank == Rank::Lead);
+        let is_the_leads = matches!(task.work().asks, Asks::Plan | Asks::Survey);
+        self.position_of(task).or_else(|| Some(lead().filter(|_| is_the_leads)?.0.clone()))
     }
 
     /// A task, if this lease of this person is the one that is running.
@@ -138,12 +171,18 @@ impl Claim {
             other => return Err(Refusal::TaskIs { task: task.id, state: other }),
         }
         let lease_seconds = seconds(self.until, occasion)?;
+        let (id, lease) = (AllowanceId(occasion.event.0), task.attempts.len() as u64 + 1);
+        if self.metered {
+            let purpose = Purpose::Attempt(task.id, lease);
+            state.put_allowance(&occasion.allowance(state, id, purpose, state.spender(&task))?);
+        }
         task.attempts.push(Attempt {
             id: AttemptId(occasion.event.0),
             worker: occasion.author.clone(),
             time: occasion.time,
             base: self.base.clone(),
-            lease: task.attempts.len() as u64 + 1,
+            lease,
+            effect: self.effect.max(task.work().effect.unwrap_or_default()),
             until: self.until,
             lease_seconds,
             status: AttemptStatus::Running,
@@ -194,7 +233,10 @@ impl Remark {
 impl Surrender {
     pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
         let mut task = state.leased(TaskId(occasion.entity), self.lease, occasion.author.person)?;
-        task.end_attempt(if self.failed { AttemptStatus::Failed } else { AttemptStatus::Released });
+        match self.failed {
+            true => task.end_attempt(AttemptStatus::Failed),
+            false => task.break_off(AttemptStatus::Released),
+        }
         state.put_task(task);
         Ok(())
     }
@@ -207,7 +249,7 @@ impl Expiry {
         if occasion.time < running.ok_or(Refusal::NotTheLease(self.lease))?.until {
             return Err(Refusal::NoChange("the lease has not run out".to_owned()));
         }
-        task.end_attempt(AttemptStatus::Expired);
+        task.break_off(AttemptStatus::Expired);
         state.put_task(task);
         Ok(())
     }
@@ -217,11 +259,28 @@ impl Answer {
     pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
         let person = occasion.author.person;
         let mut task = state.leased(TaskId(occasion.entity), self.lease, person)?;
-        if task.work().asks != Asks::Judgment {
-            return Err(Refusal::Malformed("the task asks for a change".to_owned()));
+        let (id, asks) = (task.id, task.work().asks);
+        let review = match self.sequel {
+            Some(Sequel::Review(id)) => Some(state.review(id).ok_or(Refusal::UnknownReview(id))?),
+            _ => None,
+        };
+        let fits = match (asks, self.sequel, &review) {
+            (Asks::Judgment | Asks::Command | Asks::Survey | Asks::Concern, None, _) => true,
+            (Asks::Plan, Some(Sequel::Execution(id)), _) => state.execution(id).is_some(),
+            (Asks::Survey | Asks::Concern, _, Some(review)) => review.entry().is_some(),
+            (Asks::Ratification, _, Some(review)) => {
+                matches!(review.subject, Subject::Ratify(_)) && review.digest == task.work().text
+            }
+            _ => false,
+        };
+        if !fits {
+            return Err(Refusal::Malformed(format!("the task asks for a {asks}")));
         }
         own_attempt(&mut task, self.lease, person)?.status = AttemptStatus::Submitted;
-        state.put_task(Task { end: Some(End::Answered(self.text)), ..task });
+        let awaited = review.filter(|_| asks == Asks::Ratification);
+        let end = awaited.is_none().then_some(End::Answered(self.text));
+        state.put_task(Task { end, sequel: self.sequel, ..task });
+        awaited.inspect(|review| state.await_review(id, self.text, review));
         Ok(())
     }
 }

@@ -69,7 +69,7 @@ impl State {
 fn check(state: &State, task: &Task, candidate: &Candidate, terms: &Terms) -> Result<(), Refusal> {
     let (footprint, covers) = (&candidate.footprint, covers_path(&task.work().scopes));
     if task.work().asks != Asks::Change {
-        return Err(Refusal::Malformed("the task asks for a judgment".to_owned()));
+        return Err(Refusal::Malformed(format!("the task asks for a {}", task.work().asks)));
     }
     if footprint.paths.is_empty() || footprint.classes.is_empty() {
         return Err(Refusal::EmptyChange);

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use tenet_record::{Digest, RecordError, canonical};
+use tenet_record::{Digest, RecordError, canonical, id_of};
 
 use super::Occasion;
 use crate::tables::{Table, Tag};
@@ -38,7 +38,7 @@ pub struct FamilyProposal {
 impl Members {
     /// The event's entity.
     pub fn digest(&self) -> Result<Digest, RecordError> {
-        Ok(Digest::of(canonical(&self.members)?))
+        id_of(&self.members)
     }
 
     pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {

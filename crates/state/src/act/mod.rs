@@ -1,9 +1,12 @@
 //! The kinds of event. Each `apply` checks everything before it changes anything.
 
 mod attempt;
+mod budget;
 mod change;
 mod dismissal;
 mod family;
+mod job;
+mod lead;
 mod membership;
 mod motion;
 mod practice;
@@ -12,9 +15,12 @@ mod receipt;
 mod recovery;
 mod retirement;
 mod revision;
+mod schedule;
 mod signal;
+mod spend;
 mod task;
 mod verdict;
+mod workflow;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -22,22 +28,30 @@ use serde_json::Value;
 use tenet_record::{Digest, EventId, Signed, exactly};
 
 pub use self::attempt::{
-    About, Answer, Briefed, Claim, Expiry, MAX_LEASE_SECONDS, Offer, Remark, Renewal, Surrender,
+    About, Answer, Briefed, Claim, Expiry, MAX_LEASE_SECONDS, Offer, Remark, Renewal, Sequel,
+    Surrender,
 };
+pub use self::budget::{Allotment, Call, Closure, Costing, Exhaustion};
 pub use self::change::{Fault, Landing, Refresh, Reservation, Submission};
 pub use self::dismissal::Dismissal;
 pub use self::family::{FamilyProposal, MAX_PARTS, Members};
+pub use self::job::{Closing, Exception, Reassignment, Reporting};
+pub use self::lead::Ruling;
 pub use self::membership::{Created, Joined};
 pub use self::motion::{Motion, Motions};
 pub use self::practice::Adoption;
-pub use self::proposal::{MAX_SCOPES, Proposal};
+pub use self::proposal::{MAX_SCOPES, Proposal, Provision};
 pub use self::receipt::{Filing, Hold, Redaction, Release};
 pub use self::recovery::Recovery;
 pub use self::retirement::Retirement;
 pub use self::revision::{Alteration, Revision};
+pub use self::schedule::{Declaration, Fate, Missed, Occurrence, Switch, Switching};
 pub use self::signal::Raising;
-pub use self::task::{Admission, Cancellation, MAX_ATTEMPTS};
+pub use self::spend::{Compensation, Earmark, Settlement};
+pub(crate) use self::task::check_branch;
+pub use self::task::{Admission, Cancellation, MAX_ATTEMPTS, Noting, Resolution};
 pub use self::verdict::Verdict;
+pub use self::workflow::{MAX_INPUTS, Start};
 use crate::{
     Author, KeyUse, Known, Label, Refusal, Review, ReviewId, ReviewStatus, State, Subject, Terms,
     Trust,
@@ -109,6 +123,24 @@ acts! {
     "change.reserved" => Reservation(Reservation),
     "change.landed" => Landing(Landing),
     "change.faulted" => Fault(Fault),
+    "task.noted" => Noting(Noting),
+    "effect.resolved" => Resolution(Resolution),
+    "workflow.started" => Start(Start),
+    "job.closed" => Closing(Closing),
+    "job.reassigned" => Reassignment(Reassignment),
+    "job.excepted" => Exception(Exception),
+    "job.reported" => Reporting(Reporting),
+    "schedule.declared" => Declaration(Declaration),
+    "schedule.switched" => Switching(Switching),
+    "schedule.occurred" => Occurrence(Occurrence),
+    "allowance.reserved" => Allotment(Allotment),
+    "allowance.closed" => Closure(Closure),
+    "model.called" => Call(Call),
+    "budget.spent" => Exhaustion(Exhaustion),
+    "lead.decided" => Ruling(Ruling),
+    "spend.reserved" => Earmark(Earmark),
+    "spend.settled" => Settlement(Settlement),
+    "spend.compensated" => Compensation(Compensation),
 }
 
 /// What the envelope and the signatures say about an act.
@@ -128,6 +160,16 @@ impl Act {
         match self {
             Self::Verdict(_) | Self::Recovery(_) | Self::Dismissal(_) => true,
             Self::Hold(_) | Self::Release(_) | Self::Redaction(_) | Self::Fault(_) => true,
+            Self::Closing(_) | Self::Reassignment(_) | Self::Exception(_) | Self::Reporting(_) => {
+                true
+            }
+            Self::Resolution(_)
+            | Self::Declaration(_)
+            | Self::Switching(_)
+            | Self::Compensation(_) => true,
+            Self::Noting(_) | Self::Start(_) | Self::Occurrence(_) | Self::Ruling(_) => false,
+            Self::Allotment(_) | Self::Closure(_) | Self::Call(_) | Self::Exhaustion(_) => false,
+            Self::Earmark(_) | Self::Settlement(_) => false,
             Self::Admission(_) | Self::Cancellation(_) | Self::Claim(_) | Self::Briefed(_) => false,
             Self::Renewal(_) | Self::Remark(_) | Self::Surrender(_) | Self::Expiry(_) => false,
             Self::Answer(_) | Self::Submission(_) | Self::Refresh(_) | Self::Landing(_) => false,
@@ -148,7 +190,17 @@ impl Act {
             }
             Self::Claim(_) | Self::Renewal(_) | Self::Surrender(_) => Vec::new(),
             Self::Expiry(_) | Self::Reservation(_) | Self::Landing(_) => Vec::new(),
+            Self::Reassignment(_) | Self::Switching(_) | Self::Settlement(_) => Vec::new(),
+            Self::Allotment(_) | Self::Closure(_) | Self::Exhaustion(_) => Vec::new(),
             Self::Admission(it) => vec![it.work.text],
+            Self::Start(it) => it.receipts(),
+            Self::Occurrence(it) => it.receipts(),
+            Self::Declaration(it) => it.timetable.inputs.values().copied().collect(),
+            Self::Closing(it) => {
+                it.note.into_iter().chain(it.evidence.iter().filter_map(|it| it.words())).collect()
+            }
+            Self::Reporting(it) => vec![it.text, it.party, it.channel],
+            Self::Call(it) => vec![it.prompt, it.reply],
             Self::Submission(it) => it.because.into_iter().chain(it.candidate.receipts()).collect(),
             Self::Refresh(it) => it.candidate.receipts().collect(),
             Self::Motions(it) => it
@@ -159,6 +211,9 @@ impl Act {
             Self::Raising(Raising { text, .. })
             | Self::Briefed(Briefed { text, .. })
             | Self::Remark(Remark { text, .. })
+            | Self::Noting(Noting { text })
+            | Self::Earmark(Earmark { text, .. })
+            | Self::Ruling(Ruling { reasons: text, .. })
             | Self::Answer(Answer { text, .. }) => vec![*text],
             Self::Retirement(Retirement { because, .. })
             | Self::Family(FamilyProposal { because, .. })
@@ -169,6 +224,9 @@ impl Act {
             | Self::Release(Release { why, .. })
             | Self::Redaction(Redaction { why })
             | Self::Fault(Fault { why })
+            | Self::Resolution(Resolution { why, .. })
+            | Self::Exception(Exception { why })
+            | Self::Compensation(Compensation { why, .. })
             | Self::Dismissal(Dismissal { why }) => vec![*why],
         }
     }
@@ -189,6 +247,12 @@ impl Act {
             Self::Joined(act) => act.apply(state, occasion),
             _ if state.org().person(occasion.author.person).is_none() => {
                 Err(Refusal::UnknownPerson)
+            }
+            // What a worker spent before its person retired is still counted.
+            _ if state.org().has_retired(occasion.author.person)
+                && !matches!(self, Self::Call(_)) =>
+            {
+                Err(Refusal::Retired("its actor".to_owned()))
             }
             Self::Proposal(act) => act.apply(state, occasion),
             Self::Retirement(act) => act.apply(state, occasion),
@@ -218,6 +282,24 @@ impl Act {
             Self::Reservation(act) => act.apply(state, occasion),
             Self::Landing(act) => act.apply(state, occasion),
             Self::Fault(act) => act.apply(state, occasion),
+            Self::Noting(act) => act.apply(state, occasion),
+            Self::Resolution(act) => act.apply(state, occasion),
+            Self::Start(act) => act.apply(state, occasion),
+            Self::Closing(act) => act.apply(state, occasion),
+            Self::Reassignment(act) => act.apply(state, occasion),
+            Self::Exception(act) => act.apply(state, occasion),
+            Self::Reporting(act) => act.apply(state, occasion),
+            Self::Declaration(act) => act.apply(state, occasion),
+            Self::Switching(act) => act.apply(state, occasion),
+            Self::Occurrence(act) => act.apply(state, occasion),
+            Self::Allotment(act) => act.apply(state, occasion),
+            Self::Closure(act) => act.apply(state, occasion),
+            Self::Call(act) => act.apply(state, occasion),
+            Self::Exhaustion(act) => act.apply(state, occasion),
+            Self::Ruling(act) => act.apply(state, occasion),
+            Self::Earmark(act) => act.apply(state, occasion),
+            Self::Settlement(act) => act.apply(state, occasion),
+            Self::Compensation(act) => act.apply(state, occasion),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Changes of the chart, seats, emails, keys and trust, which all go through review.
 
 use serde::{Deserialize, Serialize};
-use tenet_record::{Digest, Email, KeyId, PersonId, RecordError, canonical};
+use tenet_record::{Digest, Email, KeyId, PersonId, RecordError, id_of};
 
 use super::Occasion;
 use super::practice::{Adoption, Turnover};
@@ -31,6 +31,12 @@ pub enum Motion {
     Vacate {
         position: Position,
         person: PersonId,
+    },
+    /// Retires a person. Their jobs go to the successor, with each seat below the board that
+    /// would be left vacant.
+    Succeed {
+        person: PersonId,
+        successor: Email,
     },
     AddEmail {
         person: PersonId,
@@ -67,7 +73,7 @@ pub enum Motion {
 impl Motions {
     /// The event's entity, and what a verdict must name.
     pub fn digest(motions: &[Motion]) -> Result<Digest, RecordError> {
-        Ok(Digest::of(canonical(&motions)?))
+        id_of(&motions)
     }
 
     /// Whether they enrol a key for this person, and at most revoke others of theirs.
@@ -129,7 +135,7 @@ impl Org {
             org.chart.allows_own_changes = false;
         }
         if (&org.chart, &org.holders) != (&self.chart, &self.holders) {
-            org.chart.ground = canonical(&(self.chart.ground, motions)).ok().map(Digest::of);
+            org.chart.ground = id_of(&(self.chart.ground, motions)).ok();
         }
         Ok(org)
     }
@@ -170,6 +176,10 @@ impl Motion {
             Self::Vacate { position, person } => {
                 let so = format!("{} does not hold `{position}`", name(org, person)?);
                 changes(org.holders.get_mut(position).is_some_and(|it| it.remove(person)), so)
+            }
+            Self::Succeed { person, successor } => {
+                org.check_active(&name(org, person)?)?;
+                org.retire(*person, successor)
             }
             Self::AddEmail { person, email } => {
                 let so = format!("{email} is an email of {}", name(org, person)?);

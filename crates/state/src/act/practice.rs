@@ -1,5 +1,6 @@
-//! The part of a list of motions that is about entries.
+//! The part of a list of motions that is about entries and jobs.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tenet_record::Digest;
 
@@ -23,11 +24,12 @@ impl Adoption {
     }
 }
 
-/// What carrying some motions does to the entries.
+/// What carrying some motions does outside the organization.
 #[derive(Default)]
 pub(super) struct Turnover {
     adopted: Vec<Entry>,
     retired: Vec<EntryId>,
+    has_leavers: bool,
 }
 
 impl Turnover {
@@ -41,6 +43,7 @@ impl Turnover {
                     turnover.adopted.push(proposal.proposed(state, review)?);
                 }
                 Motion::Retire { entry } => turnover.retired.push(state.ratified_entry(*entry)?.id),
+                Motion::Succeed { .. } => turnover.has_leavers = true,
                 _ => {}
             }
         }
@@ -50,14 +53,17 @@ impl Turnover {
         }
     }
 
-    pub(super) fn carry(self, state: &mut State) {
+    pub(super) fn carry(self, state: &mut State, time: Timestamp) {
+        if self.has_leavers {
+            state.pass_on_jobs();
+        }
         for id in self.retired {
             state.entry(id).into_iter().for_each(|entry| state.retire(entry, Ending::Decided));
         }
         for entry in self.adopted {
             if state.ratified_entry(entry.id).is_err() {
                 let order = state.entry(entry.id).map_or(state.tally().entries(), |it| it.order);
-                state.ratify(Entry { order, ..entry });
+                state.ratify(Entry { order, ..entry }, time);
             }
         }
     }

@@ -6,8 +6,8 @@ use tenet_record::Digest;
 
 use super::Occasion;
 use crate::{
-    Check, Class, Direction, Entry, EntryId, EntryKind, EntryStatus, Label, Pin, Refusal, ReviewId,
-    Scope, Signal, SignalKind, State, Subject, Terms,
+    Acceptance, Check, Class, Direction, Entry, EntryId, EntryKind, EntryStatus, Label, Pin,
+    Refusal, ReviewId, Scope, Signal, SignalKind, State, Subject, Terms, Timetable,
 };
 
 pub const MAX_SCOPES: usize = 32;
@@ -40,6 +40,16 @@ pub struct Proposal {
     /// The last day that it holds.
     pub expires: Option<Date>,
     pub group: Option<Label>,
+    pub provision: Option<Box<Provision>>,
+}
+
+/// What an entry puts in force besides its words, which no rule can read.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Provision {
+    Schedule(Timetable),
+    /// For the jobs of the obligation that the entry is named after.
+    Acceptance(Acceptance),
 }
 
 impl Proposal {
@@ -61,6 +71,7 @@ impl Proposal {
             name: None,
             expires: None,
             group: None,
+            provision: None,
         }
     }
 
@@ -72,11 +83,16 @@ impl Proposal {
         [&self.scope].into_iter().chain(&self.also).cloned().collect()
     }
 
+    pub fn timetable(&self) -> Option<&Timetable> {
+        if let Provision::Schedule(it) = self.provision.as_deref()? { Some(it) } else { None }
+    }
+
     /// Its text first.
     pub fn receipts(&self) -> impl Iterator<Item = Digest> {
         let sources = self.pins.iter().map(|pin| pin.source);
         let patterns = self.checks.iter().filter_map(Check::pattern);
-        [self.text].into_iter().chain(self.because).chain(sources).chain(patterns)
+        let inputs = self.timetable().into_iter().flat_map(|it| it.inputs.values().copied());
+        [self.text].into_iter().chain(self.because).chain(sources).chain(patterns).chain(inputs)
     }
 
     pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
@@ -103,6 +119,17 @@ impl Proposal {
     pub(super) fn check(&self, state: &State) -> Result<Direction, Refusal> {
         check_bindings(&self.scopes(), &self.pins)?;
         self.from.validate()?;
+        match self.provision.as_deref() {
+            Some(Provision::Schedule(timetable)) => timetable.check(state)?,
+            Some(Provision::Acceptance(terms)) => {
+                let unknown = terms
+                    .exceptions_by
+                    .iter()
+                    .find(|it| state.org().chart().successor(it).is_none());
+                unknown.map_or(Ok(()), |it| Err(Refusal::UnknownPosition(it.clone())))?;
+            }
+            None => {}
+        }
         Refusal::limit("checks", self.checks.len(), MAX_CHECKS)?;
         self.checks.iter().filter_map(Check::target).try_for_each(Scope::validate)?;
         let direction = self.scope.direction_from(&self.from).map_err(|parent| {

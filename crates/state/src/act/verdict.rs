@@ -6,7 +6,7 @@ use tenet_record::Digest;
 use super::Occasion;
 use super::practice::Turnover;
 use crate::{
-    AttemptStatus, Decision, End, Ending, Given, KeyUse, Known, Position, Refusal, Review,
+    AttemptStatus, Author, Decision, End, Ending, Given, KeyUse, Known, Position, Refusal, Review,
     ReviewId, ReviewStatus, Standing, State, Subject, Trust,
 };
 
@@ -23,15 +23,26 @@ pub struct Verdict {
 
 impl Verdict {
     pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
-        let (id, person) = (ReviewId(occasion.entity), occasion.author.person);
+        let id = ReviewId(occasion.entity);
         let is_signed = occasion.proof == Some(KeyUse::Person);
         let known = if is_signed { Known::Signed } else { Known::Claimed };
         if ![known, Known::Claimed].contains(&self.known) {
             return Err(Refusal::Unproven(self.known));
         }
-        let mut review = state.review(id).ok_or(Refusal::UnknownReview(id))?;
-        let Standing { positions, deputy } = self.check(state, &review, occasion)?;
+        let review = state.review(id).ok_or(Refusal::UnknownReview(id))?;
+        let standing = self.check(state, &review, occasion)?;
+        self.count(state, review, (standing, known), occasion)
+    }
 
+    /// Gives its effect to a verdict whose giver has this standing.
+    pub(super) fn count(
+        &self,
+        state: &mut State,
+        mut review: Review,
+        (Standing { positions, deputy }, known): (Standing, Known),
+        occasion: &Occasion,
+    ) -> Result<(), Refusal> {
+        let (id, Author { person, agent }) = (review.id, occasion.author.clone());
         let mut grant = None;
         if let Some(deputy) = deputy.filter(|_| self.decision == Decision::Approve) {
             let mut org = state.org().clone();
@@ -39,7 +50,7 @@ impl Verdict {
             state.put_org(org);
         }
         let (verdict, time) = (self.clone(), occasion.time);
-        review.verdicts.push(Given { verdict, person, known, positions, grant, time });
+        review.verdicts.push(Given { verdict, person, agent, known, positions, grant, time });
         review.status = match self.decision {
             Decision::Reject => ReviewStatus::Rejected,
             Decision::Revise => ReviewStatus::Revised,
@@ -50,7 +61,7 @@ impl Verdict {
             (Subject::Ratify(entry), ReviewStatus::Approved) => {
                 let entry = state.entry(*entry).ok_or(Refusal::UnknownEntry(*entry))?;
                 state.check_succession(&entry.proposal)?;
-                state.ratify(entry);
+                state.ratify(entry, time);
             }
             (Subject::Ratify(entry), ReviewStatus::Rejected) => {
                 state.entry(*entry).into_iter().for_each(|it| state.decline(it, Ending::Decided));
@@ -64,17 +75,17 @@ impl Verdict {
             (Subject::Revise(entry, change), ReviewStatus::Approved) => {
                 change.carry(state, *entry)?;
             }
-            (Subject::Family(family), ReviewStatus::Approved) => family.ratify(state, id),
+            (Subject::Family(family), ReviewStatus::Approved) => family.ratify(state, id, time),
             (Subject::Family(family), ReviewStatus::Rejected) => family.decline(state, id),
             (Subject::Org(motions), ReviewStatus::Approved) => {
                 let (org, turnover) =
                     (state.org().after(motions)?, Turnover::of(motions, state, id)?);
                 // So that a team cannot lock itself out with a key that nobody can sign with.
-                if org.trust() == Trust::Signed && !is_signed {
+                if org.trust() == Trust::Signed && known != Known::Signed {
                     return Err(Refusal::NeedsPersonKey);
                 }
                 state.put_org(org);
-                turnover.carry(state);
+                turnover.carry(state, time);
             }
             (Subject::Change(task), ReviewStatus::Rejected | ReviewStatus::Revised) => {
                 let mut task = state.task(*task)?;

@@ -11,7 +11,7 @@ use tenet_record::{Digest, Email};
 pub use self::grant::{Grant, GrantUse, Limits};
 pub use self::reform::{Placing, Reform};
 use crate::entry::display_as_word;
-use crate::{CommitId, EntryId, Label, Position, Refusal, Scope};
+use crate::{Budget, CommitId, EntryId, Funds, Label, Position, Refusal, Scope};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Chart {
@@ -31,6 +31,8 @@ pub struct Chart {
     /// The git URLs that packs may come from.
     pub pack_sources: BTreeSet<String>,
     pub packs: BTreeMap<Label, Pack>,
+    /// Absent while model calls are not limited.
+    pub budget: Option<Budget>,
     /// How many grants have been given, so that no two have one epoch.
     pub(crate) grants: u32,
 }
@@ -41,6 +43,7 @@ pub struct Post {
     pub placing: Placing,
     pub scopes: Vec<Scope>,
     pub grant: Option<Grant>,
+    pub funds: Option<Funds>,
 }
 
 /// Highest first. A position is never under one of a lower rank.

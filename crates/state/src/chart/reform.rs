@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tenet_record::Digest;
 
 use super::{Chart, Contract, Grant, Limits, Pack, Post, Rank};
-use crate::{Label, Org, Position, Refusal, Scope};
+use crate::{Budget, Funds, Label, Micros, Org, Position, Refusal, Scope};
 
 const MAX_POSITIONS: usize = 500;
 const MAX_SCOPES: usize = 256;
@@ -79,6 +79,14 @@ pub enum Reform {
     Revoke {
         position: Position,
     },
+    /// Gives, replaces or ends a money grant.
+    Fund {
+        position: Position,
+        funds: Option<Funds>,
+    },
+    Budget {
+        budget: Option<Budget>,
+    },
     OwnChanges {
         allowed: bool,
     },
@@ -145,6 +153,13 @@ impl Reform {
             }
             Self::Grant { position, limits } => chart.grant(position, limits)?,
             Self::Revoke { position } => chart.post_mut(position)?.grant = None,
+            Self::Fund { position, funds } => chart.post_mut(position)?.funds = funds.clone(),
+            Self::Budget { budget: Some(it) } if it.allowance == Micros::ZERO => {
+                return Err(Refusal::Misplaced(
+                    "an attempt's allowance is more than nothing".into(),
+                ));
+            }
+            Self::Budget { budget } => chart.budget = *budget,
             Self::OwnChanges { allowed } => chart.allows_own_changes = *allowed,
             Self::PackSource { url, trusted: true } => _ = chart.pack_sources.insert(url.clone()),
             Self::PackSource { url, trusted: false } => _ = chart.pack_sources.remove(url),
@@ -175,7 +190,8 @@ impl Chart {
             return Err(Refusal::PositionExists(position.clone()));
         }
         self.closed.remove(position);
-        let post = Post { placing: at.clone(), scopes: of_paths(scopes)?, grant: None };
+        let post =
+            Post { placing: at.clone(), scopes: of_paths(scopes)?, grant: None, funds: None };
         self.posts.insert(position.clone(), post);
         Ok(())
     }

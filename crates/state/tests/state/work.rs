@@ -20,6 +20,8 @@ fn admission(after: &[Digest]) -> Act {
         to: None,
         needs,
         attempts: 2,
+        effect: None,
+        duty: None,
     };
     let after = after.iter().copied().map(TaskId).collect();
     Act::Admission(Admission { work, after, priority: 0, data: DataClass::Internal })
@@ -32,7 +34,13 @@ fn commit(name: &str) -> CommitId {
 fn claimed(team: &mut Team) {
     team.act("alice", Some(task()), admission(&[])).unwrap();
     let until = team.time + SignedDuration::from_secs(60);
-    let claim = Claim { base: commit("base"), until, offer: Offer::default() };
+    let claim = Claim {
+        base: commit("base"),
+        until,
+        offer: Offer::default(),
+        effect: Effect::Free,
+        metered: false,
+    };
     team.act("alice+agent", Some(task()), Act::Claim(claim)).unwrap();
 }
 

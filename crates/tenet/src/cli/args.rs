@@ -2,14 +2,18 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueHint};
 use tenet_ops::commands::{
-    board, brief, calibrate, change, check, dismiss, doctor, embeddings, export, find, grep,
-    history, hosts, impact, import, index, init, knowledge, learn, log, map, note, org, outline,
-    personal, predict, receipt, remember, report, review, route, scip, show, signal, status, sync,
-    task, trace, trust, verify, work,
+    board, brief, calibrate, check, dismiss, doctor, embeddings, export, find, grep, history,
+    impact, import, index, init, learn, log, map, outline, predict, remember, report, route, show,
+    signal, status, sync, tick, trace, usage, verify,
 };
 
 use super::completions::Completions;
 use super::hook::Hook;
+use super::verbs::{
+    Budget, Change, Concern, Effect, Embeddings, Hosts, Job, Knowledge, Models, Note, Org,
+    Personal, Pressure, Receipt, Review, Schedule, Scip, Secret, Spend, Task, Trust, Work,
+    Workflow,
+};
 use crate::mcp::Mcp;
 
 const AFTER_HELP: &str = "\
@@ -131,6 +135,74 @@ pub(super) enum Command {
         #[command(subcommand)]
         command: Option<Change>,
     },
+    /// Run work of many steps, and follow it
+    ///
+    /// Alone, this lists the open executions and the definitions.
+    #[command(
+        after_help = "Examples:\n  tenet workflow\n  tenet workflow run deliver \"Retry a send once\""
+    )]
+    Workflow {
+        #[command(subcommand)]
+        command: Option<Workflow>,
+    },
+    /// Close, pass on and vouch for people's jobs
+    ///
+    /// Alone, this lists yours.
+    #[command(after_help = "Examples:\n  tenet job\n  tenet job done 5be1")]
+    Job {
+        #[command(subcommand)]
+        command: Option<Job>,
+    },
+    /// Find and resolve the effects that may or may not have happened
+    ///
+    /// Alone, this lists them.
+    #[command(after_help = "Examples:\n  tenet effect\n  tenet effect resolve 5be1 --outcome ok")]
+    Effect {
+        #[command(subcommand)]
+        command: Option<Effect>,
+    },
+    /// Have workflows run at set times
+    ///
+    /// Alone, this lists the schedules.
+    #[command(after_help = "Examples:\n  tenet schedule\n  tenet schedule pause nightly")]
+    Schedule {
+        #[command(subcommand)]
+        command: Option<Schedule>,
+    },
+    /// Set and try this machine's models and coding agents
+    ///
+    /// Alone, this probes them.
+    #[command(after_help = "Examples:\n  tenet models\n  tenet models list")]
+    Models {
+        #[command(subcommand)]
+        command: Option<Models>,
+    },
+    /// Limit what models cost
+    ///
+    /// Alone, this shows what is spent and left.
+    #[command(after_help = "Examples:\n  tenet budget\n  tenet budget set 20 --per day")]
+    Budget {
+        #[command(subcommand)]
+        command: Option<Budget>,
+    },
+    /// Grant money to positions, and record what they pay
+    ///
+    /// Alone, this lists the grants and the open payments.
+    #[command(after_help = "Examples:\n  tenet spend\n  tenet spend settle 41c7 47.00")]
+    Spend {
+        #[command(subcommand)]
+        command: Option<Spend>,
+    },
+    /// Keep the keys of models, outside every repository
+    ///
+    /// Alone, this lists their names.
+    #[command(after_help = "Examples:\n  tenet secret\n  tenet secret set anthropic < key.txt")]
+    Secret {
+        #[command(subcommand)]
+        command: Option<Secret>,
+    },
+    Tick(tick::Tick),
+    Usage(usage::Usage),
     Route(route::Route),
     Board(board::Board),
     Report(report::Report),
@@ -187,160 +259,4 @@ pub(super) enum Command {
     Log(log::Log),
     Mcp(Mcp),
     Completions(Completions),
-}
-
-#[derive(Debug, Subcommand)]
-pub(super) enum Review {
-    List(review::List),
-    Show(review::Show),
-    Approve(review::Approve),
-    Reject(review::Reject),
-    Revise(review::Revise),
-    Edit(review::Edit),
-}
-
-#[derive(Debug, Subcommand)]
-pub(super) enum Knowledge {
-    List(knowledge::List),
-    Show(knowledge::Show),
-    Stale(knowledge::Stale),
-    Reaffirm(knowledge::Reaffirm),
-    Amend(knowledge::Amend),
-    Retire(knowledge::Retire),
-    Bind(knowledge::Bind),
-    Unbind(knowledge::Unbind),
-    Link(knowledge::Link),
-    Unlink(knowledge::Unlink),
-    Usage(knowledge::Usage),
-    Import(knowledge::Import),
-    Export(knowledge::Export),
-}
-
-#[derive(Debug, Subcommand)]
-pub(super) enum Hosts {
-    List(hosts::List),
-    Install(hosts::Install),
-    Uninstall(hosts::Uninstall),
-}
-
-#[derive(Debug, Subcommand)]
-pub(super) enum Note {
-    List(note::List),
-    Forget(note::Forget),
-    Propose(note::Propose),
-    Promote(personal::Promote),
-}
-
-#[derive(Debug, Subcommand)]
-pub(super) enum Personal {
-    List(personal::List),
-    Forget(personal::Forget),
-}
-
-#[derive(Debug, Subcommand)]
-pub(super) enum Concern {
-    Raise(signal::RaiseConcern),
-}
-
-#[derive(Debug, Subcommand)]
-pub(super) enum Pressure {
-    Raise(signal::RaisePressure),
-}
-
-#[derive(Debug, Subcommand)]
-pub(super) enum Task {
-    Create(task::Create),
-    List(task::List),
-    Show(task::Show),
-    Cancel(task::Cancel),
-}
-
-#[derive(Debug, Subcommand)]
-pub(super) enum Work {
-    Next(work::Next),
-    Submit(work::Submit),
-    Renew(work::Renew),
-    Release(work::Release),
-    Friction(work::Friction),
-    Run(work::Run),
-    Clean(work::Clean),
-}
-
-#[derive(Debug, Subcommand)]
-pub(super) enum Change {
-    List(change::List),
-    Refresh(change::Refresh),
-    Land(change::Land),
-    Drop(change::Drop),
-    Fault(change::Fault),
-}
-
-#[derive(Debug, Subcommand)]
-pub(super) enum Pack {
-    List(org::packs::List),
-    Apply(org::packs::Apply),
-    Upgrade(org::packs::Upgrade),
-    Retire(org::packs::Retire),
-    Trust(org::packs::Trust),
-}
-
-#[derive(Debug, Subcommand)]
-pub(super) enum Org {
-    Show(org::Show),
-    Processes(org::Processes),
-    Suggest(org::Suggest),
-    Apply(org::Apply),
-    Open(org::Open),
-    Grant(org::Grant),
-    Revoke(org::Revoke),
-    /// Apply, upgrade and retire ready-made batches
-    ///
-    /// Alone, this lists them.
-    #[command(after_help = "Examples:\n  tenet org pack\n  tenet org pack apply solo")]
-    Pack {
-        #[command(subcommand)]
-        command: Option<Pack>,
-    },
-    Seat(org::Seat),
-    Vacate(org::Vacate),
-    AddEmail(org::AddEmail),
-    RemoveEmail(org::RemoveEmail),
-}
-
-#[derive(Debug, Subcommand)]
-pub(super) enum Trust {
-    Show(trust::Show),
-    #[command(alias = "enroll")]
-    Enrol(trust::Enrol),
-    Rotate(trust::Rotate),
-    Revoke(trust::Revoke),
-    Recover(trust::Recover),
-    RequireSignatures(trust::RequireSignatures),
-    AllowUnsigned(trust::AllowUnsigned),
-}
-
-#[derive(Debug, Subcommand)]
-pub(super) enum Receipt {
-    File(receipt::File),
-    List(receipt::List),
-    Show(receipt::Show),
-    Hold(receipt::Hold),
-    Release(receipt::Release),
-    Redact(receipt::Redact),
-}
-
-#[derive(Debug, Subcommand)]
-pub(super) enum Scip {
-    Import(scip::Import),
-    Status(scip::Status),
-    Forget(scip::Forget),
-}
-
-#[derive(Debug, Subcommand)]
-pub(super) enum Embeddings {
-    Fetch(embeddings::Fetch),
-    Index(embeddings::Index),
-    Search(embeddings::Search),
-    Status(embeddings::Status),
-    Forget(embeddings::Forget),
 }

@@ -1,10 +1,11 @@
 use std::io::{self, BufWriter, IsTerminal, Read, StdoutLock, Write};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
-use signal_hook::consts::SIGINT;
+use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use tenet_ops::{Code, Error, Host, Page, Phase, Progress, Render, Style, printable, to_json};
 
@@ -13,6 +14,8 @@ const PROGRESS_DELAY: Duration = Duration::from_millis(300);
 
 /// One for the process, so that Ctrl-C can find it.
 static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+static STOPS: AtomicUsize = AtomicUsize::new(0);
+static IS_COUNTING: AtomicBool = AtomicBool::new(false);
 
 /// The three standard streams. Answers go to stdout, and all else to stderr.
 pub(super) struct Terminal {
@@ -71,7 +74,7 @@ impl Terminal {
         if is_early || !self.shows_progress {
             return;
         }
-        wipe_bar_on_interrupt();
+        watch_signals();
         let mut bar = bar();
         if let Some(ended) = bar.take_if(|bar| bar.message() != message) {
             ended.finish_and_clear();
@@ -96,21 +99,44 @@ fn bar() -> MutexGuard<'static, Option<ProgressBar>> {
 }
 
 /// Ctrl-C still ends the process at once, since the index needs no shutdown, but wipes the bar first.
-fn wipe_bar_on_interrupt() {
+/// Once an operation has asked for [`Host::stops`], signals are only counted.
+fn watch_signals() {
     static WATCHING: Once = Once::new();
     WATCHING.call_once(|| {
-        let Ok(mut signals) = Signals::new([SIGINT]) else { return };
+        let Ok(mut signals) = Signals::new([SIGINT, SIGTERM]) else { return };
         std::thread::spawn(move || {
-            signals.forever().next();
-            // Held to the end, so that no thread draws again.
-            let bar = bar();
-            bar.iter().for_each(ProgressBar::finish_and_clear);
-            signal_hook::low_level::emulate_default_handler(SIGINT).ok();
+            for signal in signals.forever() {
+                STOPS.fetch_add(1, SeqCst);
+                if !IS_COUNTING.load(SeqCst) {
+                    // Held to the end, so that no thread draws again.
+                    let bar = bar();
+                    bar.iter().for_each(ProgressBar::finish_and_clear);
+                    signal_hook::low_level::emulate_default_handler(signal).ok();
+                }
+            }
         });
     });
 }
 
 impl Host for Terminal {
+    fn secret_input(&self) -> Option<Box<dyn Read>> {
+        if !io::stdin().is_terminal() {
+            return self.input();
+        }
+        aside("Its value, which is not shown: ");
+        Some(Box::new(io::Cursor::new(console::Term::stderr().read_secure_line().ok()?)))
+    }
+
+    fn stops(&self) -> usize {
+        IS_COUNTING.store(true, SeqCst);
+        watch_signals();
+        STOPS.load(SeqCst)
+    }
+
+    fn tell(&self, news: &str) {
+        aside(&String::from_iter(news.lines().map(|line| printable(line) + "\n")));
+    }
+
     fn input(&self) -> Option<Box<dyn Read>> {
         Some(Box::new(io::stdin()))
     }

@@ -5,6 +5,7 @@ use std::fs;
 
 use serde_json::Value;
 use tenet_embed::testing::{Server, meanings};
+use tenet_model::testing::Answer;
 
 use crate::meddling::append;
 use crate::shop::{RETRY, Run, Shop, TASK, field};
@@ -24,6 +25,10 @@ their own formats.
 review, and each `org` command about seats and emails, answers as `trust enrol` does; the other `org` commands that open
 one as `org apply`; and each `knowledge` command as `knowledge retire`. `work renew` and `work release` answer as
 `work friction`, `change list` as `review list`, and `change fault` and each of the `tasks` of `task list` as `task show`.
+`workflow show` and `workflow cancel` answer as `workflow run`, where each step is an object of such nodes by key. `task plan`, `task answer`,
+`effect resolve` and each `job` command that acts on one answer as `job done`, and `job practice` as `remember`. `schedule list`, `pause`, `resume` and
+`withdraw` have `schedules`, each as `schedule declare` gives it. The `models`, `budget`, `spend` and `secret` commands answer as the one shown, or
+as `trust enrol` if they open a review.
 `hosts uninstall` answers as `hosts install`, and `pressure raise` as `concern raise`. When `verify`
 fails, each of its `problems` has `event`, `number` and `why`. It, `check`, `doctor` and
 `knowledge export --check` have `error` only when they find something, beside the rest of their answer. So do
@@ -35,6 +40,7 @@ fails, each of its `problems` has `event`, `number` and `why`. It, `check`, `doc
 | `confidence` | `sure` or `possible`, as [the graph's guide](graph.md#edges) explains |
 | `symbol` | a qualified name, or null outside every symbol |
 | `why` | the reasons for an item, under `--explain` |
+| `*_micros` | millionths of a currency's unit, which for models is the US dollar |
 | `gaps` | sentences about what the answer could not see |
 
 | Command | Fields |
@@ -181,6 +187,32 @@ fn the_json_reference_has_the_fields_of_real_answers() {
     }
     ask("task cancel", &[&shop.task("Never", &[])]);
     ask("work clean", &[]);
+    let root = field(&ask("workflow run", &["person", "Sign"]), "id");
+    let job = field(&shop.member(&root, "job"), "id");
+    ask("task note", &[&job, "Half"]);
+    ask("workflow list", &[]);
+    ask("job done", &[&job, "--evidence", "I did"]);
+    ask(
+        "schedule declare",
+        &["often", "--workflow", "optimize", "--every", "1s", "--convener", "board"],
+    );
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    ask("tick", &[]);
+    shop.carry(&["budget", "set", "1"]);
+    let _model = shop.model("standard", vec![Answer::text("Yes")], &[]);
+    shop.task("Is it?", &["--judgment"]);
+    ask("work loop", &["--until-idle"]);
+    ask("models probe", &[]);
+    ask("budget show", &[]);
+    ask("usage", &["--calls"]);
+    shop.carry(&["org", "open", "ops"]);
+    shop.carry(&["org", "seat", "ops", "alice@example.com"]);
+    shop.carry(&["spend", "grant", "ops", "--limit", "EUR=9", "--to", "acme"]);
+    ask("spend reserve", &["1", "EUR", "--as", "ops", "--to", "acme", "--because", "Ink"]);
+    ask("spend list", &[]);
+    shop.tenet(&["secret", "set", "maker", "--store", "file"]).feed(b"not a real key").text();
+    ask("secret list", &[]);
+    shop.task("Add a file", &[]);
     let others = [
         ("candidate` in a review of a change", candidate),
         ("work run`", shop.json(&["work", "run", "--", "touch", "new"])),

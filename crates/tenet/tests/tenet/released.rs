@@ -59,6 +59,8 @@ fn format_1_means_what_it_did_and_can_be_written_to() {
         ("Post\n\nA stamp costs 2.", "ratified"),
         ("Lose no letter", "ratified"),
         ("Change only what the task needs", "retired"),
+        ("File the lease", "ratified"),
+        ("Look back each year", "ratified"),
         ("Log each bounce", "proposed"),
         ("Sign each mail", "ratified"),
         ("Keep no address", "ratified"),
@@ -66,7 +68,7 @@ fn format_1_means_what_it_did_and_can_be_written_to() {
     ];
     assert_eq!(entries, expected.map(|(text, status)| (text.to_owned(), status.to_owned())));
     let people = &shop.json(&["org", "show"])["people"];
-    assert_eq!(column(people, "positions"), [r#"["board"]"#, r#"["board"]"#, "[]"]);
+    assert_eq!(column(people, "positions"), [r#"["board","lead"]"#, r#"["board"]"#, "[]"]);
     assert_eq!(column(people, "other_emails"), ["[]", r#"["bob@new.example"]"#, "[]"]);
     let revoked = column(&shop.json(&["trust", "show"])["keys"], "revoked");
     assert_eq!(revoked, ["false", "false", "true", "true", "true", "true"]);
@@ -78,10 +80,21 @@ fn format_1_means_what_it_did_and_can_be_written_to() {
     assert_eq!(column(&logging["links"], "relation"), ["refines"]);
     assert_eq!(logging["expires"], Value::Null);
     assert_eq!(column(&shop.json(&["signals"])["signals"], "severity"), ["4", "3"]);
-    let post = &shop.json(&["org", "show"])["positions"][1];
+    let positions = shop.json(&["org", "show"])["positions"].as_array().unwrap().clone();
+    let post =
+        positions.iter().find(|it| it["name"] == "post" || it["position"] == "post").unwrap();
     assert_eq!((&post["owner"], &post["grant"]["lines"]), (&json!("office"), &json!(40)));
     let tasks = &shop.json(&["task", "list", "--all"])["tasks"];
-    assert_eq!(column(tasks, "state"), ["failed", "done", "cancelled", "cancelled", "review"]);
+    assert_eq!(
+        column(tasks, "state"),
+        ["failed", "done", "cancelled", "cancelled", "review", "done", "done", "ready", "failed"]
+    );
+    assert_eq!(column(&shop.json(&["schedule", "list"])["schedules"], "paused"), ["true", "false"]);
+    assert_eq!(shop.json(&["usage"])["total"]["cost_micros"], 500_000);
+    assert_eq!(
+        shop.json(&["spend", "list", "--all"])["payments"][0]["compensated_micros"],
+        1_000_000
+    );
     assert_eq!(
         column(&tasks[0]["attempts"], "status"),
         ["released", "expired", "revised", "submitted"]
@@ -95,5 +108,5 @@ fn format_1_means_what_it_did_and_can_be_written_to() {
     assert_eq!(brief["knowledge"][0]["freshness"], "fresh");
     let review = column(&shop.json(&["review", "list"])["reviews"], "id").remove(1);
     shop.json(&["review", "approve", &review]);
-    assert_eq!(shop.entries("status")[11], "ratified");
+    assert_eq!(shop.entries("status")[13], "ratified");
 }

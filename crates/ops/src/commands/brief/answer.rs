@@ -98,6 +98,10 @@ pub struct Test {
 }
 
 impl Briefing {
+    pub(crate) fn entries(&self) -> Vec<tenet_state::EntryId> {
+        self.content.knowledge.iter().map(|known| known.entry.id).collect()
+    }
+
     pub(super) fn new(content: Content) -> Result<Self, Error> {
         // An entry's id stands for its text.
         let entries = content.knowledge.iter().map(|Known { entry, .. }| {

@@ -87,7 +87,7 @@ impl Operation for Refresh {
             screen: None,
             task: &task,
             sandbox: sandbox.as_ref(),
-            is_wanted: &|| true,
+            is_wanted: &|| !context.host.is_stopped(),
         };
         let passed = gauntlet.run([&base, &commit]).map_err(with_hint)?;
         let mut passed = passed.map_err(|failed| failed.error(revise.clone()))?;
@@ -97,7 +97,8 @@ impl Operation for Refresh {
         lander.settle(id, true)?;
         let refreshed = writing.contest(context, |transaction| {
             if transaction.resume("change.refreshed", Some(id.0))?.is_none() {
-                let candidate = passed.file(writing, transaction)?;
+                let candidate =
+                    passed.file(&writing.about(context, task.admission.data), transaction)?;
                 let review = transaction.state()?.terms_of(&task, &candidate);
                 let refresh = tenet_state::Refresh { replaces: old.review, candidate, review };
                 transaction.act(id.0, &Act::Refresh(refresh.into()))?;

@@ -169,11 +169,12 @@ impl Operation for Amend {
                 let hint = format!("`tenet knowledge reaffirm {}` keeps the text.", older.short());
                 return Err(Error::new(Code::Usage, "that is the text that it has", hint));
             }
-            let Proposal { kind, always, checks, .. } = entry.proposal.clone();
+            let Proposal { kind, always, checks, provision, .. } = entry.proposal.clone();
             let proposal = Proposal {
                 kind,
                 always,
                 checks,
+                provision,
                 because,
                 also: renewed.scopes[1..].to_vec(),
                 pins: renewed.pins(),

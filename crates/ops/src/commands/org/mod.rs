@@ -48,6 +48,24 @@ pub struct Vacate {
     pub asking: Asking,
 }
 
+/// Propose to retire a person, and give their work to a successor
+///
+/// The successor gets their jobs, and each seat below the board that would be left vacant. The
+/// person can write no more, until they are seated again.
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Example:\n  tenet org retire bob@example.com --successor carol@example.com"
+)]
+pub struct Retire {
+    /// Any email of the person
+    pub email: String,
+    /// Who takes over
+    #[arg(long, value_name = "EMAIL")]
+    pub successor: String,
+    #[command(flatten)]
+    pub asking: Asking,
+}
+
 /// Propose to attach another email to a person
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  tenet org add-email bob@example.com bob@new.example")]
@@ -93,6 +111,18 @@ impl Operation for Vacate {
     }
 }
 
+impl Operation for Retire {
+    type Answer = Asked;
+    const ACCESS: Access = Access::Write;
+
+    fn run(self, context: &Context) -> Result<Asked, Error> {
+        self.asking.ask(context, &[], |transaction| {
+            let person = person(transaction.state()?, &self.email)?;
+            Ok(vec![Motion::Succeed { person, successor: email(&self.successor)? }])
+        })
+    }
+}
+
 impl Operation for AddEmail {
     type Answer = Asked;
     const ACCESS: Access = Access::Write;
@@ -115,7 +145,7 @@ impl Operation for RemoveEmail {
     }
 }
 
-fn email(typed: &str) -> Result<Email, Error> {
+pub(crate) fn email(typed: &str) -> Result<Email, Error> {
     let bad = |why: String| {
         let message = format!("`{}` is not an email: {why}", headline(typed, 70));
         Error::new(Code::Usage, message, "Give the address alone, as `git config user.email` does.")

@@ -41,6 +41,8 @@ pub struct PersonView {
     pub positions: Vec<Position>,
     /// Those in force.
     pub keys: Vec<KeyId>,
+    /// Null unless they have retired.
+    pub successor: Option<Email>,
 }
 
 impl Operation for Show {
@@ -80,9 +82,10 @@ impl Operation for Show {
 }
 
 impl PersonView {
-    fn new(org: &Org, Person { id, email, .. }: &Person) -> Self {
+    fn new(org: &Org, Person { id, email, successor, .. }: &Person) -> Self {
         Self {
             id: *id,
+            successor: successor.clone(),
             email: email.clone(),
             other_emails: org.emails(*id).filter(|other| *other != email).cloned().collect(),
             positions: org.positions().filter(|it| org.holds(*id, it)).cloned().collect(),
@@ -110,8 +113,9 @@ impl Render for People {
             page.quote(text);
         }
         page.gap();
-        for PersonView { id, email, other_emails, positions, keys } in &self.people {
+        for PersonView { id, email, other_emails, positions, keys, successor } in &self.people {
             let facts = (positions.iter().map(|position| format!("holds `{position}`")))
+                .chain(successor.iter().map(|it| format!("retired, succeeded by {it}")))
                 .chain(other_emails.iter().map(|other| format!("also {other}")))
                 .chain((!keys.is_empty()).then(|| counted(keys.len(), "key")));
             let line = format!("{}  {email}  {}", id.short(), Vec::from_iter(facts).join(", "));

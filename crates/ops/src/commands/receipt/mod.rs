@@ -62,7 +62,7 @@ impl Render for Filed {
 }
 
 /// The bytes of a typed path, which for `-` are those of standard input.
-pub(super) fn read_file(
+pub(crate) fn read_file(
     context: &Context,
     typed: &Path,
     limit_bytes: usize,

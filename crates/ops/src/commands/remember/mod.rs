@@ -1,6 +1,7 @@
 mod checks;
 mod draft;
 mod propose;
+mod providing;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,8 @@ use tenet_state::EntryKind;
 
 use self::draft::Draft;
 pub use self::propose::Proposed;
-pub(super) use self::propose::{proposal, propose};
+pub(crate) use self::propose::{proposal, propose};
+pub(crate) use self::providing::Providing;
 use super::note::Noted;
 use crate::{Access, Context, Error, Operation, Page, Render};
 

@@ -4,7 +4,8 @@ mod escalation;
 mod list;
 
 use serde::Serialize;
-use tenet_state::{Act, Raising, Signal, SignalKind};
+use tenet_replica::Transaction;
+use tenet_state::{Act, Raising, Scope, Signal, SignalKind};
 
 use self::escalation::Escalation;
 pub use self::list::{List, SignalView, Signals};
@@ -87,27 +88,55 @@ impl Operation for RaisePressure {
 impl Report {
     fn raise(&self, context: &Context, kind: SignalKind) -> Result<Raised, Error> {
         let said = text::ENTRY.read(context, &self.text)?;
-        let threshold = Policy::read(context)?.concern_threshold;
         let (source, pins) = Tree::read(context, |tree| {
             let source = Resolver::new(context, tree.index).scope(&self.source)?;
             let parent = source.parent().and_then(|parent| tree.symbol(&parent));
             Ok((source, Pins::take(context, tree, parent)))
         })?;
-        self.writing.transact(context, |transaction| {
-            let text = self.writing.file(transaction, "the text", &said)?;
-            let raising = Raising { kind, source: source.clone(), text, severity: self.severity };
-            transaction.act(Signal::id(kind, &source), &Act::Raising(raising))?;
-            let escalation =
-                Escalation { writing: &self.writing, pins: &pins, latest: &said, threshold };
-            let proposal = match transaction.state()?.signal(kind, &source) {
-                Some(signal) => escalation.of(context, transaction, &signal)?,
-                None => None,
-            };
-            let signal = transaction.state()?.signal(kind, &source);
-            let (count, open) = signal.map_or((0, 0), |it| (it.count, it.open.len()));
-            let (source, written) = (source.to_string(), transaction.wrote());
-            Ok(Raised { kind, source, count, open, threshold, proposal, written })
-        })
+        let raiser = Raiser {
+            writing: &self.writing,
+            kind,
+            source: &source,
+            said: &said,
+            severity: self.severity,
+            pins: &pins,
+        };
+        self.writing.transact(context, |transaction| raiser.raise(context, transaction))
+    }
+}
+
+pub(crate) struct Raiser<'a> {
+    pub(crate) writing: &'a Writing,
+    pub(crate) kind: SignalKind,
+    pub(crate) source: &'a Scope,
+    pub(crate) said: &'a str,
+    pub(crate) severity: u8,
+    /// Of the source's parent, if that is a symbol.
+    pub(crate) pins: &'a Pins,
+}
+
+impl Raiser<'_> {
+    pub(crate) fn raise(
+        &self,
+        context: &Context,
+        transaction: &mut Transaction,
+    ) -> Result<Raised, Error> {
+        let Self { writing, kind, source, said, severity, pins } = *self;
+        let (threshold, text) = (
+            Policy::read(context)?.concern_threshold,
+            writing.file(transaction, "the text", said)?,
+        );
+        let raising = Raising { kind, source: source.clone(), text, severity };
+        transaction.act(Signal::id(kind, source), &Act::Raising(raising))?;
+        let escalation = Escalation { writing, pins, latest: said, threshold };
+        let proposal = match transaction.state()?.signal(kind, source) {
+            Some(signal) => escalation.of(context, transaction, &signal)?,
+            None => None,
+        };
+        let signal = transaction.state()?.signal(kind, source);
+        let (count, open) = signal.map_or((0, 0), |it| (it.count, it.open.len()));
+        let (source, written) = (source.to_string(), transaction.wrote());
+        Ok(Raised { kind, source, count, open, threshold, proposal, written })
     }
 }
 

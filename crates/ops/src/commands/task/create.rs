@@ -1,21 +1,17 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
-use tenet_record::Digest;
-use tenet_state::{
-    Act, Admission, Asks, Land, MAX_ATTEMPTS, MAX_SCOPES, Position, Scope, TaskId, TaskState, Work,
-};
+use tenet_state::{Act, Admission, Asks, MAX_ATTEMPTS, Position, TaskId, TaskState, Work};
 
-use crate::changing::policy::{self, Policy};
-use crate::changing::{ask, git, resolve};
+use crate::commands::org::email;
 use crate::limit::Limit;
-use crate::scopes::Resolver;
-use crate::{Access, Code, Context, Error, Operation, Page, Render, Writing, ids, text};
+use crate::workflows::Order;
+use crate::{Access, Aim, Context, Error, Operation, Page, Render, Writing, ids, text};
 
 const ATTEMPTS: Limit =
     Limit { noun: "count of attempts", default: 5, range: 1..=MAX_ATTEMPTS as usize };
 
-/// Ask for a change to the code, or for a judgment
+/// Ask for a change to the code, for a judgment, or for a job of a person
 ///
 /// A worker takes it with `tenet work next`. Other clones get it with the next sync.
 #[derive(Debug, clap::Args)]
@@ -27,13 +23,9 @@ pub struct Create {
     /// What is wanted, or `-` to read it from standard input
     #[arg(allow_hyphen_values = true)]
     pub text: String,
-    /// Keep the change to these folders, files or globs [default: the whole repository]
-    #[arg(long, value_name = "SCOPE")]
-    pub at: Vec<String>,
-    /// Also allow a file or a folder that does not exist yet
-    #[arg(long, value_name = "PATH")]
-    pub new: Vec<String>,
-    /// Wait until these tasks are done
+    #[command(flatten)]
+    pub aim: Aim,
+    /// Wait until these tasks or workflows are done
     #[arg(long, value_name = "TASK")]
     pub after: Vec<String>,
     /// A higher one is claimed first
@@ -51,9 +43,12 @@ pub struct Create {
     /// Ask for an answer in words, and no change
     #[arg(long)]
     pub judgment: bool,
-    /// Where it starts from and lands [default: `[change] branch`, or the current one]
-    #[arg(long, value_name = "NAME")]
-    pub branch: Option<String>,
+    /// Make it a job for this person, and for no worker
+    #[arg(long, value_name = "EMAIL", conflicts_with_all = ["judgment", "to", "needs", "attempts"])]
+    pub assignee: Option<String>,
+    /// What the job discharges. The practice of that name says when it is done
+    #[arg(long, value_name = "NAME", requires = "assignee")]
+    pub obligation: Option<String>,
     /// How many attempts it may take before it fails [default: 5]
     #[arg(long, value_name = "N")]
     pub attempts: Option<usize>,
@@ -79,23 +74,31 @@ impl Operation for Create {
         let needs =
             self.needs.iter().map(|it| ids::label(it)).collect::<Result<BTreeSet<_>, _>>()?;
         let attempts = ATTEMPTS.check(self.attempts)? as u8;
-        let (scopes, branch) = (self.scopes(context)?, self.branch(context)?);
+        let order = Order {
+            assignee: self.assignee.as_deref().map(email).transpose()?,
+            obligation: self.obligation.as_deref().map(ids::label).transpose()?,
+            ..Order::plain(self.aim.scopes(context)?, self.aim.branch(context)?)
+        };
+        let asks = match (self.judgment, &self.assignee) {
+            (true, _) => Asks::Judgment,
+            (_, Some(_)) => Asks::Job,
+            _ => Asks::Change,
+        };
         self.writing.transact(context, |transaction| {
-            let after = self.after.iter().map(|it| Ok(ids::task(transaction.state()?, it)?.id));
+            let after = self.after.iter().map(|it| ids::member(transaction.state()?, it));
             let after = Vec::from_iter(after.collect::<Result<BTreeSet<_>, Error>>()?);
             let work = Work {
-                text: self.writing.file(transaction, "the text", &text)?,
-                asks: if self.judgment { Asks::Judgment } else { Asks::Change },
-                scopes: scopes.clone(),
-                branch: branch.clone(),
+                text: self.writing.about(context, data).file(transaction, "the text", &text)?,
+                asks,
+                scopes: order.scopes.clone(),
+                branch: order.branch.clone(),
                 to: self.to.as_deref().map(Position::named),
                 needs: needs.clone(),
                 attempts,
+                effect: None,
+                duty: (asks == Asks::Job).then(|| order.duty(context, transaction)).transpose()?,
             };
-            // From the request, so that a retry names the same task.
-            let (person, request) = (transaction.person()?, transaction.request());
-            let agent = request.agent.as_ref().map_or("", |name| name.as_str());
-            let id = TaskId(Digest::of(format!("tenet task\n{person}\n{agent}\n{}", request.id)));
+            let id = TaskId(ids::of_request("task", transaction)?);
             transaction.act(
                 id.0,
                 &Act::Admission(Admission { work, after, priority: self.priority, data }),
@@ -109,80 +112,6 @@ impl Operation for Create {
                 written,
             })
         })
-    }
-}
-
-impl Create {
-    fn scopes(&self, context: &Context) -> Result<Vec<Scope>, Error> {
-        if self.at.is_empty() && self.new.is_empty() {
-            return Ok(vec![Scope::Root]);
-        }
-        let scopes = context.with_index(|index| {
-            let resolver = Resolver::new(context, index);
-            let new = self.new.iter().map(|typed| resolver.future(typed));
-            resolver
-                .scopes(&self.at)?
-                .into_iter()
-                .map(Ok)
-                .chain(new)
-                .collect::<Result<BTreeSet<_>, _>>()
-        });
-        let scopes = scopes.map_err(|error| match error.code {
-            Code::UnknownScope if !error.hint.starts_with("Did you") => Error {
-                hint: "`--at` takes what exists, and `--new` a path that is yet to be made.".into(),
-                ..error
-            },
-            _ => error,
-        })?;
-        let hint = "Give a folder or a glob that holds the files, such as `**/*.py`.";
-        match scopes.iter().find(|scope| matches!(scope, Scope::Node { .. })) {
-            Some(node) => Err(Error::new(Code::BadScope, format!("`{node}` names no paths"), hint)),
-            None if scopes.len() > MAX_SCOPES => Err(Error::new(
-                Code::TooLarge,
-                format!("a task has at most {MAX_SCOPES} scopes"),
-                hint,
-            )),
-            None => Ok(Vec::from_iter(scopes)),
-        }
-    }
-
-    fn branch(&self, context: &Context) -> Result<String, Error> {
-        let checkout = context.checkout();
-        let Some(head) = resolve(checkout, "HEAD")? else {
-            return Err(Error::new(
-                Code::UnknownCommit,
-                "nothing is committed yet",
-                "A task starts from a commit.",
-            ));
-        };
-        let committed = Policy::at(checkout, &head)?;
-        committed.warn_of_idle_scopes(context, &head)?;
-        let on_disk = std::fs::read(checkout.root().join(policy::FILE)).unwrap_or_default();
-        if Policy::parse(&on_disk).as_ref() != Ok(&committed) {
-            context.host.warn("gates and [change] count only once tenet.toml is committed");
-        }
-        let current = ask(checkout, &["symbolic-ref", "-q", "HEAD"])?;
-        let current = current.and_then(|it| Some(it.strip_prefix("refs/heads/")?.to_owned()));
-        let hint = "Name one with `--branch`, or set `branch` under [change] in tenet.toml.";
-        let Some(branch) = self.branch.clone().or(committed.branch.clone()).or(current) else {
-            return Err(Error::new(Code::Usage, "no branch is checked out", hint));
-        };
-        let [local, remote] = ["heads", "remotes/*"].map(|place| format!("refs/{place}/{branch}"));
-        let is_valid = ask(checkout, &["check-ref-format", &local])?.is_some();
-        let found = git(checkout, &["for-each-ref", "--format=%(refname)", &local, &remote])?;
-        if !is_valid || !found.lines().any(|name| name.ends_with(&format!("/{branch}"))) {
-            return Err(Error::new(
-                Code::UnknownCommit,
-                format!("there is no branch `{branch}`"),
-                hint,
-            ));
-        }
-        if committed.land != Land::Local && !found.contains("refs/remotes/") {
-            context
-                .host
-                .warn(&format!("work starts from the remote's `{branch}`, so push that first"));
-        }
-        Ok(branch)
     }
 }
 

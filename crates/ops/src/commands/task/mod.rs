@@ -1,8 +1,11 @@
+mod by_hand;
 mod create;
 
 use serde::Serialize;
-use tenet_state::{Act, Cancellation, End, TaskId};
+use tenet_state::{Act, Cancellation, State, Task, TaskId, TaskState};
 
+pub(crate) use self::by_hand::Planning;
+pub use self::by_hand::{Answer, Note, Noted, Plan};
 pub use self::create::{Create, Created};
 use crate::changing::forge;
 use crate::changing::landing::Lander;
@@ -46,6 +49,23 @@ pub struct Cancel {
 #[derive(Debug, Serialize)]
 pub struct Tasks {
     pub tasks: Vec<TaskView>,
+    /// What to say if there are none.
+    #[serde(skip)]
+    none: &'static str,
+}
+
+impl Tasks {
+    pub(crate) fn open(
+        context: &Context,
+        none: &'static str,
+        keep: impl Fn(&State, &Task) -> bool,
+    ) -> Result<Self, Error> {
+        record::read(context, |view| {
+            let mut tasks = view.state().open_tasks();
+            tasks.retain(|task| keep(view.state(), task));
+            Ok(Self { tasks: TaskView::all(context, view, &tasks)?, none })
+        })
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -64,7 +84,10 @@ impl Operation for List {
     fn run(self, context: &Context) -> Result<Tasks, Error> {
         record::read(context, |view| {
             let tasks = if self.all { view.state().tasks() } else { view.state().open_tasks() };
-            Ok(Tasks { tasks: TaskView::all(context, view, &tasks)? })
+            Ok(Tasks {
+                tasks: TaskView::all(context, view, &tasks)?,
+                none: "No task is open. `tenet task create TEXT` makes one.",
+            })
         })
     }
 }
@@ -86,25 +109,31 @@ impl Operation for Cancel {
 
     fn run(self, context: &Context) -> Result<Cancelled, Error> {
         let because = text::REASON.read_optional(context, self.because.as_deref())?;
-        let id = record::read(context, |view| ids::task(view.state(), &self.id))?.id;
-        let lander = Lander::wait(context)?;
-        lander.settle(id, true)?;
+        let (id, tasks) = record::read(context, |view| {
+            let id = ids::member(view.state(), &self.id)?;
+            Ok((id, view.state().tasks_in(id)))
+        })?;
+        let is_change = |task: &&Task| task.work().asks == tenet_state::Asks::Change && task.is_due;
+        let changes = Vec::from_iter(tasks.iter().filter(is_change).map(|task| task.id));
+        let (lander, data) =
+            (Lander::wait(context)?, tasks.first().map(|it| it.admission.data).unwrap_or_default());
+        changes.iter().try_for_each(|task| lander.settle(*task, true))?;
         let cancelled = self.writing.contest(context, |transaction| {
             let open = transaction.state()?.open_tasks().into_iter().map(|task| task.id);
             let mut stranded: Vec<_> = open.filter(|other| *other != id).collect();
-            if !matches!(
-                transaction.state()?.task(id)?.end,
-                Some(End::Cancelled(_) | End::Stranded(_))
-            ) {
-                let because =
-                    self.writing.file_optional(transaction, "the reason", because.as_deref())?;
+            if transaction.state()?.state_of_id(id)? != TaskState::Cancelled {
+                let because = self.writing.about(context, data).optional(
+                    transaction,
+                    "the reason",
+                    because.as_deref(),
+                )?;
                 transaction.act(id.0, &Act::Cancellation(Cancellation { because }))?;
             }
             let state = transaction.state()?;
             stranded.retain(|other| state.open_task(*other).is_err());
             Ok(Cancelled { id, stranded, written: transaction.wrote() })
         })?;
-        forge::withdraw(context, id);
+        changes.iter().for_each(|task| forge::withdraw(context, *task));
         Ok(cancelled)
     }
 }
@@ -113,7 +142,7 @@ impl Render for Tasks {
     fn render(&self, page: &mut Page) {
         self.tasks.iter().for_each(|task| page.line(task.line()));
         if self.tasks.is_empty() {
-            page.line("No task is open. `tenet task create TEXT` makes one.");
+            page.line(self.none);
         }
     }
 }

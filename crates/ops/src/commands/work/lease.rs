@@ -6,10 +6,11 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use tenet_replica::Transaction;
 use tenet_state::{
-    About, Act, Attempt, AttemptId, AttemptStatus, MAX_LEASE_SECONDS, Raising, Refusal, Remark,
-    Renewal, Signal, SignalKind, State, Surrender, Task, TaskId, TaskState,
+    About, Act, Attempt, AttemptId, AttemptStatus, Expiry, MAX_LEASE_SECONDS, Raising, Refusal,
+    Remark, Renewal, Signal, SignalKind, State, Surrender, Task, TaskId, TaskState,
 };
 
+use crate::filing::Filer;
 use crate::limit::Limit;
 use crate::output::minute;
 use crate::{Access, Context, Error, Fault, Operation, Page, Render, Writing, ids, record, text};
@@ -80,15 +81,15 @@ pub struct Leased {
 }
 
 impl Held {
-    pub(super) fn of(attempt: AttemptId, lease: u64, writing: Writing) -> Self {
+    pub(crate) fn of(attempt: AttemptId, lease: u64, writing: Writing) -> Self {
         Self { attempt: attempt.to_string(), lease, writing }
     }
 
-    pub(super) fn anew(&self) -> Self {
+    pub(crate) fn anew(&self) -> Self {
         Self { writing: self.writing.anew(), ..self.clone() }
     }
 
-    pub(super) fn find(&self, state: &State) -> Result<(Task, Attempt), Error> {
+    pub(crate) fn find(&self, state: &State) -> Result<(Task, Attempt), Error> {
         let id = ids::look_up(&self.attempt, |start| state.attempt_ids(start))?.map(AttemptId);
         let found = id.and_then(|id| {
             let task = state.task_of(id)?;
@@ -114,15 +115,24 @@ impl Held {
         Ok(transaction.act(task.id.0, &act).map(drop)?)
     }
 
+    pub(super) fn filer<'a>(
+        &'a self,
+        context: &'a Context,
+        transaction: &Transaction,
+    ) -> Result<Filer<'a>, Error> {
+        Ok(self.writing.about(context, self.find(transaction.state()?)?.0.admission.data))
+    }
+
     /// Files what a program printed.
-    pub(super) fn remark(
+    pub(crate) fn remark(
         &self,
         context: &Context,
         about: &About,
         output: &str,
     ) -> Result<(), Error> {
         self.writing.anew().transact(context, |transaction| {
-            let text = self.writing.file_screened(transaction, "the output", output)?;
+            let text =
+                self.filer(context, transaction)?.screened(transaction, "the output", output)?;
             self.act(
                 transaction,
                 Act::Remark(Remark { lease: self.lease, about: about.clone(), text }),
@@ -132,7 +142,7 @@ impl Held {
 
     /// Keeps the lease alive while `work` runs, and tells it whether the lease is still its own.
     /// Once the lease is lost, that is the answer.
-    pub(super) fn during<T>(
+    pub(crate) fn during<T>(
         &self,
         context: &Context,
         work: impl FnOnce(&dyn Fn() -> bool) -> Result<T, Error>,
@@ -161,14 +171,26 @@ impl Held {
                 }
             });
             let _done = done;
-            work(&|| lost.get().is_none())
+            work(&|| lost.get().is_none() && !context.host.is_stopped())
         });
         lost.get().cloned().map_or(answer, Err)
     }
 }
 
-pub(super) fn until(transaction: &Transaction, seconds: i64) -> Timestamp {
+pub(crate) fn until(transaction: &Transaction, seconds: i64) -> Timestamp {
     transaction.request().time + SignedDuration::from_secs(seconds)
+}
+
+/// Ends each lease that has run out, and gives its task.
+pub(crate) fn expire(transaction: &mut Transaction) -> Result<Vec<TaskId>, Error> {
+    let (now, mut ended) = (transaction.request().time, Vec::new());
+    for task in transaction.state()?.open_tasks() {
+        if let Some(attempt) = task.running().filter(|it| it.until < now) {
+            transaction.act(task.id.0, &Act::Expiry(Expiry { lease: attempt.lease }))?;
+            ended.push(task.id);
+        }
+    }
+    Ok(ended)
 }
 
 impl Operation for Renew {
@@ -196,9 +218,11 @@ impl Operation for Release {
         let (held, lease) = (&self.held, self.held.lease);
         let because = text::REASON.read_optional(context, self.because.as_deref())?;
         held.writing.contest(context, |transaction| {
-            if let Some(text) =
-                held.writing.file_optional(transaction, "the reason", because.as_deref())?
-            {
+            if let Some(text) = held.filer(context, transaction)?.optional(
+                transaction,
+                "the reason",
+                because.as_deref(),
+            )? {
                 held.act(transaction, Act::Remark(Remark { lease, about: About::Stop {}, text }))?;
             }
             held.act(transaction, Act::Surrender(Surrender { lease, failed: self.failed }))?;
@@ -214,7 +238,7 @@ impl Operation for Friction {
     fn run(self, context: &Context) -> Result<Leased, Error> {
         let (held, text) = (&self.held, text::ENTRY.read(context, &self.text)?);
         held.writing.transact(context, |transaction| {
-            let text = held.writing.file(transaction, "the text", &text)?;
+            let text = held.filer(context, transaction)?.file(transaction, "the text", &text)?;
             let remark = Remark { lease: held.lease, about: About::Friction {}, text };
             held.act(transaction, Act::Remark(remark))?;
             let (task, _) = held.find(transaction.state()?)?;

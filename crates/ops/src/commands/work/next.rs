@@ -5,17 +5,21 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::Serialize;
 use tenet_record::Lock;
-use tenet_replica::Transaction;
+use tenet_replica::{Transaction, View};
 use tenet_state::{
-    Act, Asks, AttemptId, AttemptStatus, Claim, CommitId, End, Expiry, Offer, Outcome, Position,
-    Refusal, State, Task, TaskId, TaskState,
+    Act, AllowanceId, Asks, AttemptId, AttemptStatus, Claim, CommitId, Effect, Offer, Outcome,
+    Position, Refusal, State, Task, TaskId, TaskState,
 };
 
-use super::lease::{Held, Release, TTL, until};
+use super::fitness::{check_base, check_text};
+use super::lease::{Held, Release, TTL, expire, until};
 use super::{clean, packet};
-use crate::changing::{self, candidate, contains, git};
+use crate::changing;
 use crate::output::{counted, minute};
-use crate::{Access, Code, Context, Error, Operation, Page, Render, Style, Writing, ids, text};
+use crate::performing::meter;
+use crate::{
+    Access, Code, Context, Error, Fault, Operation, Page, Render, Style, Writing, ids, record, text,
+};
 
 const MAX_REASONS: usize = 5;
 
@@ -27,6 +31,15 @@ const MAX_REASONS: usize = 5;
   tenet work next
   tenet work next --position mail/reviewer --can rust --data customer --json")]
 pub struct Next {
+    #[command(flatten)]
+    pub taking: Taking,
+    #[command(flatten)]
+    pub writing: Writing,
+}
+
+/// Which tasks a worker takes, and on what terms.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Taking {
     /// Take only this task
     #[arg(long, value_name = "TASK")]
     pub task: Option<String>,
@@ -39,11 +52,31 @@ pub struct Next {
     /// Also take tasks of this protected class: `customer` or `confidential`
     #[arg(long, value_name = "CLASS")]
     pub data: Vec<String>,
-    /// How long the lease lasts unless it is renewed [default: 1800, and 120 under `run`]
+    /// How long the lease lasts unless it is renewed [default: 1800, and 120 under `run` and `loop`]
     #[arg(long, value_name = "SECONDS")]
     pub ttl: Option<usize>,
-    #[command(flatten)]
-    pub writing: Writing,
+    /// What the worker does outside its work tree: `free` of effects, `idempotent` or `uncertain` [default: free]
+    #[arg(long, value_name = "EFFECT")]
+    pub effect: Option<String>,
+}
+
+/// What a claim says of its worker.
+#[derive(Clone, Copy)]
+pub(crate) struct Terms {
+    pub(crate) effect: Effect,
+    pub(crate) metered: bool,
+}
+
+/// The terms on which a worker takes a task at a base, or why it does not.
+type Fit<'a> = dyn Fn(&View, &Task, &CommitId) -> Result<Terms, Error> + 'a;
+
+/// Why each task that was ready was not taken.
+type PassedOver = Vec<String>;
+
+impl Taking {
+    pub(super) fn effect(&self) -> Result<Effect, Error> {
+        self.effect.as_deref().map_or(Ok(Effect::Free), |it| text::word(it, "kind of effect"))
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -66,55 +99,90 @@ impl Operation for Next {
     const ACCESS: Access = Access::Write;
 
     fn run(self, context: &Context) -> Result<Claimed, Error> {
-        self.claim(context, &[])
+        self.claim_any(context, &[])
     }
 }
 
 impl Next {
+    /// An edit or a judgment, other than these.
+    pub(super) fn claim_any(&self, context: &Context, tried: &[TaskId]) -> Result<Claimed, Error> {
+        let terms = Terms { effect: self.taking.effect()?, metered: false };
+        let fit = |_: &View, task: &Task, _: &CommitId| match tried.contains(&task.id) {
+            true => Err(Error::new(Code::Refused, "this run has tried it", "")),
+            false => Ok(terms),
+        };
+        self.claim(context, &[Asks::Change, Asks::Judgment], &fit)?.or_else(|reasons| {
+            let open =
+                record::read(context, |view| Ok(counted(view.state().open_tasks().len(), "task")))?;
+            let reasons =
+                reasons.iter().take(MAX_REASONS).map(|it| format!("\nPassed over: {it}."));
+            let hint =
+                format!("`tenet task list` shows {open} open.{}", reasons.collect::<String>());
+            Err(Error::new(Code::NoWork, "no task is ready for this worker", hint))
+        })
+    }
+
     pub(super) fn claim(
         &self,
         context: &Context,
-        passed_over: &[TaskId],
-    ) -> Result<Claimed, Error> {
+        kinds: &[Asks],
+        fit: &Fit,
+    ) -> Result<Result<Claimed, PassedOver>, Error> {
+        let Taking { can, data, ttl, .. } = &self.taking;
         let offer = Offer {
-            can: self.can.iter().map(|it| ids::label(it)).collect::<Result<_, _>>()?,
-            data: self.data.iter().map(|it| text::data_class(it)).collect::<Result<_, _>>()?,
+            can: can.iter().map(|it| ids::label(it)).collect::<Result<_, _>>()?,
+            data: data.iter().map(|it| text::data_class(it)).collect::<Result<_, _>>()?,
         };
-        let seconds = TTL.check(self.ttl)? as i64;
+        let seconds = TTL.check(*ttl)? as i64;
         // Two tries of one request would both set up its work tree.
         let is_named = self.writing.request.is_some();
         let _turn = is_named.then(|| Lock::wait(context.checkout(), "tenet-claim")).transpose()?;
-        // The inner error still writes the leases that it ended.
-        let held = self.writing.contest(context, |transaction| {
+        // With no claim, it still writes the leases that it ended.
+        let claim = self.writing.contest(context, |transaction| {
             let first = transaction.earlier().map(|step| step.outcome);
-            let claim = match transaction.resume("attempt.claimed", None) {
-                Ok(None) => self.choose(context, transaction, &offer, seconds, passed_over)?,
-                Ok(Some(step)) => Ok(AttemptId(step.id.0)),
-                Err(_) if matches!(first, Some(Outcome::Accepted(Act::Expiry(_)))) => {
-                    Err(none_ready(transaction.state()?, &[]))
+            match transaction.resume("attempt.claimed", None) {
+                Ok(None) => self.choose(context, transaction, (&offer, seconds), (kinds, fit)),
+                Ok(Some(step)) => Ok(Ok(AttemptId(step.id.0))),
+                Err(_)
+                    if matches!(
+                        first,
+                        Some(Outcome::Accepted(Act::Expiry(_) | Act::Exhaustion(_)))
+                    ) =>
+                {
+                    Ok(Err(Vec::new()))
                 }
-                Err(used) => return Err(used.into()),
-            };
-            let state = transaction.state()?;
-            Ok(claim.and_then(|id| {
-                let attempt =
-                    state.task_of(id).and_then(|it| it.attempts.into_iter().find(|it| it.id == id));
-                let attempt = attempt.ok_or_else(|| Error::internal("a claim has no attempt"))?;
-                match attempt.status {
-                    AttemptStatus::Running | AttemptStatus::Submitted => {
-                        Ok(Held::of(id, attempt.lease, self.writing.anew()))
-                    }
-                    ended => Err(Refusal::Fenced(ended).into()),
-                }
-            }))
-        })??;
+                Err(used) => Err(used.into()),
+            }
+        })?;
+        let id = match claim {
+            Ok(id) => id,
+            // What is broken must not pass for an empty queue.
+            Err(reasons) => {
+                return match reasons.iter().find(|error| error.fault() != Fault::Refused) {
+                    Some(broken) => Err(broken.clone()),
+                    None => Ok(Err(reasons.into_iter().map(|it| it.message).collect())),
+                };
+            }
+        };
+        let attempt = record::read(context, |view| {
+            let attempt = view
+                .state()
+                .task_of(id)
+                .and_then(|it| it.attempts.into_iter().find(|it| it.id == id));
+            attempt.ok_or_else(|| Error::internal("a claim has no attempt"))
+        })?;
+        if !matches!(attempt.status, AttemptStatus::Running | AttemptStatus::Submitted) {
+            return Err(Refusal::Fenced(attempt.status).into());
+        }
+        let held = Held::of(id, attempt.lease, self.writing.anew());
         let claimed = held.during(context, |_| {
-            clean::landed(context);
+            clean::finished(context);
             packet::hand_over(context, &held)
         });
-        claimed.inspect_err(|error| {
+        claimed.map(Ok).inspect_err(|error| {
             let because = Some(text::headline(&format!("It could not be set up: {error}"), 500));
             Release { held: held.clone(), because, failed: true }.run(context).ok();
+            meter::close(context, AllowanceId(id.0));
         })
     }
 
@@ -122,99 +190,77 @@ impl Next {
         &self,
         context: &Context,
         transaction: &mut Transaction,
-        offer: &Offer,
-        seconds: i64,
-        passed_over: &[TaskId],
-    ) -> Result<Result<AttemptId, Error>, Error> {
-        for task in transaction.state()?.open_tasks() {
-            if let Some(attempt) = task.running().filter(|it| it.until < transaction.request().time)
-            {
-                transaction.act(task.id.0, &Act::Expiry(Expiry { lease: attempt.lease }))?;
-            }
-        }
-        let (state, person) = (transaction.state()?, transaction.person()?);
-        let (mut bases, mut reasons) = (BTreeMap::new(), Vec::new());
-        for task in self.wanted(state)?.iter().filter(|task| !passed_over.contains(&task.id)) {
-            let branch = &task.work().branch;
-            if state.is_redacted(task.work().text) {
-                let message = format!("the text of task {} is redacted", task.id.short());
-                reasons.push(Error::new(Code::Redacted, message, ""));
+        (offer, seconds): (&Offer, i64),
+        (kinds, fit): (&[Asks], &Fit),
+    ) -> Result<Result<AttemptId, Vec<Error>>, Error> {
+        expire(transaction)?;
+        let (person, mut bases, mut reasons) = (transaction.person()?, BTreeMap::new(), Vec::new());
+        for task in self.wanted(transaction.state()?)? {
+            let (state, work) = (transaction.state()?, task.work());
+            if !kinds.contains(&work.asks) {
+                let why = format!(
+                    "task {} is a {}, which `tenet work loop` takes",
+                    task.id.short(),
+                    work.asks
+                );
+                reasons
+                    .extend(self.taking.task.is_some().then(|| Error::new(Code::Refused, why, "")));
                 continue;
             }
-            let base = state.check_offer(task, person, offer).map_err(Error::from).and_then(|()| {
-                let base =
-                    bases.entry(branch.clone()).or_insert_with(|| changing::base(context, branch));
-                check_base(context, state, task, base.clone()?)
-            });
-            match base {
-                Ok(base) => {
-                    let claim =
-                        Claim { base, until: until(transaction, seconds), offer: offer.clone() };
+            let claim =
+                state.check_offer(&task, person, offer).map_err(Error::from).and_then(|()| {
+                    check_text(context, state, &task)?;
+                    let base = bases
+                        .entry(work.branch.clone())
+                        .or_insert_with(|| changing::base(context, &work.branch));
+                    let base = check_base(context, state, &task, base.clone()?)?;
+                    let named = |error| Error {
+                        message: format!("task {}: {error}", task.id.short()),
+                        ..error
+                    };
+                    let Terms { effect, metered } =
+                        fit(&transaction.view, &task, &base).map_err(named)?;
+                    metered
+                        .then(|| state.check_budget(transaction.request().time))
+                        .transpose()
+                        .map_err(|it| named(it.into()))?;
+                    Ok(Claim {
+                        base,
+                        until: until(transaction, seconds),
+                        offer: offer.clone(),
+                        effect,
+                        metered,
+                    })
+                });
+            match claim {
+                Ok(claim) => {
                     return Ok(Ok(AttemptId(transaction.act(task.id.0, &Act::Claim(claim))?.0)));
                 }
                 Err(error) => reasons.push(error),
             }
         }
-        // What is broken must not pass for an empty queue.
-        let broken = reasons.iter().find(|error| error.fault() != crate::Fault::Refused);
-        Ok(Err(broken.cloned().unwrap_or_else(|| none_ready(state, &reasons))))
+        if reasons.iter().any(|error| error.code == Code::OverBudget) {
+            meter::tell_if_spent(transaction)?;
+        }
+        Ok(Err(reasons))
     }
 
     /// The ready tasks that pass the filters, in the order that they are given out.
     fn wanted(&self, state: &State) -> Result<Vec<Task>, Error> {
         let (chart, position) =
-            (state.org().chart(), self.position.as_deref().map(Position::named));
+            (state.org().chart(), self.taking.position.as_deref().map(Position::named));
         if let Some(unknown) = position.as_ref().filter(|it| chart.rank(it).is_none()) {
             return Err(Refusal::UnknownPosition(unknown.clone()).into());
         }
-        let only = self.task.as_deref().map(|typed| ids::task(state, typed)).transpose()?;
+        let only = self.taking.task.as_deref().map(|typed| ids::task(state, typed)).transpose()?;
         let mut tasks = only.map_or_else(|| state.open_tasks(), |task| vec![task]);
         tasks.retain(|task| {
-            let to = task.work().to.as_ref().and_then(|to| chart.successor(to));
-            state.state_of(task) == TaskState::Ready && (position.is_none() || to == position)
+            state.state_of(task) == TaskState::Ready
+                && (position.is_none() || state.spender(task) == position)
         });
         tasks.sort_by_key(|task| Reverse(task.admission.priority));
         Ok(tasks)
     }
-}
-
-/// A task never starts on a base that lacks a change which it comes after, at any distance.
-fn check_base(
-    context: &Context,
-    state: &State,
-    task: &Task,
-    base: CommitId,
-) -> Result<CommitId, Error> {
-    let mut earlier = std::collections::BTreeSet::from_iter(task.admission.after.iter().copied());
-    let mut seen = earlier.clone();
-    while let Some(id) = earlier.pop_first() {
-        let before = state.task(id)?;
-        let Some(End::Landed(review)) = before.end else {
-            earlier.extend(before.admission.after.iter().filter(|id| seen.insert(**id)));
-            continue;
-        };
-        let commit = state.change(review)?.candidate.commit;
-        // A commit that was amended or rebased after it landed still names its task.
-        let trailer = format!("--grep={}", candidate::trailer(id));
-        let search = ["rev-list", "-1", "--fixed-strings", &trailer, base.as_str()];
-        if !contains(context.checkout(), &base, &commit)?
-            && git(context.checkout(), &search)?.is_empty()
-        {
-            let (task, branch, commit) = (task.id.short(), &task.work().branch, commit.short());
-            let message = format!(
-                "task {task} waits until `{branch}` has commit {commit}, so pull it, or create the task anew"
-            );
-            return Err(Error::new(Code::NoWork, message, ""));
-        }
-    }
-    Ok(base)
-}
-
-fn none_ready(state: &State, reasons: &[Error]) -> Error {
-    let open = counted(state.open_tasks().len(), "task");
-    let reasons = reasons.iter().take(MAX_REASONS).map(|it| format!("\nPassed over: {it}."));
-    let hint = format!("`tenet task list` shows {open} open.{}", reasons.collect::<String>());
-    Error::new(Code::NoWork, "no task is ready for this worker", hint)
 }
 
 impl Render for Claimed {

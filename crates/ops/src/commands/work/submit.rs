@@ -1,5 +1,4 @@
 use serde::Serialize;
-use tenet_record::Digest;
 use tenet_state::{
     About, Act, Answer, Asks, Attempt, AttemptId, AttemptStatus, ChangeClass, CommitId, End,
     Position, Refusal, ReviewId, State, Submission, Task, TaskId, TaskState,
@@ -73,29 +72,30 @@ impl Operation for Submit {
             }
             Ok((task, attempt, is_retry))
         })?;
+        let filer = held.writing.about(context, task.admission.data);
         let usage = |message, hint| Err(Error::new(Code::Usage, message, hint));
         match (task.work().asks, answer) {
             _ if is_retry => {}
-            (_, Some(other)) if matches!(task.end, Some(End::Answered(it)) if it != Digest::of(&other)) =>
+            (_, Some(other)) if matches!(task.end, Some(End::Answered(it)) if it != filer.digest(&other)) =>
             {
                 return Err(Refusal::TaskIs { task: task.id, state: TaskState::Done }.into());
             }
             _ if attempt.status == AttemptStatus::Submitted => check_unchanged(context, &attempt)?,
             (Asks::Change, None) => self.change(context, (&task, &attempt), message, &classes)?,
-            (Asks::Judgment, Some(answer)) => held.writing.contest(context, |transaction| {
-                let text = held.writing.file(transaction, "the answer", &answer)?;
+            (Asks::Change, Some(_)) => {
+                return usage("the task asks for a change", "Leave out `--answer`.");
+            }
+            (_, Some(answer)) => held.writing.contest(context, |transaction| {
+                let text = filer.file(transaction, "the answer", &answer)?;
                 Ok(transaction
-                    .act(task.id.0, &Act::Answer(Answer { lease: held.lease, text }))
+                    .act(task.id.0, &Act::Answer(Answer { lease: held.lease, text, sequel: None }))
                     .map(drop)?)
             })?,
-            (Asks::Judgment, None) => {
+            (_, None) => {
                 return usage(
                     "the task asks for a judgment",
                     "Give it as `--answer`, as the tool's `text`, or on the command's standard output.",
                 );
-            }
-            (Asks::Change, Some(_)) => {
-                return usage("the task asks for a change", "Leave out `--answer`.");
             }
         }
         record::read(context, |view| Submitted::of(view.state(), held))
@@ -136,7 +136,8 @@ impl Submit {
         passed.footprint.classes.extend(classes);
         writing.contest(context, |transaction| {
             if transaction.resume("change.submitted", Some(task.id.0))?.is_none() {
-                let candidate = passed.file(writing, transaction)?;
+                let candidate =
+                    passed.file(&writing.about(context, task.admission.data), transaction)?;
                 let because =
                     writing.file_optional(transaction, "the message", message.as_deref())?;
                 let review = transaction.state()?.terms_of(task, &candidate);
@@ -168,7 +169,7 @@ fn check_unchanged(context: &Context, attempt: &Attempt) -> Result<(), Error> {
 }
 
 /// A commit is read by more people than a protected task may be.
-fn subject(context: &Context, task: &Task) -> Result<String, Error> {
+pub(crate) fn subject(context: &Context, task: &Task) -> Result<String, Error> {
     let digest = task.work().text;
     let text = record::read(context, |view| Ok(Texts::read(view, [digest])?.get(digest)))?;
     let text = text.filter(|_| !task.admission.data.is_protected());
@@ -178,7 +179,7 @@ fn subject(context: &Context, task: &Task) -> Result<String, Error> {
 }
 
 impl Submitted {
-    fn of(state: &State, held: &Held) -> Result<Self, Error> {
+    pub(crate) fn of(state: &State, held: &Held) -> Result<Self, Error> {
         let (task, attempt) = held.find(state)?;
         let review = attempt.reviews.last().copied();
         let terms =

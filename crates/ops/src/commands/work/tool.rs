@@ -2,13 +2,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenet_state::Asks;
 
-use super::{Claimed, Friction, Held, Leased, Next, Release, Renew, Submit, Submitted};
+use super::{Claimed, Friction, Held, Leased, Next, Release, Renew, Submit, Submitted, Taking};
+use crate::commands::task::{Note, Noted};
 use crate::{Access, Code, Confining, Context, Error, Operation, Page, Render, Writing, record};
 
 /// Work on the team's tasks
 ///
 /// `next` claims one, and gives an attempt, a lease, a work tree and a brief. Edit there, then
-/// `submit`, which runs the gates. `friction` files what got in your way.
+/// `submit`, which runs the gates. `note` keeps your progress, and `friction` what got in your way.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Step {
@@ -18,7 +19,7 @@ pub struct Step {
     pub attempt: Option<String>,
     /// From `next`, for the other actions
     pub lease: Option<u64>,
-    /// The commit message or judgment to submit, the reason to release, or the friction
+    /// The commit message or judgment to submit, the reason to release, the note or the friction
     pub text: Option<String>,
     /// Seconds that the lease lasts [default: 1800]
     pub ttl: Option<usize>,
@@ -44,6 +45,7 @@ pub enum Action {
     Release,
     Submit,
     Friction,
+    Note,
 }
 
 #[derive(Debug, Serialize)]
@@ -52,6 +54,7 @@ pub enum Stepped {
     Claimed(Claimed),
     Leased(Leased),
     Submitted(Submitted),
+    Noted(Noted),
 }
 
 impl Operation for Step {
@@ -70,9 +73,10 @@ impl Operation for Step {
             Error::new(Code::Usage, "this action needs `attempt` and `lease`", "`next` gave them.")
         });
         Ok(match action {
-            Action::Next => {
-                Stepped::Claimed(Next { task, position, can, data, ttl, writing }.run(context)?)
-            }
+            Action::Next => Stepped::Claimed(
+                Next { taking: Taking { task, position, can, data, ttl, effect: None }, writing }
+                    .run(context)?,
+            ),
             Action::Renew => Stepped::Leased(Renew { held: held?, ttl }.run(context)?),
             Action::Release => {
                 Stepped::Leased(Release { held: held?, because: text, failed: false }.run(context)?)
@@ -80,12 +84,16 @@ impl Operation for Step {
             Action::Friction => Stepped::Leased(
                 Friction { held: held?, text: text.unwrap_or_default() }.run(context)?,
             ),
+            Action::Note => {
+                let note = Note { id: held?.attempt, text: text.unwrap_or_default(), writing };
+                Stepped::Noted(note.run(context)?)
+            }
             Action::Submit => {
                 let held = held?;
                 let (task, _) = record::read(context, |view| held.find(view.state()))?;
                 let (message, answer) = match task.work().asks {
                     Asks::Change => (text, None),
-                    Asks::Judgment => (None, text),
+                    _ => (None, text),
                 };
                 Stepped::Submitted(
                     Submit {
@@ -106,6 +114,7 @@ impl Render for Stepped {
     fn render(&self, page: &mut Page) {
         match self {
             Self::Claimed(claimed) => claimed.render(page),
+            Self::Noted(noted) => noted.render(page),
             Self::Leased(leased) => leased.render(page),
             Self::Submitted(submitted) => submitted.render(page),
         }

@@ -171,7 +171,10 @@ impl ReviewView {
     fn new(state: &State, review: &Review, texts: &Texts) -> Self {
         let verdicts = review.verdicts.iter().map(|given| VerdictView {
             decision: given.verdict.decision,
-            author: AuthorView::of_person(state, given.person),
+            author: AuthorView::new(
+                state,
+                &tenet_state::Author { person: given.person, agent: given.agent.clone() },
+            ),
             known: given.known,
             time: given.time,
             comment: given.verdict.comment.map(|digest| texts.get_or_say_so(digest)),

@@ -6,26 +6,42 @@ use tenet_record::{Digest, EventId};
 use tenet_replica::{ReplicaError, Transaction};
 use tenet_state::*;
 
+use super::flow_chores::FlowChore;
+
 #[derive(Clone, Debug)]
 pub(super) enum Chore {
     Create,
-    Claim(TaskId),
+    /// With whether it takes an allowance.
+    Claim(TaskId, bool),
     Expire(TaskId, u64),
     Submit(TaskId, u64),
     Decide(ReviewId, Decision),
     Refresh(ReviewId),
     Land(ReviewId),
     Cancel(TaskId),
+    Flow(FlowChore),
 }
 
 pub(super) fn commit(name: &str) -> CommitId {
     Digest::of(name).to_string().try_into().unwrap()
 }
 
+pub(super) fn work(text: Digest, asks: Asks, attempts: u8) -> Work {
+    let (scopes, branch, needs) = (vec![Scope::Root], "main".into(), Default::default());
+    let effect = (asks == Asks::Command).then_some(Effect::Uncertain);
+    Work { text, asks, scopes, branch, to: None, needs, attempts, effect, duty: None }
+}
+
 impl Chore {
     /// Some come too early or too late on purpose.
     pub(super) fn choose(chance: &mut Rng, state: &State, tip: &CommitId) -> Self {
-        let open = state.open_tasks();
+        let mut open = state.open_tasks();
+        if chance.u8(..8) > 0 {
+            open.retain(|task| task.is_due);
+        }
+        if let Some(chore) = FlowChore::choose(chance, state, &open) {
+            return Self::Flow(chore);
+        }
         let Some(task) = chance.choice(&open).filter(|_| open.len() > 1 || chance.u8(..4) > 0)
         else {
             return Self::Create;
@@ -36,7 +52,7 @@ impl Chore {
             |it: &Change| state.review(it.review).unwrap().status == ReviewStatus::Approved;
         match (chance.u8(..100), task.running(), change) {
             (0..3, ..) => Self::Cancel(task.id),
-            (3..10, ..) => Self::Claim(task.id),
+            (3..10, ..) => Self::Claim(task.id, chance.bool()),
             (10..16, ..) => Self::Submit(task.id, any_lease),
             (16..40, Some(attempt), _) => Self::Expire(task.id, attempt.lease),
             (_, Some(attempt), _) => Self::Submit(task.id, attempt.lease),
@@ -45,7 +61,7 @@ impl Chore {
             (26..70, _, Some(it)) if it.candidate.base != *tip => Self::Refresh(it.review),
             (roll, _, Some(it)) if is_approved(&it) || roll > 80 => Self::Land(it.review),
             (_, _, Some(it)) => Self::Decide(it.review, Decision::Approve),
-            (_, None, None) => Self::Claim(task.id),
+            (_, None, None) => Self::Claim(task.id, chance.bool()),
         }
     }
 
@@ -55,8 +71,7 @@ impl Chore {
         transaction: &mut Transaction,
         tip: CommitId,
     ) -> Result<EventId, ReplicaError> {
-        if let Some(step) = transaction.earlier() {
-            transaction.resume(&step.envelope.as_ref().unwrap().kind, None)?;
+        if let Some(step) = transaction.resume_all().pop() {
             return Ok(step.id);
         }
         let (name, now) = (transaction.request().id.to_string(), transaction.request().time);
@@ -77,11 +92,9 @@ impl Chore {
         };
         let state = transaction.state()?;
         let (entity, act) = match *self {
+            Self::Flow(ref chore) => return chore.perform(transaction, text),
             Self::Create => {
-                let (scopes, branch, needs) =
-                    (vec![Scope::Root], "main".into(), Default::default());
-                let work =
-                    Work { text, asks: Asks::Change, scopes, branch, to: None, needs, attempts: 4 };
+                let work = work(text, Asks::Change, 4);
                 (
                     text,
                     Act::Admission(Admission {
@@ -92,9 +105,18 @@ impl Chore {
                     }),
                 )
             }
-            Self::Claim(task) => {
+            Self::Claim(task, metered) => {
                 let until = now + SignedDuration::from_secs(60);
-                (task.0, Act::Claim(Claim { base: tip, until, offer: Offer::default() }))
+                (
+                    task.0,
+                    Act::Claim(Claim {
+                        base: tip,
+                        until,
+                        offer: Offer::default(),
+                        effect: Effect::Free,
+                        metered,
+                    }),
+                )
             }
             Self::Expire(task, lease) => (task.0, Act::Expiry(Expiry { lease })),
             Self::Submit(id, lease) => {

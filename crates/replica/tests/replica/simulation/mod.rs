@@ -3,10 +3,13 @@
 //! The product's own transactions, fold, snapshots and sync run over stores that fail on demand.
 //! `TENET_SEEDS=17` replays one history and prints it, and `TENET_SEEDS=0..10000` runs a range.
 
+mod budget_model;
 mod checks;
 mod chores;
 mod deeds;
 mod faults;
+mod flow_chores;
+mod flow_model;
 mod forger;
 mod model;
 mod sites;

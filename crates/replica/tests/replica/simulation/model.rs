@@ -6,11 +6,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use tenet_record::{Digest, EventId, KeyId, PersonId};
 use tenet_state::*;
 
+use super::budget_model::BudgetModel;
+use super::flow_model::FlowModel;
 use super::work_model::WorkModel;
 
 #[derive(Default)]
 struct Model {
     work: WorkModel,
+    flows: FlowModel,
+    budget: BudgetModel,
     board: BTreeSet<PersonId>,
     keys: BTreeMap<KeyId, (PersonId, KeyUse)>,
     requires_signatures: bool,
@@ -26,7 +30,7 @@ pub(super) fn check(state: &State, signed: &BTreeMap<String, BTreeSet<KeyId>>) -
     for step in (0..state.events()).map(|place| state.step(place).unwrap()) {
         let is_first = seen.insert(step.id);
         let Outcome::Accepted(act) = &step.outcome else { continue };
-        let Envelope { author, request, entity, .. } = step.envelope.unwrap();
+        let Envelope { author, request, entity, time, .. } = step.envelope.unwrap();
         let Author { person, agent } = author.unwrap();
         assert!(requests.insert(request.clone()), "request {request} is two acts");
         let keys = signed.get(request.as_str().split('#').next().unwrap()).into_iter().flatten();
@@ -70,13 +74,31 @@ pub(super) fn check(state: &State, signed: &BTreeMap<String, BTreeSet<KeyId>>) -
                 is_person && !model.held.contains(&entity) && model.redacted.insert(entity)
             }
             Act::Dismissal(_) | Act::Joined(_) => true,
-            _ => model.work.allows(step.id, entity, act, (Author { person, agent }, is_board)),
+            Act::Call(call) => {
+                let overrun = model.budget.spend(entity, call.cost);
+                if let Some((task, _)) =
+                    overrun.filter(|(task, lease)| model.work.end(*task, *lease))
+                {
+                    model.flows.end_attempt(task);
+                }
+                true
+            }
+            Act::Closure(_) => model.budget.close(entity),
+            Act::Exhaustion(_) => model.budget.tell(time),
+            _ => {
+                let task = model.work.task(entity);
+                model.budget.allows(step.id, task, act, time)
+                    && model.flows.allows(task, act)
+                    && model.work.allows(step.id, entity, act, (Author { person, agent }, is_board))
+            }
         };
         assert!(is_right, "event {} at {} must not count: {act:?}", step.id.short(), step.place);
         assert!(!model.board.is_empty(), "the board is empty");
     }
     let ratified = state.ratified().into_iter().map(|entry| entry.proposal.text);
     assert_eq!(ratified.collect::<BTreeSet<_>>(), model.ratified, "other entries are ratified");
+    model.flows.check(state);
+    model.budget.check(state);
     model.work.landed
 }
 
@@ -117,6 +139,7 @@ impl Model {
                 }
                 Motion::Revoke { key } => _ = self.keys.remove(&key),
                 Motion::RequireSignatures { .. } => self.requires_signatures = true,
+                Motion::Reform(Reform::Budget { budget }) => self.budget.budget = budget,
                 other => panic!("nobody proposes {other:?}"),
             }
         }

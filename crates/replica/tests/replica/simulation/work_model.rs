@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use tenet_record::{Digest, EventId};
 use tenet_state::*;
 
+use super::flow_model::leaves;
+
 #[derive(Default)]
 pub(super) struct WorkModel {
     /// Those that have not ended.
@@ -26,6 +28,17 @@ impl WorkModel {
         self.reviews.contains_key(&entity)
     }
 
+    /// The task that an event is about.
+    pub(super) fn task(&self, entity: Digest) -> TaskId {
+        TaskId(self.reviews.get(&entity).copied().unwrap_or(entity))
+    }
+
+    /// An overrun ends the attempt that has this lease.
+    pub(super) fn end(&mut self, task: TaskId, lease: u64) -> bool {
+        let is_held = matches!(self.tasks.get(&task.0), Some(Phase::Held(own, _)) if *own == lease);
+        is_held && self.tasks.insert(task.0, Phase::Free).is_some()
+    }
+
     /// Whether an event that the fold accepted may count.
     pub(super) fn allows(
         &mut self,
@@ -34,16 +47,34 @@ impl WorkModel {
         act: &Act,
         (by, is_board): (Author, bool),
     ) -> bool {
-        let task = self.reviews.get(&entity).copied().unwrap_or(entity);
+        let task = self.task(entity).0;
         let offered = |candidate: &Candidate, author| Phase::Offered {
             review: event.0,
             commit: candidate.commit.clone(),
             author,
             is_approved: false,
         };
+        if let Act::Start(start) = act {
+            self.tasks.extend(
+                leaves(TaskId(entity), &start.workflow, &[])
+                    .into_iter()
+                    .map(|it| (it.0.0, Phase::Free)),
+            );
+            return true;
+        }
         let next = match (act, self.tasks.remove(&task)) {
             (Act::Admission(_), None) => Phase::Free,
-            (Act::Cancellation(_), Some(_)) => return true,
+            (Act::Cancellation(_), _) => return true,
+            (Act::Resolution(it), Some(Phase::Free)) if !it.failed => return true,
+            (Act::Resolution(_), Some(Phase::Free)) => Phase::Free,
+            (Act::Answer(it), Some(Phase::Held(lease, worker))) => {
+                return (it.lease, by.person) == (lease, worker.person);
+            }
+            (Act::Surrender(it), Some(Phase::Held(lease, worker)))
+                if (it.lease, by.person) == (lease, worker.person) =>
+            {
+                Phase::Free
+            }
             (Act::Claim(_), Some(Phase::Free)) => {
                 Phase::Held(*self.claims.entry(task).and_modify(|it| *it += 1).or_insert(1), by)
             }

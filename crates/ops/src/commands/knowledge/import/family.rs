@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use tenet_record::{Digest, MAX_EVENT_BYTES, canonical};
+use tenet_record::{Digest, canonical};
 use tenet_replica::Transaction;
 use tenet_state::{
     Act, Class, EntryStatus, FamilyProposal, Label, Members, Proposal, ReviewId, ReviewStatus,
@@ -11,7 +11,7 @@ use super::{Candidate, Import, Imported};
 use crate::{Code, Error, ids};
 
 /// Leaves room for the envelope and the signatures.
-const PART_BYTES: usize = MAX_EVENT_BYTES * 3 / 4;
+const PART_BYTES: usize = 48 << 10;
 
 impl Import {
     pub(super) fn propose_family(

@@ -51,6 +51,14 @@ pub(super) const MUST_HAPPEN: &[&str] = &[
     "accepted change.refreshed",
     "accepted change.landed",
     "accepted task.cancelled",
+    "accepted effect.resolved",
+    "accepted budget.spent",
+    "accepted allowance.closed",
+    "over budget",
+    "overrun",
+    "workflow done",
+    "workflow failed",
+    "workflow cancelled",
 ];
 
 pub(super) struct World<S> {
@@ -187,6 +195,7 @@ impl<S: Sites> World<S> {
             assert!(is_explained, "an honest event is called bad: {problem:?}");
         }
         drop(ledger);
+        self.count_ends(state);
         for step in (0..state.events()).filter_map(|place| state.step(place)) {
             match step.outcome {
                 Outcome::Accepted(act) => self.count(&format!("accepted {}", act.kind())),

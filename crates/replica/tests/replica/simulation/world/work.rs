@@ -2,12 +2,13 @@
 
 use tenet_record::{EventId, RecordError};
 use tenet_replica::ReplicaError;
-use tenet_state::{CommitId, Outcome, Refusal, State};
+use tenet_state::{AttemptStatus, CommitId, Outcome, Refusal, State};
 
 use super::World;
 use super::writes::Attempt;
 use crate::simulation::chores::{Chore, commit};
 use crate::simulation::deeds::Deed;
+use crate::simulation::flow_chores::FlowChore;
 use crate::simulation::sites::Sites;
 
 impl<S: Sites> World<S> {
@@ -19,7 +20,10 @@ impl<S: Sites> World<S> {
         let (attempt, chore) = self.clones[clone].unanswered.take().unwrap_or_else(|| {
             let chore =
                 Chore::choose(&mut self.chance.borrow_mut(), witness.fold.state(), &self.tip());
-            let is_agent = !matches!(chore, Chore::Decide(..)) && self.pick(4) > 0;
+            let is_agent = !matches!(
+                chore,
+                Chore::Decide(..) | Chore::Flow(FlowChore::Resolve(..) | FlowChore::Limit)
+            ) && self.pick(4) > 0;
             (Attempt { is_agent, ..self.attempt(clone, Deed::File(0)) }, chore)
         });
         drop(witness);
@@ -63,6 +67,9 @@ impl<S: Sites> World<S> {
             Err(ReplicaError::Refused(Refusal::Fenced(_))) => self.count("fenced worker"),
             Err(ReplicaError::Refused(Refusal::TaskIs { .. })) => self.count("late claim"),
             Err(ReplicaError::Refused(Refusal::Unapproved { .. })) => self.count("early landing"),
+            Err(ReplicaError::Refused(Refusal::BudgetSpent(_) | Refusal::BudgetHeld(_))) => {
+                self.count("over budget")
+            }
             Err(_) => {}
         }
     }
@@ -70,6 +77,16 @@ impl<S: Sites> World<S> {
     /// Where the remote's branch stands.
     pub(super) fn tip(&self) -> CommitId {
         self.ledger.borrow().branch.last().cloned().unwrap_or_else(|| commit("first"))
+    }
+
+    pub(super) fn count_ends(&self, state: &State) {
+        for end in state.executions().into_iter().filter_map(|root| root.end) {
+            self.count(&format!("workflow {end}"));
+        }
+        let attempts = state.tasks().into_iter().flat_map(|task| task.attempts);
+        attempts
+            .filter(|it| it.status == AttemptStatus::Overran)
+            .for_each(|_| self.count("overrun"));
     }
 
     /// A remote that lost events can have given one task out twice, which nothing could prevent.

@@ -1,0 +1,190 @@
+//! Secrets belong to a person on a machine, so these commands need no repository.
+
+use std::io::Read;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use tenet_state::Label;
+
+use crate::output::minute;
+pub use crate::vault::Store;
+use crate::vault::{self, Secret};
+use crate::{Caller, Code, Error, Host, Page, Render, ids};
+
+/// A shorter one could not be kept out of texts, where it would turn up by chance.
+const BYTES: std::ops::RangeInclusive<usize> = 8..=16_384;
+
+#[derive(Debug, clap::Args)]
+pub struct Naming {
+    /// Its name, such as `anthropic`
+    pub name: String,
+    /// Where to keep it [default: the system's keyring, or without one a file that only you can read]
+    #[arg(long)]
+    pub store: Option<Store>,
+    /// A value that was given by mistake, which must not be echoed.
+    #[arg(hide = true, allow_hyphen_values = true)]
+    pub stray: Vec<String>,
+}
+
+/// Keep a new secret, which is read from standard input
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  tenet secret set anthropic < key.txt")]
+pub struct Set {
+    #[command(flatten)]
+    pub naming: Naming,
+}
+
+/// Replace the value of a secret, from standard input. Running workers use it from their next call
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  tenet secret rotate anthropic < new-key.txt")]
+pub struct Rotate {
+    #[command(flatten)]
+    pub naming: Naming,
+}
+
+/// List the names of your secrets. No command shows a value
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  tenet secret list")]
+pub struct List {}
+
+/// Forget a secret
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  tenet secret remove anthropic")]
+pub struct Remove {
+    /// Its name
+    pub name: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Secrets {
+    pub secrets: Vec<SecretView>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct SecretView {
+    pub name: Label,
+    pub store: Store,
+    /// One more with each rotation.
+    pub version: u32,
+    pub time: Timestamp,
+}
+
+impl Set {
+    pub fn run(self, caller: &Caller, host: &dyn Host) -> Result<SecretView, Error> {
+        self.naming.write(caller, host, false)
+    }
+}
+
+impl Rotate {
+    pub fn run(self, caller: &Caller, host: &dyn Host) -> Result<SecretView, Error> {
+        self.naming.write(caller, host, true)
+    }
+}
+
+impl List {
+    pub fn run(self) -> Result<Secrets, Error> {
+        let read = |name: Label| Ok(Secret::read(&name)?.map(|it| SecretView::new(name, &it)));
+        let secrets = vault::names().into_iter().filter_map(|name| read(name).transpose());
+        Ok(Secrets { secrets: secrets.collect::<Result<_, Error>>()? })
+    }
+}
+
+impl Remove {
+    pub fn run(self, caller: &Caller) -> Result<Secrets, Error> {
+        let name = ids::label(&self.name)?;
+        caller.check_person()?;
+        Secret::read(&name)?.ok_or_else(|| unknown(&name))?.remove(&name)?;
+        List {}.run()
+    }
+}
+
+fn unknown(name: &Label) -> Error {
+    Error::new(
+        Code::UnknownId,
+        format!("there is no secret `{name}`"),
+        "`tenet secret list` shows them.",
+    )
+}
+
+impl Naming {
+    fn write(
+        &self,
+        caller: &Caller,
+        host: &dyn Host,
+        is_rotation: bool,
+    ) -> Result<SecretView, Error> {
+        let usage = |message: &str| {
+            Error::new(
+                Code::Usage,
+                message,
+                "Give a name, and pipe the value in: `tenet secret set NAME < FILE`.",
+            )
+        };
+        if !self.stray.is_empty() {
+            return Err(usage(
+                "a value is never taken from the arguments, which other programs can see",
+            ));
+        }
+        let name: Label =
+            self.name.parse().map_err(|why| usage(&format!("that cannot name a secret: {why}")))?;
+        caller.check_person()?;
+        let old = match (Secret::read(&name)?, is_rotation) {
+            (None, true) => return Err(unknown(&name)),
+            (Some(_), false) => {
+                let hint = format!("`tenet secret rotate {name}` replaces its value.");
+                return Err(Error::new(
+                    Code::NameTaken,
+                    format!("there is a secret `{name}` already"),
+                    hint,
+                ));
+            }
+            (old, _) => old,
+        };
+        let mut bytes = Vec::new();
+        let input = host.secret_input().ok_or_else(|| usage("there is no standard input"))?;
+        let read = input.take(2 * *BYTES.end() as u64 + 8).read_to_end(&mut bytes);
+        read.map_err(|error| {
+            Error::new(
+                Code::Io,
+                format!("cannot read standard input: {error}"),
+                "Pipe the value in.",
+            )
+        })?;
+        let text = tenet_graph::decode(&bytes).unwrap_or_default().replace("\r\n", "\n");
+        if !BYTES.contains(&text.trim().len()) {
+            let message =
+                format!("a secret is a text of {} to {} bytes", BYTES.start(), BYTES.end());
+            return Err(Error { code: Code::BadText, ..usage(&message) });
+        }
+        let store = self.store.or(old.as_ref().map(Secret::store));
+        Ok(SecretView::new(name.clone(), &Secret::write(&name, text.trim(), store, old.as_ref())?))
+    }
+}
+
+impl SecretView {
+    fn new(name: Label, secret: &Secret) -> Self {
+        Self { name, store: secret.store(), version: secret.version, time: secret.time }
+    }
+}
+
+impl Render for SecretView {
+    fn render(&self, page: &mut Page) {
+        let store =
+            if self.store == Store::File { "a file that only you can read" } else { "the keyring" };
+        page.line(format!(
+            "{}: version {} of {}, in {store}.",
+            self.name,
+            self.version,
+            minute(self.time)
+        ));
+    }
+}
+
+impl Render for Secrets {
+    fn render(&self, page: &mut Page) {
+        self.secrets.iter().for_each(|secret| secret.render(page));
+        if self.secrets.is_empty() {
+            page.line("You have no secret. `tenet secret set NAME` reads one from standard input.");
+        }
+    }
+}

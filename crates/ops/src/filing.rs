@@ -1,0 +1,77 @@
+//! Filing the texts of a task, whose data class decides whether they may enter git.
+
+use tenet_record::Digest;
+use tenet_replica::Transaction;
+use tenet_state::DataClass;
+
+use crate::local::withheld;
+use crate::{Context, Error, Writing};
+
+pub(crate) struct Filer<'a> {
+    pub(crate) context: &'a Context<'a>,
+    writing: &'a Writing,
+    data: DataClass,
+}
+
+impl Writing {
+    pub(crate) fn about<'a>(&'a self, context: &'a Context, data: DataClass) -> Filer<'a> {
+        Filer { context, writing: self, data }
+    }
+}
+
+impl Filer<'_> {
+    /// `what` names the text in an error.
+    pub(crate) fn file(
+        &self,
+        transaction: &mut Transaction,
+        what: &str,
+        text: &str,
+    ) -> Result<Digest, Error> {
+        self.writing.screen(what, text.as_bytes())?;
+        self.keep(transaction, text)
+    }
+
+    pub(crate) fn optional(
+        &self,
+        transaction: &mut Transaction,
+        what: &str,
+        text: Option<&str>,
+    ) -> Result<Option<Digest>, Error> {
+        text.map(|text| self.file(transaction, what, text)).transpose()
+    }
+
+    /// Files what a program made. Nobody can reword that, so a credential in it only withholds it.
+    pub(crate) fn screened(
+        &self,
+        transaction: &mut Transaction,
+        what: &str,
+        text: &str,
+    ) -> Result<Digest, Error> {
+        let text = crate::vault::scrub(text);
+        match self.writing.screen(what, text.as_bytes()) {
+            Ok(()) => self.keep(transaction, &text),
+            Err(error) => {
+                let notice =
+                    format!("(Withheld, since {error}. Its digest is {}.)", Digest::of(&text));
+                Ok(transaction.file(notice.as_bytes())?)
+            }
+        }
+    }
+
+    /// The receipt that the record has for a text.
+    pub(crate) fn digest(&self, text: &str) -> Digest {
+        if self.data.is_protected() {
+            Digest::of(withheld::notice(self.data, text))
+        } else {
+            Digest::of(text)
+        }
+    }
+
+    fn keep(&self, transaction: &mut Transaction, text: &str) -> Result<Digest, Error> {
+        if !self.data.is_protected() {
+            return Ok(transaction.file(text.as_bytes())?);
+        }
+        let receipt = transaction.file(withheld::notice(self.data, text).as_bytes())?;
+        withheld::keep(self.context, receipt, text).map(|()| receipt)
+    }
+}

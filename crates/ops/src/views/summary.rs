@@ -1,0 +1,119 @@
+//! What an accepted event did, in a few words.
+
+use tenet_record::Digest;
+use tenet_state::{About, Act, Decision, Fate, State, TaskId};
+
+use super::MotionView;
+use crate::output::{counted, minute};
+
+pub(super) fn of(state: &State, act: &Act, id: Option<Digest>) -> String {
+    let entity = &id.map(|id| id.short()).unwrap_or_default();
+    let schedule = || {
+        id.and_then(|id| state.schedule_of(id))
+            .map_or_else(|| entity.clone(), |it| format!("`{}`", it.timetable.name))
+    };
+    match act {
+        Act::Created(_) => "started the record, and took the board".to_owned(),
+        Act::Joined(_) => format!("joined as person {entity}"),
+        Act::Proposal(it) => format!("proposed entry {entity}, a {} at {}", it.kind, it.scope),
+        Act::Retirement(_) => format!("proposed to retire entry {entity}"),
+        Act::Revision(it) => {
+            format!("proposed to {}", super::alteration::in_words(&it.change, entity))
+        }
+        Act::Members(it) => format!("listed {} for a family", counted(it.members.len(), "entry")),
+        Act::Family(it) => match &it.version {
+            Some(version) => format!("proposed version {version} of library {}", it.name),
+            None => format!("proposed family {}", it.name),
+        },
+        Act::Raising(it) => format!("raised a {} from {}", it.kind, it.source),
+        Act::Motions(it) => {
+            format!(
+                "proposed to {}",
+                MotionView::in_brief(&MotionView::summaries(state, &it.motions))
+            )
+        }
+        Act::Verdict(it) => match it.decision {
+            Decision::Approve => format!("approved review {entity} ({})", it.known),
+            Decision::Revise => format!("sent back the change of review {entity} ({})", it.known),
+            Decision::Reject => format!("rejected review {entity} ({})", it.known),
+        },
+        Act::Recovery(it) => format!("replaced their keys by {}, with a recovery key", it.key),
+        Act::Filing(_) => format!("filed receipt {entity}"),
+        Act::Hold(_) => format!("put receipt {entity} under a hold"),
+        Act::Release(_) => format!("released receipt {entity} from its hold"),
+        Act::Redaction(_) => format!("redacted receipt {entity}"),
+        Act::Dismissal(_) => format!("dismissed event {entity}"),
+        Act::Admission(it) => format!("created task {entity}, which asks for a {}", it.work.asks),
+        Act::Cancellation(_) => format!(
+            "cancelled {} {entity}",
+            if id.and_then(|id| state.execution(TaskId(id))).is_some() {
+                "execution"
+            } else {
+                "task"
+            }
+        ),
+        Act::Claim(it) => format!("claimed task {entity} until {}", minute(it.until)),
+        Act::Briefed(it) => {
+            format!("was briefed for task {entity}, with receipt {}", it.text.short())
+        }
+        Act::Renewal(it) => format!("renewed lease {} until {}", it.lease, minute(it.until)),
+        Act::Remark(it) => match &it.about {
+            About::Gate { name } => format!("failed gate `{name}` of task {entity}"),
+            About::Friction {} => format!("said what got in the way of task {entity}"),
+            About::Output {} => format!("filed what the command of task {entity} printed"),
+            About::Stop {} => format!("said why work on task {entity} stopped"),
+        },
+        Act::Surrender(_) => format!("gave back task {entity}"),
+        Act::Expiry(it) => format!("ended lease {} on task {entity}, which had run out", it.lease),
+        Act::Answer(_) => format!("answered task {entity}"),
+        Act::Submission(it) => {
+            format!("submitted {} for task {entity}", it.candidate.commit.short())
+        }
+        Act::Refresh(it) => {
+            format!("refreshed the change of task {entity} as {}", it.candidate.commit.short())
+        }
+        Act::Reservation(it) if it.clone.is_some() => format!("began to land task {entity}"),
+        Act::Reservation(_) => format!("left off landing task {entity}"),
+        Act::Landing(it) => format!("landed {} for task {entity}", it.commit.short()),
+        Act::Fault(_) => format!("found fault with the change of task {entity}"),
+        Act::Noting(_) => format!("noted how far task {entity} has come"),
+        Act::Resolution(it) => format!(
+            "found that the effect of task {entity} {}",
+            if it.failed { "failed" } else { "took place" }
+        ),
+        Act::Start(it) => {
+            format!("started {}@{} as execution {entity}", it.workflow.name, it.workflow.version)
+        }
+        Act::Closing(it) if it.failed => format!("gave up job {entity}"),
+        Act::Closing(it) => {
+            format!("closed job {entity}{}", if it.excepted { ", under an exception" } else { "" })
+        }
+        Act::Reassignment(it) => format!("gave job {entity} to {}", it.to),
+        Act::Exception(_) => format!("authorized an exception for job {entity}"),
+        Act::Reporting(_) => format!("reported an outside party's decision for job {entity}"),
+        Act::Declaration(it) => format!("declared schedule `{}`", it.timetable.name),
+        Act::Switching(it) => format!("made schedule {} {}", schedule(), it.to),
+        Act::Occurrence(it) => {
+            let missed = it
+                .missed
+                .map(|it| format!(", after {} missed from {} to {}", it.count, it.first, it.last));
+            let fate = match &it.fate {
+                Fate::Started(_) => "started",
+                Fate::Skipped {} => "skipped",
+                Fate::Refused { .. } => "could not start",
+            };
+            format!("{fate} schedule {} for {}{}", schedule(), it.at, missed.unwrap_or_default())
+        }
+        Act::Allotment(_) => format!("took allowance {entity}"),
+        Act::Closure(_) => format!("closed allowance {entity}"),
+        Act::Call(it) => format!("called {} for ${}, from allowance {entity}", it.model, it.cost),
+        Act::Exhaustion(_) => "told the board that the budget for models is spent".to_owned(),
+        Act::Ruling(it) => format!("decided to {} review {entity}, as `{}`", it.decision, it.lead),
+        Act::Earmark(it) => format!(
+            "reserved {} {} of `{}` for {} as payment {entity}",
+            it.amount, it.currency, it.position, it.counterparty
+        ),
+        Act::Settlement(it) => format!("settled payment {entity} at {}", it.amount),
+        Act::Compensation(it) => format!("took {} back on payment {entity}", it.amount),
+    }
+}
