@@ -88,7 +88,7 @@ impl Endpoint {
                     return Err(CallError::RateLimited { tries });
                 }
                 None => {
-                    return wire::cut_in_a_call(&error)
+                    return wire::with_bad_arguments(&error)
                         .ok_or_else(|| CallError::of(&error, url, self.key(), prompt));
                 }
             }

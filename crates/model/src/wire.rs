@@ -6,6 +6,9 @@ use serde_json::Value;
 use crate::{CallError, Prompt, Reply, Shape, Tokens, Tool, ToolCall, Turn};
 
 const MAX_REPLY_BYTES: usize = 1 << 20;
+/// Together they keep a botched reply under that limit.
+const MAX_BAD_CALLS: usize = 20;
+const MAX_BAD_BYTES: usize = 16 << 10;
 
 pub(crate) fn request(prompt: &Prompt) -> Result<ChatRequest, CallError> {
     let mut request = ChatRequest::new(prompt.turns.iter().filter_map(message).collect());
@@ -67,14 +70,31 @@ pub(crate) fn reply(shape: Shape, response: ChatResponse) -> Result<Reply, CallE
     Ok(Reply { text, calls, tokens: tokens(shape, &body["usage"]), is_cut })
 }
 
-/// In OpenAI's shape the token limit can fall inside a call's arguments, which genai cannot read.
-pub(crate) fn cut_in_a_call(error: &genai::Error) -> Option<Reply> {
+/// In OpenAI's shape a call's arguments are a text, which genai refuses unless it is JSON. The token
+/// limit can cut it, or the model can botch it. The reply has been paid for either way.
+pub(crate) fn with_bad_arguments(error: &genai::Error) -> Option<Reply> {
     let genai::Error::ChatResponseGeneration { response_body: body, .. } = error else {
         return None;
     };
-    let reason = StopReason::from(body["choices"][0]["finish_reason"].as_str()?.to_owned());
-    let tokens = tokens(Shape::OpenAi, &body["usage"]);
-    is_cut(&reason).then(|| Reply { tokens, is_cut: true, ..Reply::default() })
+    let (choice, tokens) = (&body["choices"][0], tokens(Shape::OpenAi, &body["usage"]));
+    if is_cut(&StopReason::from(choice["finish_reason"].as_str().unwrap_or_default().to_owned())) {
+        return Some(Reply { tokens, is_cut: true, ..Reply::default() });
+    }
+    let word = |value: &Value| {
+        let text = value.as_str().unwrap_or_default();
+        text[..text.floor_char_boundary(MAX_BAD_BYTES)].to_owned()
+    };
+    let calls = choice["message"]["tool_calls"].as_array()?.iter().map(|call| ToolCall {
+        id: word(&call["id"]),
+        name: word(&call["function"]["name"]),
+        arguments: word(&call["function"]["arguments"]),
+    });
+    Some(Reply {
+        text: word(&choice["message"]["content"]),
+        calls: calls.take(MAX_BAD_CALLS).collect(),
+        tokens,
+        is_cut: false,
+    })
 }
 
 fn is_cut(reason: &StopReason) -> bool {

@@ -143,6 +143,7 @@ pub(crate) fn change(state: &State, typed: &str) -> Result<Change, Error> {
 
 /// The name of an entry, a group or a family, as it was typed.
 pub(crate) fn label(typed: &str) -> Result<Label, Error> {
+    crate::vault::screen("the name", typed.as_bytes())?;
     typed.parse().map_err(|why| {
         let message = format!("`{}` cannot be a name: {why}", headline(typed, 70));
         Error::new(Code::Usage, message, "One such as `mail/retries` does.")

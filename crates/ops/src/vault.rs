@@ -1,12 +1,13 @@
 //! A person's secrets, outside every repository. Each has a file that only they can read, which
 //! holds its value or says that the system's keyring does.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
 use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -27,12 +28,14 @@ const MODEL_KEYS: [&str; 8] = [
     "TENET_EMBEDDINGS_KEY",
 ];
 
-/// The values that must not get out: those in files, and those that this process took from the
-/// keyring. Asking the keyring for all could open a dialog at every write.
-static KNOWN: LazyLock<Mutex<Vec<String>>> = LazyLock::new(|| {
-    let kept = names().into_iter().filter_map(|name| Secret::read(&name).ok()?);
-    Mutex::new(kept.filter_map(|secret| secret.value).collect())
-});
+/// What stands in a text where a secret was.
+pub(crate) const MASK: &str = "(a secret)";
+/// A shorter text would turn up by chance.
+pub(crate) const MIN_BYTES: usize = 8;
+
+/// Every value that this process has met, which stays secret after a rotation. It never asks the
+/// keyring for all, since that could open a dialog at every write.
+static MET: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
 /// It has no `Debug`, which would print the value.
 #[derive(Serialize, Deserialize)]
@@ -64,7 +67,7 @@ pub(crate) fn names() -> Vec<Label> {
     let names = files.filter_map(|it| {
         it.file_name().to_str()?.strip_suffix(".json")?.replace('+', "/").parse().ok()
     });
-    Vec::from_iter(std::collections::BTreeSet::from_iter(names))
+    Vec::from_iter(BTreeSet::from_iter(names))
 }
 
 fn entry(name: &Label) -> keyring::Result<keyring::Entry> {
@@ -151,26 +154,44 @@ pub(crate) fn value(name: &Label) -> Result<String, Error> {
         Some(value) => value,
         None => entry(name).and_then(|it| it.get_password()).map_err(locked)?,
     };
-    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-    if !known.contains(&value) {
-        known.push(value.clone());
-    }
+    MET.lock().unwrap_or_else(PoisonError::into_inner).insert(value.clone());
     Ok(value)
 }
 
-fn known() -> Vec<String> {
-    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner).clone();
-    known.retain(|value| !value.is_empty());
-    known
+/// The files are read each time, so a running worker learns of a new secret.
+fn known() -> BTreeSet<String> {
+    let kept =
+        Vec::from_iter(names().into_iter().filter_map(|name| Secret::read(&name).ok()??.value));
+    let mut met = MET.lock().unwrap_or_else(PoisonError::into_inner);
+    met.extend(kept.into_iter().filter(|value| value.len() >= MIN_BYTES));
+    met.clone()
 }
 
+/// It also finds a value that is escaped for JSON, or whose lines have been numbered or quoted.
 pub(crate) fn scrub(text: &str) -> String {
-    known().iter().fold(text.to_owned(), |text, value| text.replace(value, "(a secret)"))
+    let mut forms = Vec::new();
+    for value in known() {
+        for part in [value.as_str()].into_iter().chain(value.lines().map(str::trim)) {
+            let quoted = serde_json::Value::from(part).to_string();
+            forms.extend(
+                (part.len() >= MIN_BYTES)
+                    .then(|| [quoted[1..quoted.len() - 1].to_owned(), part.to_owned()])
+                    .into_iter()
+                    .flatten(),
+            );
+        }
+    }
+    forms.sort_by_key(|form| std::cmp::Reverse(form.len()));
+    forms.iter().fold(text.to_owned(), |text, form| text.replace(form, MASK))
+}
+
+fn holds(known: &BTreeSet<String>, body: &[u8]) -> bool {
+    known.iter().any(|value| memchr::memmem::find(body, value.as_bytes()).is_some())
 }
 
 /// No option lets one of these through.
 pub(crate) fn screen(what: &str, body: &[u8]) -> Result<(), Error> {
-    if known().iter().all(|value| memchr::memmem::find(body, value.as_bytes()).is_none()) {
+    if !holds(&known(), body) {
         return Ok(());
     }
     let hint = "Nothing was written. Name the secret, and leave its value out.";
@@ -179,8 +200,9 @@ pub(crate) fn screen(what: &str, body: &[u8]) -> Result<(), Error> {
 
 /// The variables of this process that code from the repository must not inherit.
 pub(crate) fn variables() -> Vec<OsString> {
+    let known = known();
     let is_secret = |(name, value): &(OsString, OsString)| {
-        MODEL_KEYS.iter().any(|key| name == key) || screen("", value.as_encoded_bytes()).is_err()
+        MODEL_KEYS.iter().any(|key| name == key) || holds(&known, value.as_encoded_bytes())
     };
     std::env::vars_os().filter(is_secret).map(|(name, _)| name).collect()
 }

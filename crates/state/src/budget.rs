@@ -42,6 +42,8 @@ pub struct Allowance {
     /// Absent where there is no budget.
     pub amount: Option<Micros>,
     pub spent: Micros,
+    /// The receipt of the last reply that came whole.
+    pub reply: Option<Digest>,
     /// One whose holder died stays open, since a call may have gone unrecorded.
     pub is_open: bool,
 }
@@ -83,6 +85,14 @@ impl Purpose {
 impl Allowance {
     pub fn left(&self) -> Option<Micros> {
         self.amount.map(|amount| amount - self.spent)
+    }
+
+    /// Whether its review may have another, since no model has read that.
+    pub fn came_to_nothing(&self) -> bool {
+        matches!(self.purpose, Purpose::Review(..))
+            && !self.is_open
+            && self.reply.is_none()
+            && self.spent == Micros::ZERO
     }
 
     pub fn is_overrun(&self) -> bool {

@@ -11,6 +11,7 @@ use crate::{EntryId, Label, MAX_INPUTS, MAX_SCOPES, Position, Refusal, Scope, St
 
 pub const MAX_INTERVAL_SECONDS: u32 = 366 * 86_400;
 const MAX_CRON_BYTES: usize = 200;
+const MAX_SKEW_SECONDS: i64 = 86_400;
 
 const SCHEDULES: Table<Digest, Schedule> = Table::new(Tag::Schedules);
 
@@ -60,6 +61,18 @@ pub struct Counts {
     pub skipped: u64,
     pub missed: u64,
     pub refused: u64,
+}
+
+impl Schedule {
+    /// Whether it has been taken further past this time than two sound clocks differ.
+    pub fn is_ahead(&self, time: Timestamp) -> bool {
+        restart(self.through, time) < self.through
+    }
+}
+
+/// Where a schedule goes on from when it is resumed or declared again.
+pub(crate) fn restart(through: Timestamp, time: Timestamp) -> Timestamp {
+    if through.as_second() - time.as_second() > MAX_SKEW_SECONDS { time } else { through.max(time) }
 }
 
 impl Timetable {
@@ -140,12 +153,14 @@ impl State {
         entry: Option<EntryId>,
         time: Timestamp,
     ) {
-        let old = self.schedule(&timetable.name).ok().map(|it| (it.is_paused, it.last, it.counts));
+        let old = self.schedule(&timetable.name).ok();
+        let through = old.as_ref().map_or(time, |it| restart(it.through, time));
+        let old = old.map(|it| (it.is_paused, it.last, it.counts));
         let ((is_paused, last, counts), timetable) = (old.unwrap_or_default(), timetable.clone());
         self.put_schedule(&Schedule {
             timetable,
             entry,
-            through: time,
+            through,
             is_paused,
             last,
             counts,
@@ -159,5 +174,19 @@ impl State {
 
     pub(crate) fn remove_schedule(&mut self, name: &Label) {
         self.tables.remove(SCHEDULES, Timetable::id(name));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slow_clock_reopens_nothing_and_a_wild_one_can_be_undone() {
+        let at = |seconds| Timestamp::from_second(seconds).unwrap();
+        let through = at(1_000_000);
+        for (time, then) in [(1_000_060, 1_000_060), (999_940, 1_000_000), (900_000, 900_000)] {
+            assert_eq!(restart(through, at(time)), at(then));
+        }
     }
 }

@@ -9,8 +9,8 @@ use tenet_record::{Digest, PersonId, id_type};
 use crate::entry::display_as_word;
 use crate::tables::{Table, Tag};
 use crate::{
-    Admission, Author, Briefed, CommitId, Duty, Job, Label, Position, Refusal, Remark, Review,
-    ReviewId, ReviewStatus, Scope, Sequel, State, Within,
+    Admission, Author, Briefed, CommitId, Duty, Job, Label, MAX_ATTEMPTS, Position, Refusal,
+    Remark, Review, ReviewId, ReviewStatus, Scope, Sequel, State, Within,
 };
 
 const TASKS: Table<Digest, Task> = Table::new(Tag::Tasks);
@@ -85,8 +85,9 @@ pub struct Work {
     pub needs: BTreeSet<Label>,
     /// How many attempts it may take.
     pub attempts: u8,
-    /// Only a command has one.
+    /// Only a command has these.
     pub effect: Option<Effect>,
+    pub timeout_seconds: Option<u32>,
     /// Only a job has one.
     pub duty: Option<Duty>,
 }
@@ -223,6 +224,8 @@ pub enum AttemptStatus {
     Overran,
     /// Its effect is uncertain, and it stopped without saying how that went.
     Unknown,
+    /// It could not be set up.
+    Unstarted,
 }
 
 display_as_word!(Asks, DataClass, Effect, TaskState, AttemptStatus);
@@ -275,10 +278,16 @@ impl Task {
         self.reserved.map_or(Ok(()), |_| Err(Refusal::Reserved(self.id)))
     }
 
+    /// One that could not be set up is made up for, as far as any task may go.
+    pub fn max_attempts(&self) -> u8 {
+        let unstarted = self.attempts.iter().filter(|it| it.status == AttemptStatus::Unstarted);
+        (self.work().attempts + unstarted.count() as u8).min(MAX_ATTEMPTS)
+    }
+
     /// Ends the last attempt, and the task too if it has no more.
     pub(crate) fn end_attempt(&mut self, status: AttemptStatus) {
         self.attempts.last_mut().into_iter().for_each(|attempt| attempt.status = status);
-        if self.attempts.len() >= self.work().attempts.into() {
+        if self.attempts.len() >= self.max_attempts().into() {
             self.end = Some(End::OutOfAttempts);
         }
     }
@@ -379,7 +388,11 @@ impl State {
         } else {
             self.tables.remove(OPEN, task.order);
             let running = task.attempts.iter_mut().filter(|it| it.status == AttemptStatus::Running);
-            running.for_each(|attempt| attempt.status = AttemptStatus::Cancelled);
+            running.for_each(|attempt| {
+                let is_uncertain = attempt.effect == Effect::Uncertain;
+                attempt.status =
+                    if is_uncertain { AttemptStatus::Unknown } else { AttemptStatus::Cancelled };
+            });
             let review = task.review().and_then(|id| self.review(id));
             if let Some(review) = review.filter(|it| it.status == ReviewStatus::Pending) {
                 self.void(review);

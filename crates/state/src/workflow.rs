@@ -72,6 +72,8 @@ pub struct Origin {
     pub data: DataClass,
     /// With its convener.
     pub schedule: Option<(Label, Position)>,
+    /// The task whose plan it is.
+    pub plan: Option<TaskId>,
     /// Its place among the roots, by admission.
     pub order: usize,
 }

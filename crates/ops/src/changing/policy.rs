@@ -63,6 +63,11 @@ pub(crate) fn scopes<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Scope>, D
     Vec::deserialize(from)?.into_iter().map(scope).collect()
 }
 
+/// Whether a word is all but surely a mistyping of another.
+pub(crate) fn is_slip(typed: &str, meant: &str) -> bool {
+    typed != meant && strsim::osa_distance(&typed.to_lowercase(), meant) <= 1
+}
+
 /// Empty if the commit has none.
 pub(crate) fn file_at(checkout: &Checkout, commit: &CommitId) -> Result<Vec<u8>, Error> {
     let blob = ask(checkout, &["rev-parse", "-q", "--verify", &format!("{commit}:{FILE}")])?;
@@ -93,7 +98,7 @@ impl Policy {
         let all: toml::Table = tenet_graph::parse_settings(bytes).map_err(|it| it.to_string())?;
         // Other unknown tables may be a newer release's, but these would turn the gates off.
         for (key, meant) in all.keys().flat_map(|key| [(key, "gate"), (key, "change")]) {
-            if key != meant && strsim::osa_distance(&key.to_lowercase(), meant) <= 1 {
+            if is_slip(key, meant) {
                 return Err(format!("{FILE} has `{key}`, and the table is called `{meant}`"));
             }
         }

@@ -29,7 +29,7 @@ pub struct Waiting {
     pub tasks: Vec<TaskView>,
     /// For the board, the budget for models while it is spent.
     pub budget: Option<BalanceView>,
-    /// Those that you answer for, and that cannot start.
+    /// Those that you answer for, and that cannot start or last failed.
     pub schedules: Vec<ScheduleView>,
     /// For the board, the positions that nobody holds.
     pub vacant: Vec<Position>,
@@ -83,7 +83,9 @@ impl Operation for Board {
             let schedules = state.schedules().into_iter().map(|it| ScheduleView::new(view, it));
             let mut schedules = schedules.collect::<Result<Vec<_>, _>>()?;
             schedules.retain(|it| {
-                it.trouble.is_some() && !it.paused && (is_board || positions.contains(&it.convener))
+                (it.trouble.is_some() || it.last_state == Some(TaskState::Failed))
+                    && !it.paused
+                    && (is_board || positions.contains(&it.convener))
             });
             Ok(Waiting {
                 schedules,

@@ -65,19 +65,21 @@ impl Operation for Resolve {
         })?;
         let id = self.writing.contest(context, |transaction| {
             let task = ids::task(transaction.state()?, &self.id)?;
-            if transaction.resume("effect.resolved", Some(task.id.0))?.is_none() {
-                let message = format!("task {} has no effect that is unknown", task.id.short());
-                let lease = seen.or(task.unknown().map(|it| it.lease));
-                let lease = lease.ok_or_else(|| {
-                    Error::new(Code::Refused, message, "`tenet effect list` shows those that are.")
-                })?;
-                let why = self.writing.about(context, task.admission.data).file(
-                    transaction,
-                    "the reason",
-                    &why,
-                )?;
-                transaction.act(task.id.0, &Act::Resolution(Resolution { lease, failed, why }))?;
-            }
+            let earlier = match transaction.earlier().map(|step| step.outcome) {
+                Some(tenet_state::Outcome::Accepted(Act::Resolution(it))) => Some(it.lease),
+                _ => None,
+            };
+            let message = format!("task {} has no effect that is unknown", task.id.short());
+            let lease = earlier.or(seen).or(task.unknown().map(|it| it.lease));
+            let lease = lease.ok_or_else(|| {
+                Error::new(Code::Refused, message, "`tenet effect list` shows those that are.")
+            })?;
+            let why = self.writing.about(context, task.admission.data).file(
+                transaction,
+                "the reason",
+                &why,
+            )?;
+            transaction.act(task.id.0, &Act::Resolution(Resolution { lease, failed, why }))?;
             Ok(task.id)
         })?;
         record::read(context, |view| TaskView::one(context, view, id))

@@ -9,10 +9,9 @@ use tenet_state::Label;
 use crate::output::minute;
 pub use crate::vault::Store;
 use crate::vault::{self, Secret};
-use crate::{Caller, Code, Error, Host, Page, Render, ids};
+use crate::{Caller, Code, Error, Host, Page, Render};
 
-/// A shorter one could not be kept out of texts, where it would turn up by chance.
-const BYTES: std::ops::RangeInclusive<usize> = 8..=16_384;
+const BYTES: std::ops::RangeInclusive<usize> = vault::MIN_BYTES..=16_384;
 
 #[derive(Debug, clap::Args)]
 pub struct Naming {
@@ -91,7 +90,10 @@ impl List {
 
 impl Remove {
     pub fn run(self, caller: &Caller) -> Result<Secrets, Error> {
-        let name = ids::label(&self.name)?;
+        let name = self
+            .name
+            .parse()
+            .map_err(|why| Error::new(Code::Usage, why, "`tenet secret list` shows them."))?;
         caller.check_person()?;
         Secret::read(&name)?.ok_or_else(|| unknown(&name))?.remove(&name)?;
         List {}.run()

@@ -2,7 +2,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use tenet_replica::Transaction;
 use tenet_state::{
-    Act, Fate, Label, Occurrence, Outcome, Schedule, Start, Step, TaskId, Timetable,
+    Act, Fate, Label, Land, Occurrence, Outcome, Schedule, Start, Step, TaskId, Timetable,
 };
 
 use crate::commands::work::expire;
@@ -73,6 +73,11 @@ impl Operation for Tick {
 fn due(schedule: &Schedule, now: Timestamp) -> Result<Option<Due>, String> {
     if schedule.is_paused {
         Ok(None)
+    } else if schedule.is_ahead(now) {
+        Err(format!(
+            "a clock was ahead and took it to {}, so pause and resume it",
+            schedule.through
+        ))
     } else {
         Due::between(&schedule.timetable.cadence, schedule.through, now)
     }
@@ -106,6 +111,12 @@ fn occur(context: &Context, name: &Label) -> Result<Option<Occurred>, Error> {
             {
                 Err(error)
             }
+            Err(error) if is_behind(context, &schedule.timetable.branch) => {
+                context.host.warn(&format!(
+                    "schedule `{name}` is left to others until this clone has pulled: {error}"
+                ));
+                return Ok(None);
+            }
             Err(error) => {
                 let why = transaction.file(error.message.as_bytes())?;
                 take(transaction, Fate::Refused { why })
@@ -135,6 +146,13 @@ fn occur(context: &Context, name: &Label) -> Result<Option<Occurred>, Error> {
         missed: missed.map_or(0, |it| it.count),
         because,
     }))
+}
+
+/// Whether this clone lacks the branch, or commits that the remote's has.
+fn is_behind(context: &Context, branch: &str) -> bool {
+    let Ok(own) = changing::base(context, branch) else { return true };
+    let theirs = changing::tip(context, branch, Land::Push);
+    theirs.is_ok_and(|theirs| changing::contains(context.checkout(), &own, &theirs) == Ok(false))
 }
 
 fn bind(
@@ -167,9 +185,10 @@ impl Render for Occurred {
             (_, Some(why)) => format!("was refused: {why}"),
             _ => "was skipped, since its last execution is open".to_owned(),
         };
-        let missed = (self.missed > 0)
-            .then(|| format!(" It had missed {}.", self.missed))
-            .unwrap_or_default();
+        let missed = match self.missed {
+            0 => String::new(),
+            count => format!(" It had missed {count}."),
+        };
         page.line(format!("Schedule `{}`, due {}, {what}.{missed}", self.schedule, self.at));
     }
 }

@@ -105,7 +105,7 @@ fn perform(context: &Context, task: &Task) -> Result<(), Error> {
                 let text = transaction.file(error.message.as_bytes())?;
                 vec![
                     Act::Remark(Remark { lease, about: About::Stop {}, text }),
-                    Act::Surrender(Surrender { lease, failed: true }),
+                    Act::Surrender(Surrender { lease, failed: true, unstarted: false }),
                 ]
             }
             Ok(review) => {

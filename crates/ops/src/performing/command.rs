@@ -1,11 +1,13 @@
 //! Running a program for a task: a workflow's own command, or a worker's.
 
 use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use tenet_runner::{Ending, Job, Ran, RunError};
-use tenet_state::{About, Effect, Origin, Task};
+use tenet_state::{About, CommitId, Effect, Origin, Task, Work};
 
 use super::{Said, Sitting, interrupted};
 use crate::changing::contains;
@@ -43,7 +45,11 @@ impl Program {
 
     pub(crate) fn work(&self, sitting: &Sitting, effect: Effect) -> Result<Submitted, Error> {
         let sandbox = sitting.confining.sandbox(sitting.context)?;
-        sitting.work(&mut |refusal, is_wanted| {
+        let (is_uncertain, mut has_succeeded) = (effect == Effect::Uncertain, false);
+        let submitted = sitting.work(&mut |refusal, is_wanted| {
+            if is_uncertain && sitting.claimed.is_repeat {
+                return Err(interrupted("an earlier try of this request may have run the command"));
+            }
             let job = Job {
                 variables: variables(sitting),
                 input: sitting.prompt(refusal),
@@ -53,43 +59,48 @@ impl Program {
                 ..Job::new(&self.path, self.args.clone(), &sitting.claimed.worktree)
             };
             let ran = job.run(&mut || is_wanted())?;
+            has_succeeded |= ran.ending.is_success();
             check(&ran, effect).map(|()| Said::Output(ran.output.text()))
-        })
+        });
+        submitted
+            .map_err(|error| if is_uncertain && has_succeeded { has_acted(error) } else { error })
     }
 }
 
 pub(crate) fn check_exists(program: &Path) -> Result<(), Error> {
     let path = std::env::var_os("PATH").unwrap_or_default();
-    let exists = program.is_absolute() && program.is_file()
-        || std::env::split_paths(&path).any(|folder| folder.join(program).is_file());
-    let (program, source) = (program.display().to_string(), std::io::ErrorKind::NotFound.into());
-    if exists { Ok(()) } else { Err(RunError { program, source }.into()) }
+    let places = std::env::split_paths(&path)
+        .map(|folder| folder.join(program))
+        .chain(program.is_absolute().then(|| program.into()));
+    let files =
+        Vec::from_iter(places.filter_map(|it| it.metadata().ok()).filter(|it| it.is_file()));
+    if files.iter().any(|file| file.permissions().mode() & 0o111 != 0) {
+        return Ok(());
+    }
+    let why = if files.is_empty() { ErrorKind::NotFound } else { ErrorKind::PermissionDenied };
+    Err(RunError { program: program.display().to_string(), source: why.into() }.into())
 }
 
-/// Anyone who can write to the record can put any text there. So a command runs only if the
-/// history of its branch has it word for word. It gives the time limit that stands beside it.
+/// Anyone who can write to the record can put any text there. So a command runs only if its base,
+/// or the commit before that which it was bound at, has it word for word and on the same terms.
 pub(crate) fn vouched(
     context: &Context,
     origin: &Origin,
-    base: &tenet_state::CommitId,
-    script: &str,
-) -> Result<u64, Error> {
-    let (checkout, commit) = (context.checkout(), origin.commit.short());
-    let timeout = match contains(checkout, base, &origin.commit)? {
-        true => Catalog::at(checkout, &origin.commit)
-            .ok()
-            .and_then(|catalog| catalog.timeout_of(script)),
-        false => {
-            return Err(Error::new(
-                Code::Refused,
-                format!("its branch lacks commit {commit}, which defines it"),
-                "",
-            ));
-        }
+    base: &CommitId,
+    (script, work): (&str, &Work),
+) -> Result<(), Error> {
+    let checkout = context.checkout();
+    let has_it = |commit| {
+        Catalog::at(checkout, commit).is_ok_and(|catalog| catalog.has_command(script, work))
     };
-    timeout.ok_or_else(|| {
-        Error::new(Code::Refused, format!("no definition in commit {commit} has its command"), "")
-    })
+    if has_it(base) || (contains(checkout, base, &origin.commit)? && has_it(&origin.commit)) {
+        return Ok(());
+    }
+    let message = format!(
+        "its branch here has neither its command nor commit {}, which defines it, so pull or cancel it",
+        origin.commit.short()
+    );
+    Err(Error::new(Code::Refused, message, ""))
 }
 
 /// The inputs of a task's workflow, as its command gets them.
@@ -121,8 +132,8 @@ pub(crate) fn work(sitting: &Sitting, task: &Task) -> Result<Submitted, Error> {
         Ok((origin.clone(), inputs(context, view, &origin)?))
     })?;
     let (script, sandbox) = (&sitting.claimed.brief, sitting.confining.sandbox(context)?);
-    let limit =
-        Some(Duration::from_secs(vouched(context, &origin, &sitting.claimed.base, script)?));
+    vouched(context, &origin, &sitting.claimed.base, (script, task.work()))?;
+    let limit = task.work().timeout_seconds.map(|it| Duration::from_secs(it.into()));
     let mut output = None;
     let submitted = sitting.work(&mut |_, is_wanted| {
         let job = Job {
@@ -147,8 +158,13 @@ pub(crate) fn work(sitting: &Sitting, task: &Task) -> Result<Submitted, Error> {
         let Some((has_succeeded, output)) = output else { return error };
         // A fenced worker can still say what it saw, which is what the one who resolves it needs.
         sitting.held.remark(context, &About::Output {}, &output).ok();
-        if has_succeeded { Error { code: Code::Interrupted, ..error } } else { error }
+        if has_succeeded { has_acted(error) } else { error }
     })
+}
+
+/// What succeeded, and then could not be handed in, must not pass for a failure and be run again.
+fn has_acted(error: Error) -> Error {
+    Error { code: Code::Interrupted, ..error }
 }
 
 /// Only a command's own exit says that it failed. One that was cut short may have acted.

@@ -29,7 +29,7 @@ pub(crate) fn work(sitting: &Sitting, meter: &Meter) -> Result<Submitted, Error>
     let (asks, worktree) =
         (sitting.claimed.asks, Worktrees::of(sitting.context)?.open(sitting.claimed.attempt)?);
     let system = if asks == Asks::Change { FOR_A_CHANGE } else { FOR_A_JUDGMENT }.to_owned();
-    let mut prompt = Prompt { system, turns: Vec::new(), tools: tools::offered(asks) };
+    let mut prompt = Prompt { system, turns: Vec::new(), tools: tools::offered(asks, meter.data) };
     let mut watch = Watch::default();
     sitting.work(&mut |refusal, is_wanted| {
         prompt.turns.push(Turn::User(vault::scrub(refusal.unwrap_or(&sitting.claimed.brief))));

@@ -164,6 +164,11 @@ impl<'a> Meter<'a> {
         let (model, tokens) =
             (backend.label(report.model.as_deref()), report.tokens.unwrap_or_default());
         self.record(&prompt, &Bill { model, words: words.clone(), tokens, cost, costing })?;
+        let words =
+            words.map_err(|why| match costing == Costing::Estimated && cost > Micros::ZERO {
+                true => format!("{why} (it reported no cost, so ${cost} is counted)"),
+                false => why,
+            });
         words.map_err(|why| match is_wanted() {
             true => Error::new(Code::BadModel, why, "`tenet models` tries each model."),
             false => interrupted(why),

@@ -9,11 +9,14 @@ pub(crate) mod lead;
 pub(crate) mod meter;
 mod tools;
 
+use std::time::{Duration, Instant};
+
 use tenet_state::{Asks, AttemptStatus, Refusal};
 
 use crate::commands::work::{Claimed, Held, Release, Submit, Submitted, subject};
-use crate::{Code, Confining, Context, Error, Operation, Page, record, text};
+use crate::{Code, Confining, Context, Error, Fault, Operation, Page, record, text};
 
+const PAUSE: Duration = Duration::from_secs(2);
 const MAX_REASON_CHARS: usize = 900;
 const MAX_SUMMARY_CHARS: usize = 800;
 
@@ -25,6 +28,8 @@ pub(crate) struct Sitting<'a> {
     /// How often its performer may be told why its work was refused, and one more.
     pub(crate) tries: usize,
     pub(crate) confining: &'a Confining,
+    /// How long it goes on trying to hand in, while the remote is out of reach.
+    pub(crate) patience: Duration,
 }
 
 /// What a performer says at its end.
@@ -59,10 +64,9 @@ impl Sitting<'_> {
                 (Ok(Said::Summary(words)), Asks::Change) => (self.message(&words)?, None),
                 (Ok(Said::Output(words) | Said::Summary(words)), _) => (None, Some(words)),
             };
-            let (held, confining) = (held.clone(), self.confining.clone());
-            match (Submit { held, message, answer, class: Vec::new(), confining }).run(context) {
+            match self.hand_in(message, answer) {
                 Err(_) if context.host.is_stopped() => {
-                    return Err(interrupted("its gates were stopped"));
+                    return Err(interrupted("it was stopped while it was handed in"));
                 }
                 Err(error)
                     if left > 0
@@ -82,17 +86,42 @@ impl Sitting<'_> {
         Err(Error::internal("a performer was given no try"))
     }
 
+    fn hand_in(&self, message: Option<String>, answer: Option<String>) -> Result<Submitted, Error> {
+        let (began, host) = (Instant::now(), self.context.host);
+        loop {
+            let (held, confining) = (self.held.clone(), self.confining.clone());
+            let submit = Submit {
+                held,
+                message: message.clone(),
+                answer: answer.clone(),
+                class: Vec::new(),
+                confining,
+            };
+            match submit.run(self.context) {
+                Err(error)
+                    if error.code == Code::Network
+                        && began.elapsed() < self.patience
+                        && !host.is_stopped() =>
+                {
+                    std::thread::sleep(PAUSE)
+                }
+                submitted => return submitted,
+            }
+        }
+    }
+
     /// The brief, and after it any refusal, for a performer that remembers nothing.
     pub(crate) fn prompt(&self, refusal: Option<&str>) -> String {
         Vec::from_iter([self.claimed.brief.as_str()].into_iter().chain(refusal)).join("\n")
     }
 
-    /// Ends an attempt that came to nothing. A lease that cannot be given back runs out by itself.
-    pub(crate) fn give_back(&self, failure: &Error) {
+    /// Ends an attempt that came to nothing, and gives whether it has ended.
+    pub(crate) fn give_back(&self, failure: &Error) -> bool {
         let because =
             Some(crate::vault::scrub(&text::headline(&failure.message, MAX_REASON_CHARS)));
         let failed = failure.code != Code::Interrupted;
-        Release { held: self.held.anew(), because, failed }.run(self.context).ok();
+        let released = Release { held: self.held.anew(), because, failed }.run(self.context);
+        !released.is_err_and(|error| error.fault() == Fault::Environment)
     }
 
     fn message(&self, summary: &str) -> Result<Option<String>, Error> {

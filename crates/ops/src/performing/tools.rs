@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tenet_git::{Checkout, GitError};
 use tenet_model::{Tool, ToolCall};
-use tenet_state::Asks;
+use tenet_state::{Asks, DataClass};
 
 use super::Sitting;
 use crate::changing::gates::Gauntlet;
@@ -16,6 +16,7 @@ use crate::changing::{ask, candidate};
 use crate::commands::find::Find;
 use crate::commands::task::Note;
 use crate::text::headline;
+use crate::vault::MASK;
 use crate::{Code, Error, Fault, Operation, Render, Writing, record};
 
 const MAX_LINES: usize = 400;
@@ -45,7 +46,7 @@ pub(super) enum Use {
 
 const FOR_CHANGES: [&str; 4] = ["write", "replace", "delete", "gates"];
 
-pub(super) fn offered(asks: Asks) -> Vec<Tool> {
+pub(super) fn offered(asks: Asks, data: DataClass) -> Vec<Tool> {
     let schema = schemars::schema_for!(Use);
     let tools =
         schema.get("oneOf").and_then(Value::as_array).into_iter().flatten().map(|variant| {
@@ -61,6 +62,8 @@ pub(super) fn offered(asks: Asks) -> Vec<Tool> {
         });
     tools
         .filter(|tool| asks == Asks::Change || !FOR_CHANGES.contains(&tool.name.as_str()))
+        // A query can go to a hosted server for its embedding.
+        .filter(|tool| tool.name != "find" || !data.is_protected())
         .collect()
 }
 
@@ -70,7 +73,8 @@ impl Use {
         if offered.iter().all(|tool| tool.name != call.name) {
             return Err(format!("there is no tool `{}`", headline(&call.name, 40)));
         }
-        let with = serde_json::from_str::<Value>(&call.arguments).unwrap_or_default();
+        let with = if call.arguments.trim().is_empty() { "{}" } else { &call.arguments };
+        let with: Value = serde_json::from_str(with).map_err(|_| "the arguments are not JSON")?;
         let with = if with.is_null() { json!({}) } else { with };
         serde_json::from_value(json!({ "tool": call.name, "with": with }))
             .map_err(|why| headline(&why.to_string(), 200))
@@ -192,6 +196,12 @@ fn read(path: &Path, from_line: usize) -> std::io::Result<String> {
 }
 
 fn write(path: &Path, content: &str) -> std::io::Result<String> {
+    let masks = |text: &str| text.matches(MASK).count();
+    if masks(content) > masks(&text_of(path).unwrap_or_default()) {
+        return Ok(format!(
+            "Error: `{MASK}` stands for a text that you were not shown. Use `replace` on the parts around it"
+        ));
+    }
     path.parent().map(fs::create_dir_all).transpose()?;
     fs::write(path, content).map(|()| "Written.".into())
 }

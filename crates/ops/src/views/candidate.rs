@@ -3,7 +3,9 @@
 use serde::Serialize;
 use tenet_record::Digest;
 use tenet_replica::View;
-use tenet_state::{Candidate, CommitId, Land, Position, Review, ReviewId, TaskId, TaskState};
+use tenet_state::{
+    AllowanceId, Candidate, CommitId, Land, Position, Review, ReviewId, TaskId, TaskState,
+};
 
 use super::task::is_veiled;
 use super::{Detail, RouteView};
@@ -12,6 +14,8 @@ use crate::record::Texts;
 use crate::text::headline;
 use crate::writing::now;
 use crate::{Context, Error, Page, Render, Style};
+
+const MAX_SAID_BYTES: usize = 2_000;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct CandidateView {
@@ -31,6 +35,8 @@ pub struct CandidateView {
     /// The signers that have not approved it.
     pub unsigned: Vec<Position>,
     pub evidence: Vec<EvidenceView>,
+    /// What the lead said of it, if it looked and gave no verdict.
+    pub lead_said: Option<String>,
     /// Null in a list.
     pub detail: Option<Box<Detail>>,
 }
@@ -54,6 +60,8 @@ impl CandidateView {
         };
         let Candidate { commit, base, pack, footprint, land, evidence } = change.candidate;
         let evidence = evidence.into_iter();
+        let looked = state.allowance(AllowanceId(review.id.0)).and_then(|it| it.reply);
+        let reply = looked.filter(|_| review.verdicts.iter().all(|given| given.agent.is_none()));
         Ok(Self {
             task: task.id,
             text: match is_veiled(context, &task) {
@@ -80,6 +88,9 @@ impl CandidateView {
                 output: it.output,
                 duration_ms: it.duration_ms,
             })),
+            lead_said: reply
+                .map(|it| Ok::<_, Error>(Texts::read(view, [it])?.get_or_say_so(it)))
+                .transpose()?,
             detail: None,
         })
     }
@@ -112,6 +123,10 @@ impl Render for CandidateView {
         page.gap();
         self.route
             .render_signers(page, |it| if self.unsigned.contains(it) { "" } else { " [approved]" });
+        if let Some(said) = &self.lead_said {
+            page.line("The lead has read it, and left it to people:");
+            page.quote(&said[..said.floor_char_boundary(MAX_SAID_BYTES)]);
+        }
         page.section("Gates that it passed", &self.evidence, usize::MAX, |it| {
             let seconds = f64::from(it.duration_ms) / 1000.0;
             format!("{}  {seconds:.1} s, receipt {}", it.gate, it.output.short())

@@ -99,7 +99,9 @@ fn last_approved(context: &Context, state: &State, change: &Change) -> Option<Ch
     let earlier = std::iter::successors(Some(change.clone()), |it| state.change(it.replaces?).ok());
     earlier.skip(1).find(|old| {
         let mut verdicts = state.review(old.review).into_iter().flat_map(|it| it.verdicts);
-        verdicts.any(|it| it.person == reader && it.verdict.decision == Decision::Approve)
+        verdicts.any(|it| {
+            it.person == reader && it.agent.is_none() && it.verdict.decision == Decision::Approve
+        })
     })
 }
 

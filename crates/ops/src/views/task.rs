@@ -142,7 +142,7 @@ impl TaskView {
             review: task.review().or(proposed),
             commit,
             answer,
-            max_attempts: work.attempts,
+            max_attempts: task.max_attempts(),
             attempts: attempts.map(|it| AttemptView::new(state, it, text, worktrees)).collect(),
         }
     }
@@ -151,7 +151,7 @@ impl TaskView {
     pub(crate) fn remark(&self) -> Option<String> {
         let is_unknown = self.attempts.last().is_some_and(|it| it.status == AttemptStatus::Unknown);
         Some(match (self.state, self.asks) {
-            (TaskState::Waiting, _) if is_unknown => "its effect is unknown".to_owned(),
+            _ if is_unknown => "its effect is unknown".to_owned(),
             (TaskState::Running, Asks::Job) => format!("with {}", self.job.as_ref()?.assignee),
             (TaskState::Ready, Asks::Plan | Asks::Survey) => "for the lead".to_owned(),
             (TaskState::Done, Asks::Plan) => format!("led to {}", self.planned?.short()),

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use tenet_record::{Digest, Email};
 use tenet_replica::Transaction;
 use tenet_state::{
-    Asks, CommitId, DataClass, Duty, Label, Member, Position, Scope, Start, State, Work, Workflow,
+    Asks, CommitId, DataClass, Duty, Label, Member, Position, Refusal, Scope, Start, State, Work,
+    Workflow,
 };
 
 use super::{Catalog, Definition, Part};
@@ -91,6 +92,13 @@ impl Order {
     pub(crate) fn duty(&self, context: &Context, transaction: &Transaction) -> Result<Duty, Error> {
         let (state, own) = (transaction.state()?, || transaction.request().email.clone());
         self.obligation.iter().for_each(|it| warn_if_unbound(context, state, it));
+        let is_known =
+            |it: &&Email| state.org().person_id(it).and_then(|id| state.org().person(id)).is_some();
+        for stranger in self.assignee.iter().filter(|it| !is_known(it)) {
+            context.host.warn(&format!(
+                "{stranger} has not used Tenet here yet. `tenet job reassign` mends a typo."
+            ));
+        }
         Ok(Duty {
             assignee: self.assignee.clone().unwrap_or_else(own),
             obligation: self.obligation.clone(),
@@ -121,6 +129,17 @@ impl Order {
                     obligation: member.obligation.clone().or(self.obligation.clone()),
                     ..self.clone()
                 };
+                if let Some(to) = own
+                    .to
+                    .as_ref()
+                    .filter(|to| transaction.view.state().org().chart().rank(to).is_none())
+                {
+                    let message = format!(
+                        "`{key}` of `{}` is for `{to}`, and there is no such position",
+                        definition.name
+                    );
+                    return Err(Error { message, ..Refusal::UnknownPosition(to.clone()).into() });
+                }
                 let bound = match member.part() {
                     Part::Workflow(name) => Member::Workflow(own.expand(
                         catalog,
@@ -148,6 +167,7 @@ impl Order {
                         needs: member.needs.clone(),
                         attempts: member.attempts(),
                         effect: member.effect(),
+                        timeout_seconds: member.timeout_seconds(),
                     }),
                 };
                 if let Member::Work(Work { asks: Asks::Concern, scopes, .. }) = &bound

@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::de::IgnoredAny;
 use tenet_git::Checkout;
 use tenet_graph::Lines;
-use tenet_state::{Asks, CommitId, Label, MAX_DEPTH, MAX_WORKS};
+use tenet_state::{Asks, CommitId, Label, MAX_DEPTH, MAX_WORKS, Work};
+use toml::Spanned;
 
 use super::definition::{Definition, File, Flaw, Part, Written};
-use crate::changing::policy::{FILE, file_at};
+use crate::changing::policy::{FILE, file_at, is_slip};
 use crate::output::listed;
 use crate::text::headline;
 use crate::{Code, Context, Error};
@@ -56,7 +58,18 @@ impl Catalog {
             tenet_graph::parse_settings::<File>(bytes)
                 .map_err(|it| Error::new(Code::BadFile, it, HINT))
         };
-        Self::of(read(bytes)?, read(BASELINE)?).map_err(|(at, why)| {
+        let tables = tenet_graph::parse_settings::<BTreeMap<Spanned<String>, IgnoredAny>>(bytes)
+            .unwrap_or_default();
+        let slip = tables
+            .keys()
+            .flat_map(|key| ["workflow", "schedule"].map(|meant| (key, meant)))
+            .find_map(|(key, meant)| {
+                let (at, key) = (key.span().start, key.get_ref());
+                is_slip(key, meant)
+                    .then(|| (at, format!("it has `{key}`, and the table is called `{meant}`")))
+            });
+        let (file, baseline) = (read(bytes)?, read(BASELINE)?);
+        slip.map_or_else(|| Self::of(file, baseline), Err).map_err(|(at, why)| {
             let line =
                 Lines::of(&tenet_graph::decode(bytes).unwrap_or_default()).line_at(at as u32);
             Error::new(Code::BadFile, format!("{FILE}:{line}: {why}"), HINT)
@@ -185,12 +198,13 @@ impl Catalog {
         self.definitions.values().map(|it| (it, !self.own.contains(&it.name)))
     }
 
-    /// The time limit of a command, if some definition has it word for word.
-    pub(crate) fn timeout_of(&self, command: &str) -> Option<u64> {
-        let members =
-            self.definitions.values().flat_map(Definition::members).map(|it| it.get_ref());
-        let same = members
-            .filter(|it| matches!(it.part(), Part::Work(Asks::Command, own) if own == command));
-        same.map(|member| member.timeout_seconds()).max()
+    pub(crate) fn has_command(&self, command: &str, work: &Work) -> bool {
+        let mut members = self.definitions.values().flat_map(Definition::members);
+        members.any(|member| {
+            let member = member.get_ref();
+            matches!(member.part(), Part::Work(Asks::Command, own) if own == command)
+                && (member.effect(), member.attempts(), member.timeout_seconds())
+                    == (work.effect, work.attempts, work.timeout_seconds)
+        })
     }
 }

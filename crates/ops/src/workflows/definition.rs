@@ -8,10 +8,11 @@ use tenet_state::{
 };
 use toml::Spanned;
 
-use crate::changing::policy::{MAX_TIMEOUT_SECONDS, scopes};
+use crate::changing::policy::{MAX_TIMEOUT_SECONDS, is_slip, scopes};
+use crate::commands::org::email;
 
 const DEFAULT_ATTEMPTS: u8 = 5;
-const DEFAULT_TIMEOUT_SECONDS: u64 = 3_600;
+const DEFAULT_TIMEOUT_SECONDS: u32 = 3_600;
 
 /// Where in its file something is wrong, and what.
 pub(super) type Flaw = (usize, String);
@@ -55,7 +56,7 @@ pub(crate) struct Member {
     pub(super) needs: BTreeSet<Label>,
     attempts: Option<u32>,
     effect: Option<Effect>,
-    timeout_seconds: Option<u64>,
+    timeout_seconds: Option<u32>,
     pub(super) assignee: Option<String>,
     pub(super) obligation: Option<Label>,
 }
@@ -100,6 +101,9 @@ impl Definition {
         }
         if self.takes.len() > MAX_INPUTS {
             return Err((at, format!("`{name}` takes more than {MAX_INPUTS} inputs")));
+        }
+        if BTreeSet::from_iter(self.takes.iter().map(variable)).len() < self.takes.len() {
+            return Err((at, format!("two inputs of `{name}` differ only in their punctuation")));
         }
         for step in &self.steps {
             let count = step.get_ref().len();
@@ -152,8 +156,8 @@ impl Member {
         self.attempts.map_or(if is_once { 1 } else { DEFAULT_ATTEMPTS }, |it| it as u8)
     }
 
-    pub(super) fn timeout_seconds(&self) -> u64 {
-        self.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS)
+    pub(super) fn timeout_seconds(&self) -> Option<u32> {
+        self.command.as_ref().map(|_| self.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS))
     }
 
     fn flaw(&self, takes: &BTreeSet<Label>) -> Option<String> {
@@ -190,8 +194,17 @@ impl Member {
             format!("has `{option}`, which its kind does not take")
         } else if self.attempts.is_some_and(|it| !(1..=MAX_ATTEMPTS.into()).contains(&it)) {
             format!("needs 1 to {MAX_ATTEMPTS} attempts")
-        } else if !(1..=MAX_TIMEOUT_SECONDS).contains(&self.timeout_seconds()) {
+        } else if self
+            .timeout_seconds
+            .is_some_and(|it| !(1..=MAX_TIMEOUT_SECONDS).contains(&it.into()))
+        {
             format!("needs a `timeout_seconds` from 1 to {MAX_TIMEOUT_SECONDS}")
+        } else if let Some(bad) =
+            self.assignee.as_deref().filter(|it| !it.contains('{')).and_then(|it| email(it).err())
+        {
+            format!("has an assignee, and {bad}")
+        } else if let Some((typed, meant)) = slip(text, takes).filter(|_| !is_command) {
+            format!("has {{{typed}}}, and the input is called `{meant}`")
         } else if self.at.len() > MAX_SCOPES {
             format!("has more than {MAX_SCOPES} scopes")
         } else {
@@ -202,6 +215,15 @@ impl Member {
             )
         })
     }
+}
+
+/// A word in braces that is no input, and nearly one.
+fn slip<'a>(text: &'a str, takes: &'a BTreeSet<Label>) -> Option<(&'a str, &'a Label)> {
+    let words = text.split('{').skip(1).filter_map(|piece| Some(piece.split_once('}')?.0));
+    let mut others = words.filter(|word| {
+        (3..=65).contains(&word.len()) && takes.iter().all(|it| it.as_str() != *word)
+    });
+    others.find_map(|word| Some((word, takes.iter().find(|it| is_slip(word, it.as_str()))?)))
 }
 
 /// The variable in which a command finds an input.

@@ -60,7 +60,7 @@ fn an_oversized_event_is_neither_written_nor_read() {
     let filler = "x".repeat(MAX_EVENT_BYTES);
     assert!(Line::encode(&event(json!(filler))).is_err());
     let (_, read) = decode(&format!(r#"{{"event":{}}}"#, CANONICAL.replace('é', &filler)));
-    assert!(read.unwrap_err().to_string().contains("the limit is 65536"));
+    assert!(read.unwrap_err().to_string().contains("the limit is 262144"));
 }
 
 proptest! {

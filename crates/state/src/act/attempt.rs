@@ -9,8 +9,8 @@ use tenet_record::{Digest, PersonId};
 use super::Occasion;
 use crate::{
     AllowanceId, Asks, Attempt, AttemptId, AttemptStatus, CommitId, DataClass, Effect, End,
-    EntryId, Label, Position, Purpose, Rank, Refusal, ReviewId, State, Subject, Task, TaskId,
-    TaskState,
+    EntryId, Execution, Label, Origin, Position, Purpose, Rank, Refusal, ReviewId, State, Subject,
+    Task, TaskId, TaskState,
 };
 
 pub const MAX_LEASE_SECONDS: i64 = 86_400;
@@ -85,6 +85,8 @@ pub enum About {
 pub struct Surrender {
     pub lease: u64,
     pub failed: bool,
+    /// It could not be set up, so nothing was done.
+    pub unstarted: bool,
 }
 
 /// Anyone ends a lease that has run out.
@@ -233,7 +235,9 @@ impl Remark {
 impl Surrender {
     pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
         let mut task = state.leased(TaskId(occasion.entity), self.lease, occasion.author.person)?;
+        let is_briefed = task.running().is_some_and(|it| it.briefed.is_some());
         match self.failed {
+            true if self.unstarted && !is_briefed => task.end_attempt(AttemptStatus::Unstarted),
             true => task.end_attempt(AttemptStatus::Failed),
             false => task.break_off(AttemptStatus::Released),
         }
@@ -260,13 +264,20 @@ impl Answer {
         let person = occasion.author.person;
         let mut task = state.leased(TaskId(occasion.entity), self.lease, person)?;
         let (id, asks) = (task.id, task.work().asks);
+        let planned = match self.sequel {
+            Some(Sequel::Execution(id)) => state.execution(id),
+            _ => None,
+        };
+        let origin = planned.as_ref().and_then(|it| it.origin.clone());
         let review = match self.sequel {
             Some(Sequel::Review(id)) => Some(state.review(id).ok_or(Refusal::UnknownReview(id))?),
             _ => None,
         };
         let fits = match (asks, self.sequel, &review) {
             (Asks::Judgment | Asks::Command | Asks::Survey | Asks::Concern, None, _) => true,
-            (Asks::Plan, Some(Sequel::Execution(id)), _) => state.execution(id).is_some(),
+            (Asks::Plan, ..) => origin.as_ref().is_some_and(|it| {
+                it.author == occasion.author && it.plan.is_none() && it.schedule.is_none()
+            }),
             (Asks::Survey | Asks::Concern, _, Some(review)) => review.entry().is_some(),
             (Asks::Ratification, _, Some(review)) => {
                 matches!(review.subject, Subject::Ratify(_)) && review.digest == task.work().text
@@ -277,6 +288,10 @@ impl Answer {
             return Err(Refusal::Malformed(format!("the task asks for a {asks}")));
         }
         own_attempt(&mut task, self.lease, person)?.status = AttemptStatus::Submitted;
+        if let Some((execution, origin)) = planned.zip(origin) {
+            let origin = Some(Origin { plan: Some(id), ..origin });
+            state.put_execution(&Execution { origin, ..execution });
+        }
         let awaited = review.filter(|_| asks == Asks::Ratification);
         let end = awaited.is_none().then_some(End::Answered(self.text));
         state.put_task(Task { end, sequel: self.sequel, ..task });

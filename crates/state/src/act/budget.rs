@@ -67,7 +67,7 @@ impl Occasion {
         purpose: Purpose,
         position: Option<Position>,
     ) -> Result<Allowance, Refusal> {
-        if state.allowance(id).is_some() {
+        if state.allowance(id).is_some_and(|it| !it.came_to_nothing()) {
             return Err(Refusal::NoChange(format!("{} has had its allowance", id.short())));
         }
         let (holder, time, amount) =
@@ -80,6 +80,7 @@ impl Occasion {
             time,
             amount,
             spent: Micros::ZERO,
+            reply: None,
             is_open: true,
         })
     }
@@ -118,6 +119,7 @@ impl Call {
             )));
         }
         allowance.spent = allowance.spent + self.cost;
+        allowance.reply = if self.failed { allowance.reply } else { Some(self.reply) };
         state.charge(&allowance, self, occasion.time);
         state.put_allowance(&allowance);
         if let Purpose::Attempt(task, lease) = allowance.purpose

@@ -116,8 +116,8 @@ impl Closing {
 impl Reassignment {
     pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
         let ((task, job), person) = (open_job(state, occasion)?, occasion.author.person);
-        if !state.is_assignee(&job, person) && task.author.person != person {
-            state.org().check_board(person)?;
+        if !state.is_assignee(&job, person) {
+            super::task::check_owner(state, &task, occasion)?;
         }
         state.org().check_active(&self.to)?;
         if state.org().person_id(&self.to).is_some_and(|to| state.is_assignee(&job, to)) {

@@ -252,7 +252,13 @@ impl Act {
             _ if state.org().has_retired(occasion.author.person)
                 && !matches!(self, Self::Call(_)) =>
             {
-                Err(Refusal::Retired("its actor".to_owned()))
+                Err(Refusal::Retired(
+                    state
+                        .org()
+                        .person(occasion.author.person)
+                        .map(|it| it.email.to_string())
+                        .unwrap_or_default(),
+                ))
             }
             Self::Proposal(act) => act.apply(state, occasion),
             Self::Retirement(act) => act.apply(state, occasion),

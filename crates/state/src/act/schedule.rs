@@ -100,7 +100,7 @@ impl Switching {
             }
             (Switch::Paused, false) => state.put_schedule(&Schedule { is_paused: true, ..old }),
             (Switch::Live, true) => {
-                let through = old.through.max(occasion.time);
+                let through = crate::schedule::restart(old.through, occasion.time);
                 state.put_schedule(&Schedule { is_paused: false, through, ..old });
             }
             (to, _) => return Err(Refusal::NoChange(format!("the schedule is {to}"))),
@@ -127,6 +127,7 @@ impl Occurrence {
         };
         if schedule.is_paused
             || !is_on_time
+            || self.at.subsec_nanosecond() != 0
             || self.at <= schedule.through
             || self.at > occasion.time
         {

@@ -136,8 +136,17 @@ impl Admission {
     }
 }
 
-/// Whether the actor may have the last word on a task: its creator, its convener, or the board.
-fn check_owner(state: &State, task: &Task, occasion: &Occasion) -> Result<(), Refusal> {
+/// Whether the actor may have the last word on a task: its creator, its convener, or the
+/// board. What was planned for an ask is the asker's too.
+pub(super) fn check_owner(state: &State, task: &Task, occasion: &Occasion) -> Result<(), Refusal> {
+    let plan = state.origin_of(task).and_then(|origin| state.task(origin.plan?).ok());
+    match plan {
+        Some(plan) if check_creator(state, &plan, occasion).is_ok() => Ok(()),
+        _ => check_creator(state, task, occasion),
+    }
+}
+
+fn check_creator(state: &State, task: &Task, occasion: &Occasion) -> Result<(), Refusal> {
     let person = occasion.author.person;
     // Whoever happened to tick did not ask for it.
     let convener = state.origin_of(task).and_then(|origin| origin.schedule).map(|it| it.1);
@@ -195,8 +204,13 @@ impl Resolution {
             )));
         }
         check_owner(state, &task, occasion)?;
-        if !self.failed && task.work().asks == Asks::Change {
-            return Err(Refusal::Forbidden("a change is done only once it has landed".to_owned()));
+        match task.work().asks {
+            _ if self.failed => {}
+            Asks::Judgment | Asks::Command => {}
+            Asks::Change => {
+                return Err(Refusal::Forbidden("a change is done only once it has landed".into()));
+            }
+            asks => return Err(Refusal::Forbidden(format!("nobody's word completes a {asks}"))),
         }
         task.end_attempt(if self.failed {
             AttemptStatus::Failed

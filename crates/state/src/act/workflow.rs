@@ -58,6 +58,7 @@ impl Start {
             inputs: self.inputs.clone(),
             data: self.data,
             schedule,
+            plan: None,
             order: state.tally().executions,
         });
         tree.executions.iter().for_each(|execution| state.put_execution(execution));

@@ -21,6 +21,7 @@ fn admission(after: &[Digest]) -> Act {
         needs,
         attempts: 2,
         effect: None,
+        timeout_seconds: None,
         duty: None,
     };
     let after = after.iter().copied().map(TaskId).collect();

@@ -142,7 +142,7 @@ pub(super) fn dispatch(arguments: Arguments, cli: &Cli) -> Result<(), Error> {
         Command::Schedule { command } => match command.unwrap_or(Schedule::List(schedule::List {}))
         {
             Schedule::List(request) => cli.answer(request),
-            Schedule::Declare(request) => cli.answer(request),
+            Schedule::Declare(request) => cli.answer(*request),
             Schedule::Pause(request) => cli.answer(request),
             Schedule::Resume(request) => cli.answer(request),
             Schedule::Withdraw(request) => cli.answer(request),

@@ -195,7 +195,7 @@ pub(super) enum Effect {
 #[derive(Debug, Subcommand)]
 pub(super) enum Schedule {
     List(schedule::List),
-    Declare(schedule::Declare),
+    Declare(Box<schedule::Declare>),
     Pause(schedule::Pause),
     Resume(schedule::Resume),
     Withdraw(schedule::Withdraw),

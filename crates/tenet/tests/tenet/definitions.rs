@@ -42,6 +42,11 @@ fn a_bad_definition_names_its_line() {
             one("command = \"echo {tag}\"").replace("= 1\n", "= 1\ntakes = [\"tag\"]\n"),
             "$TENET_INPUT_TAG",
         ),
+        (
+            one("edit = \"{relese}\"").replace("= 1\n", "= 1\ntakes = [\"release\"]\n"),
+            ":6: `a` of `x` has {relese}, and the input is called `release`",
+        ),
+        (one("person = \"A\", assignee = \"bob\""), ":5: `a` of `x` has an assignee"),
         (workflow("x", &[]), ":1: `x` has 0 steps"),
         (workflow("x", &vec![members(1, "judge = \"A\""); 33]), ":1: `x` has 33 steps"),
         (workflow("x", &[members(33, "judge = \"A\"")]), ":4: a step of `x` has 33 members"),

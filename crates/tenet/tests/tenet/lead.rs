@@ -165,3 +165,27 @@ fn the_lead_reads_the_signals_and_makes_one_proposal_or_none() {
     assert_read_first(&mock.received()[0].body, "Its tests take ten minutes");
     assert_eq!(shop.json(&["usage"])["positions"][0]["of"], "lead");
 }
+
+#[test]
+fn what_the_lead_approved_and_could_not_land_is_landed_or_refreshed_later() {
+    let shop = led();
+    let changes = ["one.py", "two.py"].map(|name| shop.change(&[(name, "x = 1\n")]));
+    let mock = shop.model("standard", vec![decides("approve")], &[]);
+    shop.write("one.py", "In the way\n");
+    shop.work(&["--lead", "--parallel", "2"]);
+    assert_eq!(changes.each_ref().map(|it| shop.state(it)), ["review", "done"]);
+
+    std::fs::remove_file(shop.root().join("one.py")).unwrap();
+    shop.work(&["--lead", "--parallel", "2"]).json();
+    assert_eq!((shop.state(&changes[0]), mock.received().len()), ("done".into(), 3));
+}
+
+#[test]
+fn what_is_planned_for_an_ask_is_the_askers_to_cancel() {
+    let shop = led();
+    let root = field(&shop.by("bob", &["workflow", "run", "triage", "Call them"]).json(), "id");
+    let plan = field(&shop.member(&root, "plan"), "id");
+    let planned = field(&shop.json(&["task", "plan", &plan, "judge"]), "planned");
+    shop.by("carol", &["workflow", "cancel", &planned]).error(1, "not_board");
+    shop.by("bob", &["workflow", "cancel", &planned]).json();
+}

@@ -155,6 +155,7 @@ fn protected_data_goes_only_to_a_local_model_and_only_its_digest_is_kept() {
     shop.work(&options).json();
     assert_eq!((hosted.received().len(), shop.state(&task)), (0, "review".into()));
     assert_has(&local.received()[0].body, "Jane Roe");
+    assert!(!local.received()[0].body.contains(r#""name":"find""#));
     assert_has(&shop.text(&["task", "show", &task]), "Jane Roe");
     assert!(!keeps(&shop, ".", "Jane Roe") && !keeps(&shop, ".", "eoR"));
     let files = Vec::from_iter(
@@ -209,4 +210,17 @@ fn services_a_call_goes_through_a_real_llama_server() {
         calls[0]["input_tokens"].as_u64() > Some(10)
             && calls[0]["output_tokens"].as_u64() > Some(0)
     );
+}
+
+#[test]
+fn a_models_next_attempt_starts_from_what_its_last_one_left() {
+    let shop = Shop::new();
+    let answers = [vec![write("kept.txt", "So far"), Answer::Cut("I".into())], edit()].concat();
+    let mock = shop.model("standard", answers, &[]);
+    let task = shop.task("Count the bounces", &[]);
+    shop.work(&[]).json();
+    assert_eq!(shop.statuses(&task), ["failed", "submitted"]);
+    assert_has(&mock.received()[2].body, "left unfinished, in kept.txt");
+    let review = field(&shop.json(&["task", "show", &task]), "review");
+    assert_has(&shop.text(&["review", "show", &review]), "+So far");
 }

@@ -81,8 +81,7 @@ fn format_1_means_what_it_did_and_can_be_written_to() {
     assert_eq!(logging["expires"], Value::Null);
     assert_eq!(column(&shop.json(&["signals"])["signals"], "severity"), ["4", "3"]);
     let positions = shop.json(&["org", "show"])["positions"].as_array().unwrap().clone();
-    let post =
-        positions.iter().find(|it| it["name"] == "post" || it["position"] == "post").unwrap();
+    let post = positions.iter().find(|it| it["name"] == "post").unwrap();
     assert_eq!((&post["owner"], &post["grant"]["lines"]), (&json!("office"), &json!(40)));
     let tasks = &shop.json(&["task", "list", "--all"])["tasks"];
     assert_eq!(

@@ -129,3 +129,27 @@ fn a_schedule_can_be_written_in_the_settings_and_a_bad_one_is_refused_at_once() 
     assert_has(&other(&["--workflow", "optimize", "--cron", "0 9 * *"]), "is no cron");
     assert_has(&other(&["--workflow", "judge", "--every", "1d"]), "needs the input `ask`");
 }
+
+#[test]
+fn whoever_ticks_has_no_say_in_what_that_starts() {
+    let shop = Shop::new();
+    shop.json(&[
+        "schedule",
+        "declare",
+        "often",
+        "--workflow",
+        "person",
+        "--input",
+        "ask=Call them",
+        "--every",
+        "1s",
+        "--convener",
+        "board",
+    ]);
+    sleep(Duration::from_secs(1));
+    let root = field(&shop.by("carol", &["tick"]).json()["occurrences"][0], "execution");
+    let job = field(&shop.member(&root, "job"), "id");
+    shop.by("carol", &["workflow", "cancel", &root]).error(1, "not_board");
+    shop.by("carol", &["job", "reassign", &job, "carol@example.com"]).error(1, "not_board");
+    shop.json(&["job", "done", &job]);
+}

@@ -6,7 +6,7 @@ use std::process::Child;
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 
 use crate::modelling::until;
-use crate::shop::{Done, Shop, assert_has, field};
+use crate::shop::{Done, Run, Shop, assert_has, field};
 
 /// Three commands side by side, of which each leaves its process id and waits for the file `go`.
 fn three_that_wait(effect: &str) -> (Shop, String) {
@@ -90,4 +90,74 @@ fn a_command_that_fails_is_retried_as_numbered_attempts_with_its_output_kept() {
         (vec!["failed".to_owned(); 2], "failed".into())
     );
     assert_has(&shop.text(&["task", "show", &task]), "> No. 2");
+}
+
+#[test]
+fn an_uncertain_program_that_succeeded_is_not_run_again_when_its_answer_is_refused() {
+    let shop = Shop::new();
+    let (task, log) = (shop.task("Why?", &["--judgment"]), shop.scratch().join("log"));
+    let script = format!("echo ran >> {}", log.display());
+    shop.work(&["--effect", "uncertain", "--", "sh", "-c", &script]).json();
+    assert_eq!(shop.statuses(&task), ["unknown"]);
+    assert_eq!(fs::read_to_string(log).unwrap(), "ran\n");
+}
+
+#[test]
+fn a_repeated_request_does_not_run_an_uncertain_program_again() {
+    let shop = Shop::new();
+    let (task, log) = (shop.task("Why?", &["--judgment"]), shop.scratch().join("log"));
+    let script = format!("echo ran >> {}; sleep 600", log.display());
+    let run = ["--json", "work", "run", "--once", "--request", "k", "--effect", "uncertain"];
+    let args = [&run[..], &["--timeout", "5", "--", "sh", "-c", &script]].concat();
+    let mut first = shop.tenet(&args).spawn().unwrap();
+    until(|| fs::read_to_string(&log).is_ok_and(|it| !it.is_empty()));
+    first.kill().unwrap();
+    first.wait().unwrap();
+    assert_has(&shop.tenet(&args).run().error(1, "interrupted"), "an earlier try");
+    assert_eq!(shop.statuses(&task), ["unknown"]);
+    assert_eq!(fs::read_to_string(log).unwrap(), "ran\n");
+}
+
+#[test]
+fn a_program_that_always_fails_does_not_use_up_every_task() {
+    let shop = Shop::new();
+    let tasks = ["One", "Two"].map(|text| shop.task(text, &[]));
+    shop.work(&["--", "false"]).error(1, "worker_failed");
+    assert_eq!(tasks.map(|task| shop.statuses(&task).len()), [3, 0]);
+}
+
+#[test]
+fn a_task_on_a_branch_that_this_clone_lacks_is_passed_over() {
+    let shop = Shop::new();
+    shop.git(&["branch", "other"]);
+    let tasks = [&["--branch", "other"][..], &[]]
+        .map(|branch| shop.task("Why?", &[&["--judgment"], branch].concat()));
+    shop.git(&["branch", "-D", "other"]);
+    let looped = shop.work(&["--", "sh", "-c", "touch left; echo So"]).json();
+    assert_has(&looped["passed_over"].to_string(), "other");
+    assert_eq!(tasks.map(|task| shop.state(&task)), ["ready", "done"]);
+}
+
+const ONCE: &str =
+    "[[workflow]]\nname = \"t\"\nversion = 1\n[[workflow.step]]\nt = { command = \"true\" }";
+
+#[test]
+fn an_attempt_that_could_not_be_set_up_is_made_up_for() {
+    let shop = Shop::with_settings(ONCE);
+    let (root, obstacle) = (shop.start(&["t"]), shop.root().join(".git/worktrees"));
+    fs::write(&obstacle, "").unwrap();
+    shop.work(&[]).error(3, "git");
+    fs::remove_file(obstacle).unwrap();
+    shop.work(&[]).json();
+    assert_eq!(shop.statuses(&field(&shop.member(&root, "t"), "id")), ["unstarted", "submitted"]);
+}
+
+#[test]
+fn a_command_runs_only_on_the_terms_that_its_branch_gives_it() {
+    let shop = Shop::with_settings(&ONCE.replace(" }", ", effect = \"free\" }"));
+    let root = shop.start(&["t"]);
+    shop.write("tenet.toml", ONCE);
+    shop.git(&["commit", "-qa", "--amend", "--no-edit"]);
+    assert_has(&shop.work(&[]).json()["passed_over"].to_string(), "which defines it");
+    assert_eq!(shop.member(&root, "t")["state"], "ready");
 }

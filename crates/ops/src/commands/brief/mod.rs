@@ -15,7 +15,7 @@ use std::ops::RangeInclusive;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use tenet_state::Scope;
+use tenet_state::{DataClass, Scope};
 
 pub use self::answer::{Briefing, CodeItem, Content, Known, Neighbour, Relation, Test};
 use self::compose::Before;
@@ -89,10 +89,12 @@ impl Brief {
         context: &Context,
         text: &str,
         scopes: Vec<Scope>,
+        data: DataClass,
     ) -> Result<(Briefing, Given), Error> {
         let brief = Self { shared: true, scopes, ..Self::default() };
         let (briefing, given) = brief.compose(context, text, brief.room(context)?, None)?;
-        briefing.note_as_given(context, Some(&given));
+        // What is kept for feedback has the task's words.
+        briefing.note_as_given(context, Some(&given).filter(|_| !data.is_protected()));
         Ok((briefing, given))
     }
 

@@ -44,6 +44,8 @@ pub(super) fn settings(context: &Context, topic: &mut Topic) -> Result<(), Error
         Policy::read(context)?;
         HookPolicy::read(context)?;
         crate::record::pinned(root)?;
+        crate::workflows::Catalog::on_disk(context)?;
+        crate::performing::backend::Backends::read(context)?;
         topic.ok("tenet.toml can be read");
     }
     Ok(())

@@ -112,16 +112,12 @@ impl Which {
     fn act(
         &self,
         context: &Context,
-        kind: &str,
         act: impl Fn(&mut Transaction, &Filer, &Task) -> Result<Act, Error>,
     ) -> Result<TaskView, Error> {
         let id = self.writing.contest(context, |transaction| {
             let task = ids::task(transaction.state()?, &self.id)?;
-            if transaction.resume(kind, Some(task.id.0))?.is_none() {
-                let act =
-                    act(transaction, &self.writing.about(context, task.admission.data), &task)?;
-                transaction.act(task.id.0, &act)?;
-            }
+            let act = act(transaction, &self.writing.about(context, task.admission.data), &task)?;
+            transaction.act(task.id.0, &act)?;
             Ok(task.id)
         })?;
         record::read(context, |view| TaskView::one(context, view, id))
@@ -156,7 +152,7 @@ impl Operation for Done {
             text::REASON.read_optional(context, self.note.as_deref())?,
             self.evidence.read(context)?,
         );
-        self.which.act(context, "job.closed", |transaction, filer, task| {
+        self.which.act(context, |transaction, filer, task| {
             let evidence =
                 self.evidence.file(transaction, (&self.which.writing, filer), task, &files)?;
             let note = filer.optional(transaction, "the note", note.as_deref())?;
@@ -171,7 +167,7 @@ impl Operation for Fail {
 
     fn run(self, context: &Context) -> Result<TaskView, Error> {
         let why = text::REASON.read(context, &self.because)?;
-        self.which.act(context, "job.closed", |transaction, filer, _| {
+        self.which.act(context, |transaction, filer, _| {
             let note = Some(filer.file(transaction, "the reason", &why)?);
             Ok(Act::Closing(Closing { failed: true, note, evidence: Vec::new(), excepted: false }))
         })
@@ -184,9 +180,7 @@ impl Operation for Reassign {
 
     fn run(self, context: &Context) -> Result<TaskView, Error> {
         let to = email(&self.to)?;
-        self.which.act(context, "job.reassigned", |_, _, _| {
-            Ok(Act::Reassignment(Reassignment { to: to.clone() }))
-        })
+        self.which.act(context, |_, _, _| Ok(Act::Reassignment(Reassignment { to: to.clone() })))
     }
 }
 
@@ -196,7 +190,7 @@ impl Operation for Except {
 
     fn run(self, context: &Context) -> Result<TaskView, Error> {
         let why = text::REASON.read(context, &self.because)?;
-        self.which.act(context, "job.excepted", |transaction, filer, _| {
+        self.which.act(context, |transaction, filer, _| {
             Ok(Act::Exception(Exception { why: filer.file(transaction, "the reason", &why)? }))
         })
     }
@@ -211,7 +205,7 @@ impl Operation for Report {
             [&self.text, &self.by, &self.via].map(|it| text::REASON.read(context, it));
         let (said, by, via, files) = (said?, by?, via?, self.evidence.read(context)?);
         let usage = |message, hint| Error::new(Code::Usage, message, hint);
-        self.which.act(context, "job.reported", |transaction, filer, task| {
+        self.which.act(context, |transaction, filer, task| {
             if email(&by).is_ok_and(|it| {
                 transaction.view.state().org().person_id(&it) == transaction.person().ok()
             }) {

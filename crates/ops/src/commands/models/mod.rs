@@ -3,7 +3,7 @@ mod set;
 use std::time::Instant;
 
 use serde::Serialize;
-use tenet_state::{Act, Allotment, AllowanceId, DataClass, Label, Micros};
+use tenet_state::{Act, Allotment, AllowanceId, DataClass, Label, Micros, Position};
 
 pub use self::set::{Set, Unset};
 use crate::performing::backend::{Backend, Backends};
@@ -78,7 +78,7 @@ impl Operation for List {
     const ACCESS: Access = Access::Read;
 
     fn run(self, context: &Context) -> Result<Models, Error> {
-        Ok(Models::of(Backends::read(context)?, |_| None))
+        Ok(Models::of(backends(context)?, |_| None))
     }
 }
 
@@ -87,7 +87,7 @@ impl Operation for Probe {
     const ACCESS: Access = Access::Write;
 
     fn run(self, context: &Context) -> Result<Models, Error> {
-        let backends = Backends::read(context)?;
+        let backends = backends(context)?;
         if let Some(size) = self.sizes.iter().find(|size| !backends.all.contains_key(size)) {
             return Err(Error::new(
                 Code::Usage,
@@ -108,6 +108,22 @@ impl Operation for Probe {
     fn finding(answer: &Models) -> Option<&Error> {
         answer.error.as_ref()
     }
+}
+
+/// Warns of a rule that can never fit.
+fn backends(context: &Context) -> Result<Backends, Error> {
+    let (backends, chart) = (
+        Backends::read(context)?,
+        record::read(context, |view| Ok(view.state().org().chart().clone())),
+    );
+    for named in backends.rules.iter().filter_map(|rule| rule.position.as_deref()) {
+        if chart.as_ref().is_ok_and(|chart| chart.rank(&Position::named(named)).is_none()) {
+            context.host.warn(&format!(
+                "a [[model]] in tenet.toml is for `{named}`, and there is no such position"
+            ));
+        }
+    }
+    Ok(backends)
 }
 
 fn probe(context: &Context, backend: &Backend, cost: &mut Micros) -> Result<String, Error> {

@@ -17,7 +17,7 @@ use crate::{
 /// With a name alone, it declares the [[schedule]] of that name in the work tree's `tenet.toml`.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
-  tenet schedule declare weekly --workflow optimize --cron '0 9 * * MON' --zone Europe/Paris --convener lead
+  tenet schedule declare weekly --workflow optimize --cron '0 9 * * MON' --zone Europe/Paris --convener board
   tenet schedule declare audit --workflow judge --input ask='Any new advisories?' --every 1d --convener board \\
     --practice \"We look at advisories every day\"")]
 pub struct Declare {

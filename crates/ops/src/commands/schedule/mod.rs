@@ -115,7 +115,7 @@ impl Render for Schedules {
     fn render(&self, page: &mut Page) {
         self.schedules.iter().for_each(|schedule| schedule.render(page));
         if self.schedules.is_empty() {
-            page.line("There is no schedule. `tenet schedule declare` makes one.");
+            page.line("No schedule is in force. `tenet schedule declare` starts one, also one that tenet.toml has.");
         }
     }
 }

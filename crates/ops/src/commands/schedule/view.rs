@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 use tenet_replica::View;
-use tenet_state::{Cadence, Counts, EntryId, Label, Position, Schedule, TaskId};
+use tenet_state::{Cadence, Counts, EntryId, Label, Position, Schedule, TaskId, TaskState};
 
 use crate::output::minute;
 use crate::record::Texts;
@@ -22,6 +22,7 @@ pub struct ScheduleView {
     pub next: Option<Timestamp>,
     /// Its newest execution.
     pub last: Option<TaskId>,
+    pub last_state: Option<TaskState>,
     #[serde(flatten)]
     pub counts: Counts,
     /// Why it cannot start, or could not the last time.
@@ -46,6 +47,7 @@ impl ScheduleView {
             entry,
             next: next.ok().flatten().filter(|_| !is_paused),
             last,
+            last_state: last.and_then(|id| view.state().state_of_id(id).ok()),
             counts,
         })
     }
@@ -74,7 +76,9 @@ impl Render for ScheduleView {
             Some(format!(
                 "Started {started}, skipped {skipped}, missed {missed}, refused {refused}."
             )),
-            self.last.map(|last| format!("The last is {}.", last.short())),
+            self.last
+                .zip(self.last_state)
+                .map(|(last, state)| format!("The last is {} ({state}).", last.short())),
             self.entry.map(|entry| format!("Entry {} declares it.", entry.short())),
         ];
         page.line(format!("  {}", Vec::from_iter(facts.into_iter().flatten()).join(" ")));

@@ -194,7 +194,15 @@ impl Planning {
         let (state, work) = (transaction.state()?, task.work());
         let asked =
             record::Texts::read(&transaction.view, [work.text])?.revealed(context, work.text);
-        let asker = state.org().person(task.author.person).map(|it| it.email.clone());
+        // Whoever happened to tick did not ask for it.
+        let asker = match state.origin_of(task).and_then(|origin| origin.schedule) {
+            Some((_, convener)) => state
+                .org()
+                .chart()
+                .successor(&convener)
+                .and_then(|it| state.org().holders(&it).into_iter().next()),
+            None => state.org().person(task.author.person).map(|it| it.email.clone()),
+        };
         let assignee = self.assignee.as_deref().map(email).transpose()?;
         let is_known =
             |it: &_| state.org().person_id(it).and_then(|id| state.org().person(id)).is_some();

@@ -96,6 +96,7 @@ impl Operation for Create {
                 needs: needs.clone(),
                 attempts,
                 effect: None,
+                timeout_seconds: None,
                 duty: (asks == Asks::Job).then(|| order.duty(context, transaction)).transpose()?,
             };
             let id = TaskId(ids::of_request("task", transaction)?);

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use tenet_state::{Asks, Attempt, AttemptId, AttemptStatus, CommitId, End, Task};
+use tenet_state::{Attempt, AttemptId, AttemptStatus, CommitId, End, Task};
 
 use crate::changing::worktree::Worktrees;
 use crate::output::counted;
@@ -44,15 +44,9 @@ pub(super) fn finished(context: &Context) {
     let has_answered = |task: &Task, attempt: &Attempt| {
         matches!(task.end, Some(End::Answered(_))) && attempt.status == AttemptStatus::Submitted
     };
-    let has_run = |task: &Task, attempt: &Attempt| {
-        task.work().asks == Asks::Command && has_answered(task, attempt)
-    };
-    let removed = remove(context, false, |task, attempt| {
-        has_landed(task, attempt) || has_answered(task, attempt)
-    });
-    // What a command that succeeded has left is only what it built.
-    let removed = removed
-        .and_then(|it| (!it.kept.is_empty()).then(|| remove(context, true, has_run)).transpose());
+    // No edit is kept of a task that is done by an answer.
+    let removed =
+        remove(context, true, has_answered).and_then(|_| remove(context, false, has_landed));
     if let Err(error) = removed {
         context.host.warn(&format!("old work trees were not removed: {error}"));
     }

@@ -42,13 +42,9 @@ pub(super) fn check_base(
             // What was before a member of the same workflow is in the list already.
             let is_apart =
                 other.within.is_none_or(|it| Some(it.root) != task.within.map(|it| it.root));
-            earlier.extend(
-                is_apart
-                    .then(|| before(&other))
-                    .unwrap_or_default()
-                    .into_iter()
-                    .filter(|id| seen.insert(*id)),
-            );
+            if is_apart {
+                earlier.extend(before(&other).into_iter().filter(|id| seen.insert(*id)));
+            }
             continue;
         };
         let commit = state.change(review)?.candidate.commit;

@@ -215,6 +215,12 @@ impl Operation for Release {
     const ACCESS: Access = Access::Write;
 
     fn run(self, context: &Context) -> Result<Leased, Error> {
+        self.end(context, false)
+    }
+}
+
+impl Release {
+    pub(super) fn end(&self, context: &Context, unstarted: bool) -> Result<Leased, Error> {
         let (held, lease) = (&self.held, self.held.lease);
         let because = text::REASON.read_optional(context, self.because.as_deref())?;
         held.writing.contest(context, |transaction| {
@@ -225,7 +231,10 @@ impl Operation for Release {
             )? {
                 held.act(transaction, Act::Remark(Remark { lease, about: About::Stop {}, text }))?;
             }
-            held.act(transaction, Act::Surrender(Surrender { lease, failed: self.failed }))?;
+            held.act(
+                transaction,
+                Act::Surrender(Surrender { lease, failed: self.failed, unstarted }),
+            )?;
             held.leased(transaction.state()?)
         })
     }

@@ -71,7 +71,7 @@ pub(crate) struct Terms {
 type Fit<'a> = dyn Fn(&View, &Task, &CommitId) -> Result<Terms, Error> + 'a;
 
 /// Why each task that was ready was not taken.
-type PassedOver = Vec<String>;
+type PassedOver = Vec<Error>;
 
 impl Taking {
     pub(super) fn effect(&self) -> Result<Effect, Error> {
@@ -92,6 +92,9 @@ pub struct Claimed {
     pub base: CommitId,
     /// The task, and all that its worker should know, as it was recorded.
     pub brief: String,
+    /// Whether an earlier try of the request was handed it too.
+    #[serde(skip)]
+    pub(crate) is_repeat: bool,
 }
 
 impl Operation for Next {
@@ -112,6 +115,9 @@ impl Next {
             false => Ok(terms),
         };
         self.claim(context, &[Asks::Change, Asks::Judgment], &fit)?.or_else(|reasons| {
+            if let Some(bad) = reasons.iter().find(|error| error.fault() != Fault::Refused) {
+                return Err(bad.clone());
+            }
             let open =
                 record::read(context, |view| Ok(counted(view.state().open_tasks().len(), "task")))?;
             let reasons =
@@ -158,10 +164,8 @@ impl Next {
             Ok(id) => id,
             // What is broken must not pass for an empty queue.
             Err(reasons) => {
-                return match reasons.iter().find(|error| error.fault() != Fault::Refused) {
-                    Some(broken) => Err(broken.clone()),
-                    None => Ok(Err(reasons.into_iter().map(|it| it.message).collect())),
-                };
+                let broken = reasons.iter().find(|error| error.fault() == Fault::Environment);
+                return broken.cloned().map_or(Ok(Err(reasons)), Err);
             }
         };
         let attempt = record::read(context, |view| {
@@ -181,7 +185,10 @@ impl Next {
         });
         claimed.map(Ok).inspect_err(|error| {
             let because = Some(text::headline(&format!("It could not be set up: {error}"), 500));
-            Release { held: held.clone(), because, failed: true }.run(context).ok();
+            let is_unstarted = attempt.briefed.is_none();
+            let failed = is_unstarted || attempt.effect != Effect::Uncertain;
+            let release = Release { held: held.clone(), because, failed };
+            release.end(context, is_unstarted).ok();
             meter::close(context, AllowanceId(id.0));
         })
     }

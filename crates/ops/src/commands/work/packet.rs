@@ -4,13 +4,15 @@ use std::collections::BTreeSet;
 
 use tenet_git::{Checkout, GitError};
 use tenet_replica::View;
-use tenet_state::{Act, Asks, Attempt, AttemptStatus, Briefed, MAX_SCOPES, Position, Scope, Task};
+use tenet_state::{
+    Act, AllowanceId, Asks, Attempt, AttemptStatus, Briefed, MAX_SCOPES, Position, Scope, Task,
+};
 
 use super::background::{earlier, for_the_lead, own_words};
 use super::{Claimed, Held};
 use crate::changing::policy::Policy;
 use crate::changing::worktree::Worktrees;
-use crate::changing::{carrying, git};
+use crate::changing::{candidate, carrying, git};
 use crate::commands::brief::Brief;
 use crate::commands::signal;
 use crate::output::listed;
@@ -35,6 +37,7 @@ pub(super) fn hand_over(context: &Context, held: &Held) -> Result<Claimed, Error
         lease: attempt.lease,
         until: attempt.until,
         worktree: worktree.root().to_owned(),
+        is_repeat: attempt.briefed.is_some(),
         base: attempt.base,
         brief,
     })
@@ -62,7 +65,8 @@ fn brief(
             .chain(sources)
             .collect())
     })?;
-    let (briefing, given) = Brief::of_work(&context.at(worktree.root())?, &text, scopes)?;
+    let (briefing, given) =
+        Brief::of_work(&context.at(worktree.root())?, &text, scopes, task.admission.data)?;
 
     let mut asked = asked(context, task, attempt, &text)?;
     let (own, earlier) =
@@ -77,7 +81,11 @@ fn brief(
         }
     } else {
         [asked, own, earlier].into_iter().for_each(|part| page.append(part));
-        if let Some(start) = record::read(context, |view| resume(context, view, task, worktree))? {
+        let start = match take_over(context, task, attempt, worktree)? {
+            None => record::read(context, |view| resume(context, view, task, worktree))?,
+            taken => taken,
+        };
+        if let Some(start) = start {
             page.line(start);
         }
         page.gap();
@@ -111,7 +119,12 @@ fn asked(context: &Context, task: &Task, attempt: &Attempt, text: &str) -> Resul
     let (work, mut page) = (task.work(), Page::default());
     page.styled(
         Style::Heading,
-        format!("# Task {}, attempt {} of {}", task.id.short(), task.attempts.len(), work.attempts),
+        format!(
+            "# Task {}, attempt {} of {}",
+            task.id.short(),
+            task.attempts.len(),
+            task.max_attempts()
+        ),
     );
     page.quote(text);
     let scopes = listed(work.scopes.iter().map(|it| in_words(&it.to_string()).to_owned()));
@@ -131,6 +144,38 @@ fn asked(context: &Context, task: &Task, attempt: &Attempt, text: &str) -> Resul
         }
     }
     Ok(page)
+}
+
+/// Starts a model's work tree from what a model's attempt just before it left in this clone, which
+/// has been paid for. Other workers can look there for themselves.
+fn take_over(
+    context: &Context,
+    task: &Task,
+    attempt: &Attempt,
+    worktree: &Checkout,
+) -> Result<Option<String>, Error> {
+    let Some(last) = task.attempts.iter().rev().nth(1).filter(|it| it.reviews.is_empty()) else {
+        return Ok(None);
+    };
+    let are_models = record::read(context, |view| {
+        Ok([last, attempt].iter().all(|it| view.state().allowance(AllowanceId(it.id.0)).is_some()))
+    })?;
+    let worktrees = Worktrees::of(context)?;
+    if !are_models
+        || task.work().asks != Asks::Change
+        || !worktrees.has_more(last.id, &last.base, false).unwrap_or(false)
+    {
+        return Ok(None);
+    }
+    let Ok(commit) = candidate::seal(&worktrees.open(last.id)?, &last.base, "Unfinished\n") else {
+        return Ok(None);
+    };
+    if worktree.run(&["cherry-pick", "--no-commit", commit.as_str()]).is_err() {
+        return Ok(worktree.run(&["reset", "-q", "--hard"]).map(|_| None)?);
+    }
+    let paths = git(worktree, &["diff", "--cached", "--name-only", "-z"])?;
+    let paths = listed(paths.split_terminator('\0').take(MAX_PREDICTED));
+    Ok(Some(format!("The work tree has what the last attempt left unfinished, in {paths}.")))
 }
 
 /// Starts the work tree from the last candidate that a signer sent back, and says so.

@@ -90,7 +90,14 @@ impl Operation for Run {
             };
             next.writing = next.writing.anew();
             let held = Held::of(claimed.attempt, claimed.lease, next.writing.clone());
-            let sitting = Sitting { context, claimed: &claimed, held, tries, confining };
+            let sitting = Sitting {
+                context,
+                claimed: &claimed,
+                held,
+                tries,
+                confining,
+                patience: std::time::Duration::ZERO,
+            };
             let outcome = Outcome::of(&sitting, program.work(&sitting, effect));
             error = outcome.failure.clone().filter(|it| it.fault() == Fault::Environment);
             attempts.push(outcome);
@@ -108,17 +115,20 @@ impl Outcome {
     /// An attempt that was not handed in is given back.
     pub(super) fn of(sitting: &Sitting, submitted: Result<Submitted, Error>) -> Self {
         let Claimed { task, attempt, worktree, .. } = sitting.claimed;
-        let failure = submitted.as_ref().err().cloned().map(|error| match error.fault() {
-            Fault::Environment => error,
-            _ => Error {
-                hint: format!(
-                    "The attempt has ended. Its files are kept in {}.",
-                    worktree.display()
-                ),
-                ..error
-            },
+        let failure = submitted.as_ref().err().cloned().map(|error| {
+            let end = if sitting.give_back(&error) {
+                "The attempt has ended"
+            } else {
+                "Its lease will run out"
+            };
+            let kept = format!("{end}. Its files are kept in {}.", worktree.display());
+            let hint = if error.fault() == Fault::Environment {
+                format!("{}\n{kept}", error.hint)
+            } else {
+                kept
+            };
+            Error { hint, ..error }
         });
-        failure.iter().for_each(|failure| sitting.give_back(failure));
         let submitted = submitted.ok();
         Self {
             task: *task,

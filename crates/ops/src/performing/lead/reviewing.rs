@@ -4,12 +4,12 @@ use serde::{Deserialize, Serialize};
 use tenet_record::Digest;
 use tenet_state::{
     Act, Allotment, AllowanceId, Author, Change, Decision, MAX_SCOPES, Position, Rank, Refusal,
-    ReviewId, ReviewStatus, Ruling, Scope, State, TaskId,
+    ReviewId, ReviewStatus, Ruling, Scope, TaskId,
 };
 
 use super::{object, reasons};
 use crate::caller::identity;
-use crate::changing::landing::Lander;
+use crate::changing::landing::{self, Lander};
 use crate::changing::{self, carrying, forge};
 use crate::commands::brief::Brief;
 use crate::commands::change::Refresh;
@@ -23,7 +23,7 @@ const INSTRUCTIONS: &str = r#"You lead a software team, and decide one change in
 {"decision": "approve" or "revise" or "reject" or "abstain", "reasons": "why, in a few sentences"}"#;
 const MAX_QUESTION_BYTES: usize = 256 << 10;
 
-/// A change that a lead may decide, and has not looked at.
+/// A change that a lead may decide and has not looked at, or has approved and not yet landed.
 #[derive(Clone)]
 pub(crate) struct Case {
     pub(crate) lead: Position,
@@ -37,6 +37,7 @@ pub struct Decided {
     /// Null when it is left to people.
     pub decision: Option<Decision>,
     pub reasons: Option<String>,
+    pub landed: bool,
     pub failure: Option<Error>,
 }
 
@@ -58,7 +59,9 @@ impl Case {
             let changes =
                 state.pending_reviews().into_iter().filter_map(|it| state.change(it.id).ok());
             let cases = changes
-                .filter(|it| state.allowance(AllowanceId(it.review.0)).is_none())
+                .filter(|it| {
+                    state.allowance(AllowanceId(it.review.0)).is_none_or(|it| it.came_to_nothing())
+                })
                 .filter_map(|change| {
                     let may = |lead: &&Position| {
                         state
@@ -67,7 +70,14 @@ impl Case {
                     };
                     Some(Self { lead: leads().find(may)?.clone(), change })
                 });
-            Ok(cases.collect())
+            let approved = state.open_tasks().into_iter().filter_map(|task| {
+                let change = landing::approved(state, task.id)?;
+                let verdicts = state.review(change.review)?.verdicts;
+                let has_ruled = verdicts.iter().any(|it| it.person == person && it.agent.is_some());
+                let lead = state.allowance(AllowanceId(change.review.0))?.position?;
+                has_ruled.then_some(Self { lead, change })
+            });
+            Ok(approved.chain(cases).collect())
         })
     }
 
@@ -80,24 +90,42 @@ impl Case {
     ) -> Option<Decided> {
         let (&Change { task, review, .. }, allowance) =
             (&self.change, AllowanceId(self.change.review.0));
-        let outcome = self.prepare(context, confining).and_then(|is_ready| {
-            let opinion = is_ready.then(|| self.rule(context, source, confining));
-            opinion.inspect(|_| meter::close(context, allowance)).transpose()
-        });
-        let (decision, reasons, failure) = match outcome {
-            Ok(opinion) => opinion.map(|(decision, reasons)| (decision, Some(reasons), None))?,
-            Err(failure) => (None, None, Some(failure)),
+        let is_approved = || {
+            let status =
+                record::read(context, |view| Ok(view.state().review(review).map(|it| it.status)));
+            status == Ok(Some(ReviewStatus::Approved))
         };
-        let is_approved = |state: &State| {
-            state.review(review).is_some_and(|it| it.status == ReviewStatus::Approved)
+        let was_approved = is_approved();
+        let outcome = match was_approved {
+            true => Ok((Some(Decision::Approve), None)),
+            false => {
+                let opinion = self.prepare(context, confining).and_then(|is_ready| {
+                    let opinion = is_ready.then(|| self.rule(context, source, confining));
+                    opinion.inspect(|_| meter::close(context, allowance)).transpose()
+                });
+                opinion.transpose()?.map(|(decision, reasons)| (decision, Some(reasons)))
+            }
         };
-        let landed =
-            record::read(context, |view| Ok(is_approved(view.state()))).and_then(|is_approved| {
-                (is_approved && decision.is_some())
-                    .then(|| Lander::wait(context)?.land(review))
-                    .transpose()
-            });
-        Some(Decided { task, review, decision, reasons, failure: failure.or(landed.err()) })
+        let (decision, reasons) = outcome.clone().unwrap_or_default();
+        let landing = (decision.is_some() && is_approved()).then(|| self.land(context, confining));
+        let failure = outcome.err().or(landing.and_then(Result::err));
+        let landed = record::read(context, |view| Ok(view.state().has_landed(&self.change)))
+            .unwrap_or(false);
+        Some(Decided { task, review, decision, reasons, landed, failure })
+    }
+
+    /// One that another has overtaken is refreshed, and comes up again.
+    fn land(&self, context: &Context, confining: &Confining) -> Result<(), Error> {
+        let landed = Lander::wait(context)?.land(self.change.review);
+        match landed {
+            Err(error) if error.code == Code::BaseMoved => self.refresh(context, confining),
+            landed => landed,
+        }
+    }
+
+    fn refresh(&self, context: &Context, confining: &Confining) -> Result<(), Error> {
+        let (id, confining) = (self.change.review.to_string(), confining.clone());
+        Refresh { id, again: false, confining, writing: Writing::default() }.run(context).map(drop)
     }
 
     /// Whether it has the allowance for a candidate that could land as it is.
@@ -108,13 +136,7 @@ impl Case {
             Ok((view.state().task(*task)?, view.state().check_budget(now()).is_ok()))
         })?;
         if has_budget && changing::base(context, &task.work().branch)? != candidate.base {
-            let refresh = Refresh {
-                id: review.to_string(),
-                again: false,
-                confining: confining.clone(),
-                writing: Writing::default(),
-            };
-            return refresh.run(context).map(|_| false);
+            return self.refresh(context, confining).map(|()| false);
         }
         Writing::default().contest(context, |transaction| {
             if let Some(step) = transaction.resume_all().first() {
@@ -146,18 +168,23 @@ impl Case {
             .take(MAX_SCOPES)
             .map(|path| Scope::File { path: path.clone() });
         let asked = record::text(context, task.work().text)?;
-        let (briefing, _) =
-            Brief::of_work(context, &asked, files.chain([mandate(&self.lead)]).collect())?;
-        let mut page = record::read(context, |view| own_words(view))?;
+        let (briefing, _) = Brief::of_work(
+            context,
+            &asked,
+            files.chain([mandate(&self.lead)]).collect(),
+            task.admission.data,
+        )?;
+        let mut page = record::read(context, own_words)?;
         page.gap();
         briefing.render(&mut page);
         let brief = (Some(Digest::of(page.to_string())), briefing.entries());
         page.gap();
-        record::read(context, |view| {
+        let mut shown = record::read(context, |view| {
             let review = view.state().review(*review).ok_or(Refusal::UnknownReview(*review))?;
             ReviewView::in_full(context, view, &review)
-        })?
-        .render(&mut page);
+        })?;
+        shown.candidate.iter_mut().flat_map(|it| &mut it.detail).for_each(|it| it.is_full = true);
+        shown.render(&mut page);
         // It must not approve what it was not shown.
         let patch = changing::candidate::patch(
             context.checkout(),
@@ -165,11 +192,13 @@ impl Case {
             3,
         )?;
         let question = page.to_string();
-        let is_whole = patch
-            .lines()
-            .filter(|it| it.starts_with(['+', '-']))
-            .all(|it| question.contains(crate::printable(it).trim_end()));
-        if question.len() > MAX_QUESTION_BYTES || !is_whole {
+        let is_whole = || {
+            patch
+                .lines()
+                .filter(|it| it.starts_with(['+', '-']))
+                .all(|it| question.contains(crate::printable(it).trim_end()))
+        };
+        if question.len() > MAX_QUESTION_BYTES || !is_whole() {
             return Err(Error::new(
                 Code::TooLarge,
                 "the change is too large for the lead to read whole",
@@ -210,6 +239,8 @@ impl Render for Decided {
             None => format!("The lead leaves review {review} to people."),
         });
         self.reasons.iter().for_each(|reasons| page.quote(reasons));
+        self.landed
+            .then(|| page.line(format!("The change of task {} has landed.", self.task.short())));
         self.failure.iter().for_each(|failure| failure.render(page));
     }
 }

@@ -29,7 +29,18 @@ pub(super) fn commit(name: &str) -> CommitId {
 pub(super) fn work(text: Digest, asks: Asks, attempts: u8) -> Work {
     let (scopes, branch, needs) = (vec![Scope::Root], "main".into(), Default::default());
     let effect = (asks == Asks::Command).then_some(Effect::Uncertain);
-    Work { text, asks, scopes, branch, to: None, needs, attempts, effect, duty: None }
+    Work {
+        text,
+        asks,
+        scopes,
+        branch,
+        to: None,
+        needs,
+        attempts,
+        effect,
+        timeout_seconds: None,
+        duty: None,
+    }
 }
 
 impl Chore {

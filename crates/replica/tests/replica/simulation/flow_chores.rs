@@ -96,7 +96,7 @@ impl FlowChore {
                 (task.0, Act::Answer(Answer { lease, text, sequel: None }))
             }
             Self::Release(task, lease, failed) => {
-                (task.0, Act::Surrender(Surrender { lease, failed }))
+                (task.0, Act::Surrender(Surrender { lease, failed, unstarted: false }))
             }
             Self::Resolve(task, lease, failed) => {
                 (task.0, Act::Resolution(Resolution { lease, failed, why: text }))

@@ -1,6 +1,7 @@
 //! The performers that one loop has, and which of them takes which task.
 
 use std::path::Path;
+use std::time::Duration;
 
 use tenet_model::Tape;
 use tenet_replica::View;
@@ -15,6 +16,9 @@ use crate::performing::lead::{self, Case, Decided};
 use crate::performing::meter::{self, Meter, Source};
 use crate::performing::{Sitting, conversation, harness};
 use crate::{Code, Confining, Context, Error, Writing, record};
+
+/// A lease holds until someone ends it, and nobody can while the remote is out of reach.
+const PATIENCE: Duration = Duration::from_secs(15 * 60);
 
 pub(super) struct Crew {
     pub(super) next: Next,
@@ -110,7 +114,9 @@ impl Crew {
         let none = || {
             Error::new(
                 Code::Refused,
-                format!("no{local} model is set for it, so it waits for people or another worker"),
+                format!(
+                    "no{local} model is set for its size, so it waits for people or another worker"
+                ),
                 "",
             )
         };
@@ -123,7 +129,7 @@ impl Crew {
         context: &Context,
         view: &View,
         (task, base): (&Task, &CommitId),
-        models_rest: bool,
+        is_resting: bool,
     ) -> Result<Terms, Error> {
         let plain = |effect| Terms { effect, metered: false };
         match task.work().asks {
@@ -135,12 +141,13 @@ impl Crew {
                 let script =
                     record::Texts::read(view, [task.work().text])?.get_or_say_so(task.work().text);
                 command::inputs(context, view, &origin)?;
-                command::vouched(context, &origin, base, &script).map(|_| plain(Effect::Free))
+                command::vouched(context, &origin, base, (&script, task.work()))
+                    .map(|()| plain(Effect::Free))
+            }
+            _ if is_resting => {
+                Err(Error::new(Code::Refused, "its performer has just failed, and gets a rest", ""))
             }
             Asks::Change | Asks::Judgment if self.program.is_some() => Ok(plain(self.effect)),
-            _ if models_rest => {
-                Err(Error::new(Code::Refused, "a model has just failed, so models get a rest", ""))
-            }
             _ => self.source_for(view, task).map(|_| Terms { effect: Effect::Free, metered: true }),
         }
     }
@@ -154,7 +161,8 @@ impl Crew {
         let (held, confining) =
             (Held::of(claimed.attempt, claimed.lease, Writing::default()), &self.for_commands);
         let confining = if is_a_models { &self.for_models } else { confining };
-        let sitting = Sitting { context, claimed, held, tries: self.tries, confining };
+        let sitting =
+            Sitting { context, claimed, held, tries: self.tries, confining, patience: PATIENCE };
         let submitted = record::read(context, |view| Ok(view.state().task(claimed.task)?))
             .and_then(|task| {
                 if !is_a_models {

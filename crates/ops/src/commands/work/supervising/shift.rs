@@ -16,12 +16,14 @@ use crate::commands::work::Claimed;
 use crate::commands::work::run::Outcome;
 use crate::performing::builtin;
 use crate::performing::lead::Case;
+use crate::text::headline;
 use crate::writing::now;
 use crate::{Code, Context, Error, Fault, Host, Operation, Render, record};
 
 const BEAT: Duration = Duration::from_millis(50);
 const FIRST_REST: Duration = Duration::from_secs(30);
 const MAX_DOUBLINGS: u32 = 5;
+const MAX_FAILURES: u32 = 3;
 const MAX_KEPT: usize = 1_000;
 const WORKERS: &[Asks] = &[Asks::Change, Asks::Judgment, Asks::Command];
 const LEADS: &[Asks] = &[Asks::Plan, Asks::Survey];
@@ -46,7 +48,7 @@ enum Piece {
 }
 
 enum Done {
-    Attempt(Outcome),
+    Attempt(Asks, Outcome),
     Review(ReviewId, Option<Decided>),
     Panic,
 }
@@ -57,10 +59,16 @@ struct Course {
     looped: Looped,
     /// The reviews that the lead is not to pick up again.
     taken: BTreeSet<ReviewId>,
-    /// A model that is down or refuses its key would use up the attempts of every task.
+    /// A model that is down, or a program that is broken, would use up the attempts of every task.
     rest_until: Option<Instant>,
+    /// Since the last success: commands and programs that failed, and rests.
     failures: u32,
+    rests: u32,
+    /// Looks in a row that this machine or the remote made fail.
+    troubles: u32,
     warned: Option<String>,
+    /// The lead takes one at a time, since each landing moves the base of the rest.
+    is_reviewing: bool,
 }
 
 impl Shift {
@@ -98,11 +106,11 @@ impl Shift {
                             threads.spawn(move || {
                                 sender.send(catch_unwind(work).unwrap_or(Done::Panic)).ok()
                             });
-                            running += 1;
+                            (running, course.troubles) = (running + 1, 0);
                             continue;
                         }
                         Ok(None) if self.until_idle && running == 0 => return Ok(course.looped),
-                        Ok(None) => course.warned = None,
+                        Ok(None) => (course.warned, course.troubles) = (None, 0),
                         // A signal from the terminal also ends the git that was running.
                         Err(_) if host.stops() > 0 => {}
                         Err(error) if self.until_idle || error.fault() != Fault::Environment => {
@@ -110,15 +118,12 @@ impl Shift {
                         }
                         Err(error) => course.warn_once(host, &error),
                     }
-                    next_look = Instant::now() + self.poll;
+                    let doublings = course.troubles.saturating_sub(1).min(MAX_DOUBLINGS);
+                    next_look = Instant::now() + self.poll * 2u32.pow(doublings);
                 }
                 if let Ok(done) = finished.recv_timeout(BEAT) {
                     running -= 1;
-                    next_look = if course.note(host, done, self.until_idle) {
-                        Instant::now()
-                    } else {
-                        next_look
-                    };
+                    next_look = Instant::now() + course.note(host, done, self);
                 }
             }
         })
@@ -138,12 +143,12 @@ impl Shift {
                 .iter()
                 .for_each(|it| worker.host.tell(it.page().to_string().trim_end()));
         }
-        let models_rest =
+        let is_resting =
             course.rest_until.is_some_and(|until| self.until_idle || Instant::now() < until);
+        let is_free = crew.has_lead && !is_resting && !course.is_reviewing;
         let case = |taken: &BTreeSet<ReviewId>| {
-            let may = crew.has_lead
-                && !models_rest
-                && record::read(lead, |view| Ok(view.state().check_budget(now()).is_ok()))?;
+            let may =
+                is_free && record::read(lead, |view| Ok(view.state().check_budget(now()).is_ok()))?;
             let mut cases = if may { Case::all(lead)? } else { Vec::new() }.into_iter();
             Ok::<_, Error>(
                 cases.find(|it| crew.can_decide(it) && !taken.contains(&it.change.review)),
@@ -152,6 +157,7 @@ impl Shift {
         // The lead comes first, so that the next change starts from the last.
         if let Some(case) = case(&course.taken)? {
             course.taken.insert(case.change.review);
+            course.is_reviewing = true;
             return Ok(Some(Piece::Review(case.into())));
         }
         course.looped.passed_over.clear();
@@ -159,10 +165,12 @@ impl Shift {
             [(lead, LEADS), (worker, WORKERS)].into_iter().skip(usize::from(!crew.has_lead))
         {
             match crew.next.claim(context, kinds, &|view, task, base| {
-                crew.terms(context, view, (task, base), models_rest)
+                crew.terms(context, view, (task, base), is_resting)
             })? {
                 Ok(claimed) => return Ok(Some(Piece::Attempt(claimed))),
-                Err(reasons) => course.looped.passed_over.extend(reasons),
+                Err(reasons) => {
+                    course.looped.passed_over.extend(reasons.into_iter().map(|it| it.message))
+                }
             }
         }
         // The claims have just fetched what other clones wrote.
@@ -178,46 +186,59 @@ impl Piece {
     fn work(self, worker: &Context, lead: &Context, crew: &Crew) -> Done {
         match self {
             Self::Attempt(claimed) if LEADS.contains(&claimed.asks) => {
-                Done::Attempt(crew.attempt(lead, &claimed))
+                Done::Attempt(claimed.asks, crew.attempt(lead, &claimed))
             }
-            Self::Attempt(claimed) => Done::Attempt(crew.attempt(worker, &claimed)),
+            Self::Attempt(claimed) => Done::Attempt(claimed.asks, crew.attempt(worker, &claimed)),
             Self::Review(case) => Done::Review(case.change.review, crew.decide(lead, &case)),
         }
     }
 }
 
 impl Course {
-    /// It gives whether to look for more at once.
-    fn note(&mut self, host: &dyn Host, done: Done, until_idle: bool) -> bool {
+    /// It gives how long to wait before the next look.
+    fn note(&mut self, host: &dyn Host, done: Done, shift: &Shift) -> Duration {
+        let (mut is_a_programs, mut review) = (false, None);
+        self.is_reviewing &= matches!(done, Done::Attempt(..));
         let failure = match done {
             Done::Panic => Some(Error::internal("a worker panicked")),
+            Done::Review(_, None) if shift.until_idle => return Duration::ZERO,
             Done::Review(review, None) => {
                 // The budget may have room for it later.
-                self.taken.retain(|it| until_idle || *it != review);
-                return until_idle;
+                self.taken.remove(&review);
+                return shift.poll;
             }
-            Done::Review(_, Some(decided)) => {
+            Done::Review(id, Some(decided)) => {
+                review = Some(id);
                 keep(host, &mut self.looped.reviews, decided, |it| &it.failure)
             }
-            Done::Attempt(outcome) => {
+            Done::Attempt(asks, outcome) => {
+                is_a_programs = asks != Asks::Command;
                 keep(host, &mut self.looped.attempts, outcome, |it| &it.failure)
             }
         };
-        let is_broken = |it: &Error| it.fault() == Fault::Environment || it.code == Code::TapeMiss;
-        let Some(failure) = failure.filter(is_broken) else {
-            self.failures = 0;
-            return true;
+        let Some(failure) = failure else {
+            (self.failures, self.rests) = (0, 0);
+            return Duration::ZERO;
         };
-        self.rest_until =
-            Some(Instant::now() + FIRST_REST * 2u32.pow(self.failures.min(MAX_DOUBLINGS)));
-        self.failures += 1;
-        self.looped.error = self.looped.error.take().or(until_idle.then_some(failure));
-        until_idle
+        self.failures += u32::from(failure.code == Code::WorkerFailed);
+        let is_broken = match failure.code {
+            Code::WorkerFailed => is_a_programs && self.failures >= MAX_FAILURES,
+            code => code == Code::TapeMiss || failure.fault() == Fault::Environment,
+        };
+        if is_broken {
+            self.taken.retain(|it| Some(*it) != review);
+            self.rest_until =
+                Some(Instant::now() + FIRST_REST * 2u32.pow(self.rests.min(MAX_DOUBLINGS)));
+            self.rests += 1;
+            self.looped.error = self.looped.error.take().or(shift.until_idle.then_some(failure));
+        }
+        shift.poll.min(Duration::from_secs(self.failures.into()))
     }
 
     fn warn_once(&mut self, host: &dyn Host, error: &Error) {
+        self.troubles += 1;
         if self.warned.replace(error.message.clone()).as_ref() != Some(&error.message) {
-            host.warn(&format!("{error}. The loop goes on trying."));
+            host.warn(&format!("the loop goes on trying: {}", headline(&error.message, 300)));
         }
     }
 }
