@@ -4,7 +4,7 @@ use tenet_git::{Checkout, GitError};
 use tenet_record::{AgentName, Email};
 use tenet_state::Refusal;
 
-use crate::{Code, Error};
+use crate::{Code, Context, Entrance, Error};
 
 /// Names the agent that is calling. The value `none` says that a person is.
 const AGENT_VARIABLE: &str = "TENET_AGENT";
@@ -76,8 +76,17 @@ fn variable(name: &str) -> Option<String> {
     Some(value.to_string_lossy().into_owned())
 }
 
+/// The email of the person who is asking, or for whom an agent is.
+pub(crate) fn identity(context: &Context) -> Result<Email, Error> {
+    match &context.settings.entrance {
+        Entrance::Own | Entrance::Launch => git_identity(context.checkout()),
+        Entrance::Guest(email, _) => Ok(email.clone()),
+        Entrance::Token(token) => Ok(token.email.clone()),
+    }
+}
+
 /// The email that git would put on a commit here, unless it would have to guess.
-pub(crate) fn identity(checkout: &Checkout) -> Result<Email, Error> {
+pub(crate) fn git_identity(checkout: &Checkout) -> Result<Email, Error> {
     let unknown = |why: String| {
         let hint = "Set it with `git config --global user.email you@example.com`.";
         Error::new(Code::NoIdentity, why, hint)

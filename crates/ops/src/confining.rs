@@ -3,7 +3,9 @@ use std::path::PathBuf;
 use tenet_runner::Sandbox;
 
 use crate::changing::git;
+use crate::changing::policy::Policy;
 use crate::{Context, Error, keys, local};
+use tenet_state::CommitId;
 
 const UNCONFINED: &str = "tenet.allowUnconfined";
 
@@ -34,6 +36,24 @@ impl Confining {
         Ok(Some(sandbox))
     }
 
+    /// A guest's code must not run with all that the server may do.
+    pub(crate) fn for_gates(
+        &self,
+        context: &Context,
+        base: &CommitId,
+    ) -> Result<Option<Sandbox>, Error> {
+        let runs_any = || {
+            Policy::at(context.checkout(), base)
+                .map(|it| it.gates.iter().any(|it| it.check.is_none()))
+        };
+        if !context.is_guest() || !runs_any()? {
+            return self.sandbox(context);
+        }
+        Self { confine: false, writable: context.settings.writable.clone() }
+            .required(context)?
+            .sandbox(context)
+    }
+
     /// For a model's work, which is confined unless this machine cannot and its user allows that.
     pub(crate) fn required(&self, context: &Context) -> Result<Self, Error> {
         let confined = Self { confine: true, ..self.clone() };
@@ -44,12 +64,14 @@ impl Confining {
         )?;
         if self.confine || allowed != "true" {
             let hint = format!(
-                "{} To let models work without it, run `git config {UNCONFINED} true`.",
+                "{} To let the code of models and guests run without it, run `git config {UNCONFINED} true`.",
                 error.hint
             );
             return Err(Error { hint, ..error });
         }
-        context.host.warn(&format!("models and their code run unconfined, as {UNCONFINED} allows"));
+        context.host.warn(&format!(
+            "the code of models and guests runs unconfined, as {UNCONFINED} allows"
+        ));
         Ok(Self::default())
     }
 }
@@ -68,7 +90,7 @@ fn private_paths(context: &Context) -> Result<Vec<PathBuf>, Error> {
     let in_home =
         std::env::home_dir().into_iter().flat_map(|home| in_home.map(|name| home.join(name)));
     let sockets = ["SSH_AUTH_SOCK", "XDG_RUNTIME_DIR"].into_iter().filter_map(std::env::var_os);
-    let own = local::home().into_iter().chain([local::withheld::folder(context)]);
+    let own = local::home().into_iter().chain([local::folder(context)]);
     Ok(keys::paths(context)?
         .into_iter()
         .chain(in_home)

@@ -7,7 +7,7 @@ use tenet_graph::{Index, Options, Progress};
 use tenet_record::{AgentName, GitStore};
 use tenet_replica::{Replica, SqliteSnapshots};
 
-use crate::{Access, Caller, Code, Error, Operation, Size};
+use crate::{Caller, Entrance, Error, Operation, Size};
 
 /// What a front end lends to an operation while it runs.
 pub trait Host: Sync {
@@ -51,7 +51,10 @@ pub struct Settings {
     /// Whether typed paths start at `folder` before the root. A tool's caller cannot see `folder`.
     pub paths_from_folder: bool,
     pub caller: Caller,
+    pub entrance: Entrance,
     pub read_only: bool,
+    /// The folders that a guest's gates may write to.
+    pub writable: Vec<PathBuf>,
     /// The most text that the caller can take, for answers that can choose what to leave out.
     pub room: Option<Size>,
     pub cache_dir: Option<PathBuf>,
@@ -65,6 +68,8 @@ impl Settings {
             fallback_folder: None,
             paths_from_folder: true,
             caller,
+            entrance: Entrance::Own,
+            writable: Vec::new(),
             read_only: false,
             room: None,
             cache_dir: cache_dir.map(PathBuf::from),
@@ -93,13 +98,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn perform<O: Operation>(&self, request: O) -> Result<O::Answer, Error> {
-        if O::ACCESS != Access::Read && self.settings.read_only {
-            let hint = "Tell the person you work for what you would have written.";
-            return Err(Error::new(Code::ReadOnly, "this server is read-only", hint));
-        }
-        if O::ACCESS == Access::Decide {
-            self.check_person()?;
-        }
+        self.check_access(O::ACCESS)?;
         request.run(self)
     }
 

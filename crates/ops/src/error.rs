@@ -1,9 +1,10 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{Page, Render, Style};
 
 /// What went wrong, and what to try next.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error, JsonSchema)]
 #[error("{message}")]
 pub struct Error {
     pub code: Code,
@@ -12,7 +13,7 @@ pub struct Error {
 }
 
 /// Scripts match on these, so none is ever renamed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Code {
     NoRecord,
@@ -56,6 +57,11 @@ pub enum Code {
     BeyondGrant,
     ModelFailed,
     TapeMiss,
+    /// The request showed no credential that holds.
+    BadToken,
+    NotLinked,
+    NotPermitted,
+    RateLimited,
     /// Work was broken off, and may be half done.
     Interrupted,
     /// A check ran, and found something.
@@ -75,6 +81,10 @@ pub enum Code {
     UnknownCommit,
     BadFile,
     BadKey,
+    /// No such route or repository.
+    NotFound,
+    StalePage,
+    TooSlow,
 
     NoIdentity,
     BadSetting,
@@ -87,6 +97,8 @@ pub enum Code {
     MissingReceipt,
     NotFetched,
     CannotRun,
+    ForgeDown,
+    ForgeRefused,
     Busy,
     Git,
     Io,
@@ -116,13 +128,14 @@ impl Error {
             | BadEvent | QueueFull | Superseded | NameTaken | NoWork | StaleLease | GateFailed
             | WorkerFailed | EmptyChange | OutOfScope | OwnChange | OldCandidate | BaseMoved
             | Conflict | NotLanded | GroundMoved | NotTheAssignee | Unaccepted | OverBudget
-            | BeyondGrant | ModelFailed | TapeMiss | Interrupted | Found => Fault::Refused,
+            | BeyondGrant | ModelFailed | TapeMiss | Interrupted | BadToken | NotLinked
+            | NotPermitted | RateLimited | Found => Fault::Refused,
             Usage | NoRepository | BadText | TooLarge | BadScope | UnknownScope | UnknownSymbol
             | AmbiguousSymbol | UnknownId | AmbiguousId | BadPattern | UnknownCommit | BadFile
-            | BadKey => Fault::Input,
+            | BadKey | NotFound | StalePage | TooSlow => Fault::Input,
             NoIdentity | BadSetting | Upgrade | DamagedRecord | MissingReceipt | Busy | Git
             | Io | Internal | BadModel | Network | NoRemote | CannotSign | NotFetched
-            | CannotRun => Fault::Environment,
+            | CannotRun | ForgeDown | ForgeRefused => Fault::Environment,
         }
     }
 

@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_graph::follow::{Follower, Pinned, Trail};
 use tenet_graph::history::History;
@@ -17,7 +18,7 @@ use crate::scopes::symbol_scope;
 use crate::{Context, Error};
 
 /// In order from best to worst.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Freshness {
     #[default]

@@ -5,6 +5,7 @@
 //! through [`to_json`] and text through [`Render`]. A front end only chooses the request, supplies
 //! a [`Host`], and delivers the result.
 
+mod admission;
 mod aids;
 mod aim;
 mod bounds;
@@ -20,6 +21,7 @@ mod error;
 mod expiry;
 mod explain;
 mod filing;
+mod forging;
 mod freshness;
 mod ids;
 mod keys;
@@ -44,6 +46,7 @@ pub mod views;
 mod workflows;
 mod writing;
 
+pub use admission::{Credential, Entrance};
 pub use aim::Aim;
 pub use caller::Caller;
 pub use confining::Confining;

@@ -1,9 +1,10 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{Context, Error, Render};
 
 pub trait Operation: Sized {
-    type Answer: Serialize + Render;
+    type Answer: Serialize + JsonSchema + Render;
     const ACCESS: Access;
 
     /// The operation's own work. Front ends call [`Context::perform`], which checks access first.
@@ -22,6 +23,8 @@ pub enum Access {
     Read,
     /// Writes events that bind nobody. Open to people and agents.
     Write,
+    /// Claims a task, or acts on its attempt. A token can be open to this alone.
+    Work,
     /// Binds the team, as a verdict or a redaction does. Open to people only.
     Decide,
 }

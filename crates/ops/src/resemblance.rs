@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_graph::words::{self, ShortTerm, Term};
 use tenet_replica::View;
@@ -28,7 +29,7 @@ const OPPOSITES: &str = "before/after tabs/spaces sync/async synchronous/asynchr
     min/max minimum/maximum first/last true/false upper/lower uppercase/lowercase merge/rebase \
     absolute/relative mutable/immutable single/double up/down utc/local eager/lazy";
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Resemblance {
     pub id: EntryId,
     pub relation: Likeness,
@@ -37,7 +38,7 @@ pub struct Resemblance {
     pub status: EntryStatus,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Likeness {
     Conflict,

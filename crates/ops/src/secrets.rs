@@ -8,7 +8,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use crate::{Code, Error};
 
 /// What it is, and its form. The group is the part which must look real.
-const ISSUED: [(&str, &str); 12] = [
+const ISSUED: [(&str, &str); 13] = [
     ("a private key", r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)([A-Za-z0-9+/]{40})"),
     ("an AWS access key", r"\b(?:AKIA|ASIA)([A-Z0-9]{16})\b"),
     ("a GitHub token", r"\b(?:gh[pousr]|github_pat)_(\w{30,})"),
@@ -18,6 +18,7 @@ const ISSUED: [(&str, &str); 12] = [
     ("a model provider's key", r"\b(?:sk-|hf_)([\w-]{30,})"),
     ("a Google key", r"\b(?:AIza|GOCSPX-|ya29\.)([\w-]{28,})"),
     ("a package registry's token", r"\b(?:npm_|pypi-AgE|dckr_pat_)([\w-]{25,})"),
+    ("a token of Tenet's", r"\btenet_([0-9a-f]{64})"),
     ("an age key", r"\bAGE-SECRET-KEY-1(\w{50,})"),
     ("a JSON web token", r"\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.([\w-]{16,})"),
     ("an authorization header", r"\b(?:Bearer|Basic) ([\w+/.=-]{24,})"),

@@ -1,10 +1,11 @@
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_graph::{Confidence, Index, Place};
 
 /// A line, and the symbol that holds it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Spot {
     pub path: String,
     /// Null outside every symbol.

@@ -10,14 +10,18 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenet_state::Label;
 
 use crate::{Code, Error};
 
 const SERVICE: &str = "tenet";
-/// No gate needs a model's key, wherever that is kept.
-const MODEL_KEYS: [&str; 8] = [
+pub(crate) const CLIENT_SECRET_VARIABLE: &str = "TENET_OIDC_SECRET";
+/// No gate needs the key of a model or a forge, wherever that is kept.
+const KEYS: [&str; 10] = [
+    crate::forging::TOKEN_VARIABLE,
+    CLIENT_SECRET_VARIABLE,
     "ANTHROPIC_API_KEY",
     "ANTHROPIC_AUTH_TOKEN",
     "CLAUDE_CODE_OAUTH_TOKEN",
@@ -46,7 +50,7 @@ pub(crate) struct Secret {
     pub(crate) time: Timestamp,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Store {
     Keyring,
@@ -202,7 +206,7 @@ pub(crate) fn screen(what: &str, body: &[u8]) -> Result<(), Error> {
 pub(crate) fn variables() -> Vec<OsString> {
     let known = known();
     let is_secret = |(name, value): &(OsString, OsString)| {
-        MODEL_KEYS.iter().any(|key| name == key) || holds(&known, value.as_encoded_bytes())
+        KEYS.iter().any(|key| name == key) || holds(&known, value.as_encoded_bytes())
     };
     std::env::vars_os().filter(is_secret).map(|(name, _)| name).collect()
 }

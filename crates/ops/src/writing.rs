@@ -68,7 +68,7 @@ impl Writing {
     ) -> Result<T, Error> {
         let id = self.request_id()?;
         let (email, keys) = std::thread::scope(|threads| {
-            let email = threads.spawn(|| identity(context.checkout()));
+            let email = threads.spawn(|| identity(context));
             let keys = keys::configured(context);
             (email.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), keys)
         });
@@ -80,6 +80,7 @@ impl Writing {
             time: now(),
             keys: keys.iter().map(|key| key as &dyn Signer).collect(),
             cosigners: cosigners.iter().map(|key| *key as &dyn Signer).collect(),
+            presence: context.presence(),
         };
         write(context.replica()?, &request)
     }

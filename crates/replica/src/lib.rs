@@ -24,7 +24,7 @@ pub use order::Remedy;
 pub use snapshot::{Snapshot, Snapshots};
 pub use sqlite::SqliteSnapshots;
 pub use sync::{SyncOptions, Synced};
-pub use transaction::{Request, Transaction};
+pub use transaction::{Presence, Request, Transaction};
 pub use verify::{Problem, Verification};
 pub use view::View;
 

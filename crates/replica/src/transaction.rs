@@ -26,6 +26,18 @@ pub struct Request<'a> {
     pub keys: Vec<&'a dyn Signer>,
     /// Keys that must sign too, as one that is being enrolled does.
     pub cosigners: Vec<&'a dyn Signer>,
+    pub presence: Presence,
+}
+
+/// How the writer is known to be there, which decides the keys that sign for them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    /// The clone and its keys are theirs.
+    Own,
+    /// Something only says so, and gets no key that could give a verdict.
+    Claimed,
+    /// This clone's server has checked who they are.
+    Vouched,
 }
 
 /// The acts of one request, decided against one revision and written together or not at all.
@@ -111,7 +123,11 @@ impl<'a> Transaction<'a> {
 
     /// How a verdict in this transaction will be known.
     pub fn known(&self) -> Known {
-        if self.key_for(KeyUse::Person).is_some() { Known::Signed } else { Known::Claimed }
+        match self.request.presence {
+            Presence::Own if self.key_for(KeyUse::Person).is_some() => Known::Signed,
+            Presence::Vouched if self.server_key(KeyUse::Server).is_some() => Known::SignedIn,
+            _ => Known::Claimed,
+        }
     }
 
     /// The body is kept only if one of the transaction's events names it.
@@ -203,6 +219,12 @@ impl<'a> Transaction<'a> {
         keys.rfind(|key| org.key_use(person, key.key()) == Some(used_by))
     }
 
+    fn server_key(&self, used_by: KeyUse) -> Option<&'a dyn Signer> {
+        let (org, person) = (self.view.state().org(), self.person().ok()?);
+        let mut keys = self.request.keys.iter().copied();
+        keys.rfind(|key| org.server_use(person, key.key()) == Some(used_by))
+    }
+
     /// A key whose enrolment is still under review signs too, since by the time that the event is
     /// shared it may be in force and required.
     fn choose_signers(&self, act: &Act) -> Vec<&'a dyn Signer> {
@@ -213,7 +235,16 @@ impl<'a> Transaction<'a> {
         };
         let is_new = |key: &&dyn Signer| !self.view.state().org().keys().contains_key(key.key());
         let pending = keys.iter().copied().rfind(is_new).filter(|_| cosigners.is_empty());
-        let own = self.key_for(first).or(self.key_for(second)).or(pending);
+        let own = match self.request.presence {
+            Presence::Own => self.key_for(first).or(self.key_for(second)).or(pending),
+            Presence::Claimed => self
+                .key_for(KeyUse::Agent)
+                .or(self.server_key(KeyUse::Agent).filter(|_| !act.is_decision())),
+            Presence::Vouched => {
+                let server = self.server_key(KeyUse::Server).or(self.server_key(KeyUse::Agent));
+                server.or(self.key_for(KeyUse::Agent))
+            }
+        };
         // The key that is being replaced may be the one that was lost.
         let own = own.filter(|_| !matches!(act, Act::Recovery(_)));
         own.into_iter().chain(cosigners.iter().copied()).collect()

@@ -1,5 +1,6 @@
 //! How far an answer can be trusted, and the thresholds that decide it.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// With fewer trials than this, no threshold is set.
@@ -11,7 +12,7 @@ const LOST: f64 = 0.02;
 /// And only if it spares the reader so many useless ones for each.
 const USELESS_PER_LOST: usize = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Advice {
     /// In this repository, answers as confident as this had a right file first often enough.
@@ -35,7 +36,7 @@ pub struct Trial {
 }
 
 /// Confidences, from 0 to 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Thresholds {
     /// From here on. Absent if no threshold reaches the level.
     pub act: Option<f32>,

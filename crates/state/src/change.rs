@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenet_record::{Digest, PersonId};
 
@@ -24,6 +25,10 @@ pub struct Change {
     pub route: Route,
     /// The review of the candidate that this one was refreshed from.
     pub replaces: Option<ReviewId>,
+    /// The gates that it has passed on the forge.
+    pub passed: Vec<Evidence>,
+    /// The commit by which a forge brought it to its branch.
+    pub merged: Option<CommitId>,
 }
 
 /// One commit, whose only parent is `base`.
@@ -37,6 +42,8 @@ pub struct Candidate {
     pub land: Land,
     /// The gates that it passed.
     pub evidence: Vec<Evidence>,
+    /// The gates that are checks on the forge, which it must pass before it lands.
+    pub awaits: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,7 +54,7 @@ pub struct Evidence {
     pub duration_ms: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Land {
     #[default]
@@ -64,6 +71,18 @@ pub struct Standing {
     pub positions: Vec<Position>,
     /// The position by whose grant they sign for the board.
     pub deputy: Option<Position>,
+}
+
+impl Change {
+    pub fn awaited(&self) -> Vec<String> {
+        let is_open = |gate: &&String| self.passed.iter().all(|it| it.gate != **gate);
+        self.candidate.awaits.iter().filter(is_open).cloned().collect()
+    }
+
+    /// The one that its branch has, once it has landed.
+    pub fn commit(&self) -> &CommitId {
+        self.merged.as_ref().unwrap_or(&self.candidate.commit)
+    }
 }
 
 impl Candidate {
@@ -154,12 +173,14 @@ impl State {
 
     /// Whether the candidate of this review may land now.
     pub fn check_landing(&self, id: ReviewId, time: Timestamp) -> Result<Task, Refusal> {
-        let task = self.awaiting(&self.change(id)?)?;
+        let change = self.change(id)?;
+        let task = self.awaiting(&change)?;
         let review = self.review(id).ok_or(Refusal::UnknownReview(id))?;
         let unsigned = self.unsigned(&review, time);
         let is_approved = review.status == ReviewStatus::Approved && unsigned.is_empty();
         // Its branch may have moved already, while the approval held.
         match is_approved || task.reserved.is_some() {
+            true if !change.awaited().is_empty() => Err(Refusal::Unchecked(change.awaited())),
             true => Ok(task),
             false => Err(Refusal::Unapproved { review: id, unsigned }),
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenet_record::{Digest, Email, PersonId};
 
@@ -23,7 +24,7 @@ pub struct Duty {
 }
 
 /// What a practice demands of the jobs that are handed out under it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Acceptance {
     /// The least that evidence must be.
     pub evidence: Option<Grade>,
@@ -34,7 +35,9 @@ pub struct Acceptance {
 }
 
 /// What the record itself can tell of some evidence, whatever it is called.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Grade {
     /// Someone's word.

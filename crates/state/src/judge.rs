@@ -156,7 +156,7 @@ impl State {
         }
         match occasion.proof {
             _ if self.org().trust() == Trust::Local => Ok(()),
-            Some(KeyUse::Person) => Ok(()),
+            Some(KeyUse::Person | KeyUse::Server) => Ok(()),
             Some(_) if act.is_decision() => Err(Refusal::NeedsPersonKey),
             Some(_) => Ok(()),
             None if !occasion.signers.is_empty() && act.needs_no_enrolled_key(self, occasion) => {

@@ -12,6 +12,7 @@
 //!
 //! Nothing here reads a clock, a file, the network or a random source.
 
+mod account;
 mod act;
 mod budget;
 mod change;
@@ -28,6 +29,7 @@ mod knowledge;
 mod label;
 mod money;
 mod org;
+mod pull;
 mod receipt;
 mod refusal;
 mod review;
@@ -41,14 +43,16 @@ mod tables;
 mod task;
 mod workflow;
 
+pub use account::Account;
 pub use act::{
     About, Act, Admission, Adoption, Allotment, Alteration, Answer, Briefed, Call, Cancellation,
-    Claim, Closing, Closure, Compensation, Costing, Created, Declaration, Dismissal, Earmark,
-    Exception, Exhaustion, Expiry, FamilyProposal, Fate, Fault, Filing, Hold, Joined, Landing,
-    MAX_ATTEMPTS, MAX_INPUTS, MAX_LEASE_SECONDS, MAX_PARTS, MAX_SCOPES, Members, Missed, Motion,
-    Motions, Noting, Occurrence, Offer, Proposal, Provision, Raising, Reassignment, Recovery,
-    Redaction, Refresh, Release, Remark, Renewal, Reporting, Reservation, Resolution, Retirement,
-    Revision, Ruling, Sequel, Settlement, Start, Submission, Surrender, Switch, Switching, Verdict,
+    Claim, Closing, Closure, Compensation, Conclusion, Costing, Created, Declaration, Departure,
+    Dismissal, Earmark, Exception, Exhaustion, Expiry, FamilyProposal, Fate, Fault, Filing, Hold,
+    Joined, Landing, MAX_ATTEMPTS, MAX_INPUTS, MAX_LEASE_SECONDS, MAX_PARTS, MAX_SCOPES, Members,
+    Merge, Missed, Motion, Motions, Noting, Occurrence, Offer, Passing, Proposal, Provision,
+    Publication, Raising, Reassignment, Recovery, Redaction, Refresh, Release, Remark, Renewal,
+    Reporting, Reservation, Resolution, Retirement, Revision, Ruling, Sequel, Settlement, Start,
+    Submission, Surrender, Switch, Switching, Verdict,
 };
 pub use budget::{Allowance, AllowanceId, Balance, Budget, Charge, Purpose};
 pub use change::{Candidate, Change, Evidence, Land, Standing};
@@ -65,6 +69,7 @@ pub use knowledge::KnowledgeVersion;
 pub use label::{InvalidLabel, Label};
 pub use money::{Currency, InvalidAmount, Micros, Window};
 pub use org::{Key, KeyUse, Org, Person, Trust};
+pub use pull::Pull;
 pub use receipt::{Order, Receipt};
 pub use refusal::Refusal;
 pub use review::{

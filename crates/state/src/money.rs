@@ -5,6 +5,7 @@ use std::ops::{Add, RangeInclusive, Sub};
 use std::str::FromStr;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::entry::display_as_word;
@@ -13,7 +14,9 @@ const UNIT: u64 = 1_000_000;
 const DAY_SECONDS: i64 = 86_400;
 
 /// Millionths of a currency's unit. Sums saturate.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(try_from = "u64")]
 pub struct Micros(u64);
 
@@ -89,7 +92,7 @@ impl std::iter::Sum for Micros {
 }
 
 /// Three capital letters.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 pub struct Currency(String);
 
@@ -117,7 +120,7 @@ impl fmt::Display for Currency {
 }
 
 /// In UTC. A week starts on Monday.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Window {
     Day,

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenet_record::{Digest, Email, KeyId, PersonId, RecordId, Signed};
 
 use crate::entry::display_as_word;
-use crate::{Chart, Position, Refusal};
+use crate::{Account, Chart, Position, Refusal};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Org {
@@ -15,6 +16,7 @@ pub struct Org {
     pub(crate) emails: BTreeMap<Email, PersonId>,
     pub(crate) holders: BTreeMap<Position, BTreeSet<PersonId>>,
     pub(crate) keys: BTreeMap<KeyId, Key>,
+    pub(crate) accounts: BTreeMap<Account, PersonId>,
     pub(crate) trust: Trust,
     pub(crate) chart: Chart,
 }
@@ -36,7 +38,7 @@ pub struct Key {
     pub is_revoked: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum KeyUse {
     /// Signs anything that its person may do.
@@ -45,9 +47,11 @@ pub enum KeyUse {
     Agent,
     /// Signs only the replacement of its person's other keys.
     Recovery,
+    /// Signs for whoever has a linked account. For its own person it is otherwise an agent's key.
+    Server,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Trust {
     /// A person is whoever an event says.
@@ -119,6 +123,19 @@ impl Org {
         Some(key.used_by)
     }
 
+    pub fn accounts(&self) -> &BTreeMap<Account, PersonId> {
+        &self.accounts
+    }
+
+    /// What a server's key may sign for this person now.
+    pub fn server_use(&self, person: PersonId, key: &KeyId) -> Option<KeyUse> {
+        let key = self.keys.get(key).filter(|it| it.used_by == KeyUse::Server && !it.is_revoked)?;
+        match self.accounts.values().any(|linked| *linked == person) {
+            true => Some(KeyUse::Server),
+            false => (key.person == person).then_some(KeyUse::Agent),
+        }
+    }
+
     /// Stands for who holds the board, and with which keys.
     pub fn board_digest(&self) -> Digest {
         let mut text = String::from("tenet board");
@@ -128,17 +145,27 @@ impl Org {
                 text.extend(self.key_use(*person, key).map(|used_by| format!(" {used_by}:{key}")));
             }
         }
+        // A server signs for the board too, by their accounts.
+        for (id, key) in self.keys.iter().filter(|(_, key)| key.used_by == KeyUse::Server) {
+            text.extend((!key.is_revoked).then(|| format!("\nserver:{id}")));
+        }
+        for (Account { issuer, subject }, person) in &self.accounts {
+            let is_board = self.holds(*person, &Position::board());
+            text.extend(is_board.then(|| format!("\n{person}\t{issuer}\t{subject}")));
+        }
         Digest::of(text)
     }
 
     /// The most that these signatures let their event do in a person's name.
     pub(crate) fn proof(&self, person: PersonId, signers: &[Signed]) -> Option<KeyUse> {
-        let uses = signers.iter().filter_map(|signed| match self.key_use(person, &signed.key)? {
-            KeyUse::Recovery => None,
-            _ if signed.is_untouched => Some(KeyUse::Agent),
-            used_by => Some(used_by),
+        let uses = signers.iter().filter_map(|signed| {
+            match self.server_use(person, &signed.key).or(self.key_use(person, &signed.key))? {
+                KeyUse::Recovery => None,
+                _ if signed.is_untouched => Some(KeyUse::Agent),
+                used_by => Some(used_by),
+            }
         });
-        uses.min_by_key(|used_by| *used_by != KeyUse::Person)
+        uses.min_by_key(|used_by| (*used_by != KeyUse::Person, *used_by != KeyUse::Server))
     }
 
     pub fn check_board(&self, person: PersonId) -> Result<(), Refusal> {

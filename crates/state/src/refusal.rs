@@ -136,6 +136,10 @@ pub enum Refusal {
     NotAChange(ReviewId),
     #[error("review {} is of a candidate that its task has left behind", review.short())]
     OldCandidate { review: ReviewId, newest: Option<ReviewId> },
+    #[error("it has yet to pass {} on the forge", .0.join(", "))]
+    Unchecked(Vec<String>),
+    #[error("this needs the signature of a server's enrolled key")]
+    NeedsServerKey,
     #[error("the change of task {} is being landed in some clone", .0.short())]
     Reserved(TaskId),
     #[error("an author never approves their own change")]

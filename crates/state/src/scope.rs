@@ -1,6 +1,7 @@
 use std::fmt;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub const MAX_SCOPE_BYTES: usize = 1024;
@@ -44,7 +45,7 @@ impl From<Scope> for Place {
 }
 
 /// How the place that a proposal comes from stands to its scope.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Direction {
     Goal,

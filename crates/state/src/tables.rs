@@ -72,6 +72,8 @@ pub(crate) enum Tag {
     Head,
     Marks,
     Undo,
+    Pulls,
+    OpenPulls,
 }
 
 pub(crate) struct Table<K, V>(Tag, PhantomData<(K, V)>);

@@ -6,6 +6,7 @@
 //! one. Nothing here looks at another file: `tenet-graph` evaluates the program across files.
 
 mod builder;
+mod colour;
 mod condition;
 mod dialects;
 mod extent;
@@ -26,6 +27,7 @@ mod text;
 mod tree;
 mod walker;
 
+pub use colour::{Colour, colours};
 pub use condition::is_for_another_platform;
 pub use extent::pinned_text;
 pub use facts::{Facts, Problem};

@@ -1,7 +1,8 @@
-//! The program: a command line and an MCP server, both thin front ends over `tenet_ops`.
+//! The program: a command line, an MCP server and a web server, all thin front ends over `tenet_ops`.
 
 mod cli;
 mod mcp;
+mod serve;
 
 /// Parsing on all cores is mostly small allocations, at which the system's allocator is slow.
 #[global_allocator]

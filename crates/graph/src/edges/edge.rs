@@ -1,9 +1,10 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_syntax::{SiteKind, SymbolId};
 
 use crate::{FileId, SymbolRef};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Confidence {
     /// Imports, blocks and types lead here.
@@ -12,7 +13,7 @@ pub enum Confidence {
     Possible,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum EdgeKind {
     Call,

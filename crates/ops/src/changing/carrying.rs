@@ -6,8 +6,8 @@ use tenet_replica::View;
 use tenet_state::{Candidate, Change, CommitId, Land};
 
 use super::footprint::{Classifier, touches};
-use super::policy::Policy;
-use super::{git, resolve, tip};
+use super::policy::{Gate, Policy};
+use super::{contains, git, resolve, tip};
 use crate::{Code, Context, Error};
 
 pub(crate) fn pack(checkout: &Checkout, [base, commit]: [&CommitId; 2]) -> Result<Vec<u8>, Error> {
@@ -44,6 +44,11 @@ pub(crate) fn restore(context: &Context, view: &View, change: &Change) -> Result
     if *land != Land::Local && !is_here(base)? {
         tip(context, &branch, *land)?;
     }
+    if let Some(merge) = &change.merged
+        && !is_here(merge)?
+    {
+        tip(context, &branch, Land::Forge)?;
+    }
     if !is_here(base)? {
         let message =
             format!("this clone lacks commit {}, which the change is based on", base.short());
@@ -65,15 +70,30 @@ pub(crate) fn verify(context: &Context, view: &View, change: &Change) -> Result<
     let Candidate { commit, base, footprint: claimed, .. } = candidate;
     let policy = Policy::at(checkout, base)?;
     let real = Classifier::new(&policy, view.state()).footprint(&touches(checkout, base, commit)?);
-    let has_passed = |name: &str| candidate.evidence.iter().any(|it| it.gate == name);
+    let has_passed = |gate: &&Gate| match gate.check {
+        Some(_) => candidate.awaits.contains(&gate.name),
+        None => candidate.evidence.iter().any(|it| it.gate == gate.name),
+    };
+    let is_merged = |merge: &CommitId| {
+        let tree = |it: &CommitId| git(checkout, &["rev-parse", &format!("{it}^{{tree}}")]);
+        let branch = view.state().task(change.task)?.admission.work.branch;
+        Ok::<_, Error>(
+            contains(checkout, &tip(context, &branch, Land::Forge)?, merge)?
+                && tree(merge)? == tree(commit)?,
+        )
+    };
     let flaw = if git(checkout, &["rev-parse", &format!("{commit}^@")])? != base.as_str() {
         "is not one commit on the base that its review names"
     } else if real.paths != claimed.paths || real.lines > claimed.lines {
         "touches more than its review says"
     } else if !real.classes.is_subset(&claimed.classes) {
         "is of a class that its review does not name"
-    } else if policy.land != candidate.land
-        || !policy.gates_for(&real.paths).iter().all(|gate| has_passed(&gate.name))
+    } else if let Some(merge) = &change.merged {
+        if is_merged(merge)? {
+            return Ok(());
+        }
+        "is not what its branch has merged"
+    } else if policy.land != candidate.land || !policy.gates_for(&real.paths).iter().all(has_passed)
     {
         "did not meet the gates and the policy of its base"
     } else {

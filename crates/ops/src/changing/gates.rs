@@ -40,6 +40,7 @@ pub(crate) struct Passed {
     pub(crate) footprint: Footprint,
     land: Land,
     runs: Vec<Run>,
+    awaits: Vec<String>,
 }
 
 pub(crate) struct Run {
@@ -86,7 +87,10 @@ impl Gauntlet<'_> {
 
         let mut runs = Vec::from_iter(self.checks(snapshot.move_to(commit.as_str())?, ends)?);
         snapshot.copy_refs(checkout)?;
-        let mut gates = policy.gates_for(&footprint.paths).into_iter();
+        let (awaits, gates): (Vec<_>, Vec<_>) =
+            policy.gates_for(&footprint.paths).into_iter().partition(|it| it.check.is_some());
+        let (awaits, mut gates) =
+            (awaits.iter().map(|it| it.name.clone()).collect(), gates.into_iter());
         while runs.iter().all(|run| run.failure.is_none())
             && let Some(gate) = gates.next()
         {
@@ -97,7 +101,7 @@ impl Gauntlet<'_> {
             return Ok(Err(failed));
         }
         let (base, commit) = (base.clone(), commit.clone());
-        Ok(Ok(Passed { base, commit, pack, footprint, land: policy.land, runs }))
+        Ok(Ok(Passed { base, commit, pack, footprint, land: policy.land, runs, awaits }))
     }
 
     /// Absent if the team has ratified none.
@@ -180,6 +184,7 @@ impl Passed {
             footprint: self.footprint.clone(),
             land: self.land,
             evidence,
+            awaits: self.awaits.clone(),
         })
     }
 }

@@ -32,6 +32,7 @@ impl<'a> Lander<'a> {
             Ok((change.clone(), view.state().task(change.task)?))
         })?;
         match change.candidate.land {
+            _ if change.merged.is_some() => self.contest(|it| note(it, &change)).map(drop),
             Land::Local => self.move_own(&change, &task.work().branch),
             Land::Push => self.push(&change, &task.work().branch),
             Land::Forge => self.offer(&change, &task.work().branch),
@@ -150,9 +151,17 @@ impl<'a> Lander<'a> {
     }
 
     fn has(&self, change: &Change, branch: &str) -> Result<bool, Error> {
+        // Only the forge can say what else came with it.
+        let is_shown = |view: &tenet_replica::View| Ok(view.state().pull(change.task).is_some());
+        if change.merged.is_none()
+            && change.candidate.land == Land::Forge
+            && record::read(self.context, is_shown)?
+        {
+            return Ok(false);
+        }
         match tip(self.context, branch, change.candidate.land) {
             Err(error) if error.code == Code::UnknownCommit => Ok(false),
-            tip => contains(self.context.checkout(), &tip?, &change.candidate.commit),
+            tip => contains(self.context.checkout(), &tip?, change.commit()),
         }
     }
 

@@ -35,7 +35,10 @@ pub(crate) struct Policy {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Gate {
     pub(crate) name: String,
+    #[serde(default)]
     pub(crate) run: String,
+    /// The name of a check on the forge, in place of `run`.
+    pub(crate) check: Option<String>,
     #[serde(default = "ten_minutes")]
     pub(crate) timeout_seconds: u64,
     /// It counts only for a change that touches these. None means every change.
@@ -78,7 +81,7 @@ impl Policy {
     pub(crate) fn at(checkout: &Checkout, commit: &CommitId) -> Result<Self, Error> {
         Self::parse(&file_at(checkout, commit)?).map_err(|why| {
             let hint = "Mend it in a commit on the task's branch. [change] takes `land`, `branch`, \
-                `policy` and `deployment`. Each [[gate]] takes `name`, `run`, `timeout_seconds`, \
+                `policy` and `deployment`. Each [[gate]] takes `name`, `run` or `check`, `timeout_seconds`, \
                 `at` and `files`.";
             Error::new(Code::BadSetting, format!("in commit {}, {why}", commit.short()), hint)
         })
@@ -106,11 +109,15 @@ impl Policy {
             return Err(format!("{FILE} has more than {MAX_GATES} gates"));
         }
         let mut names = BTreeSet::from([CHECKS]);
-        for Gate { name, run, timeout_seconds, .. } in &gates {
+        for Gate { name, run, check, timeout_seconds, .. } in &gates {
             let flaw = if !(1..=64).contains(&name.trim().len()) || !names.insert(name) {
                 format!("needs a name of its own, of 1 to 64 bytes, other than `{CHECKS}`")
-            } else if run.trim().is_empty() {
+            } else if run.trim().is_empty()
+                && check.as_deref().is_none_or(|it| it.trim().is_empty())
+            {
                 "runs nothing".to_owned()
+            } else if !run.is_empty() && check.is_some() {
+                "has both `run` and `check`".to_owned()
             } else if !(1..=MAX_TIMEOUT_SECONDS).contains(timeout_seconds) {
                 format!("needs a `timeout_seconds` from 1 to {MAX_TIMEOUT_SECONDS}")
             } else {

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_graph::history::Snapshot;
 use tenet_graph::{
     Confidence, Dangling, Diff, FileDiff, FileStatus, Impact, Index, MAX_FOLLOWED, Options,
 };
-use tenet_state::{Candidate, Place, Scope};
+use tenet_state::{CommitId, Place, Scope};
 
 use super::gates::take_settings;
 use crate::commands::impact::stale;
@@ -17,7 +18,7 @@ use crate::scopes::place;
 use crate::views::EntryView;
 use crate::{Context, Error, Spot, record};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Semantic {
     pub symbols: Vec<SymbolChange>,
     /// Between packages, and between the folders of one package.
@@ -32,7 +33,7 @@ pub struct Semantic {
     pub entries: Vec<EntryView>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct SymbolChange {
     pub path: String,
     pub symbol: String,
@@ -43,7 +44,7 @@ pub struct SymbolChange {
     pub is_test: bool,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Dependency {
     pub from: String,
     pub to: String,
@@ -61,10 +62,7 @@ struct Side {
 }
 
 impl Semantic {
-    pub(crate) fn of(
-        context: &Context,
-        Candidate { base, commit, .. }: &Candidate,
-    ) -> Result<Self, Error> {
+    pub(crate) fn of(context: &Context, [base, commit]: [&CommitId; 2]) -> Result<Self, Error> {
         let mut diff = Diff::read(context.checkout(), Some(&format!("{base}..{commit}")))?;
         // The index that it is held against is that of the commit.
         diff.ends_elsewhere = false;

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenet_graph::EdgeKind;
 use tenet_state::EntryId;
@@ -10,7 +11,7 @@ use crate::{Page, Render, Spot, Style};
 const MAX_CODE_CHARS: usize = 200;
 const SHOWN_IN_A_REVIEW: usize = 10;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Finding {
     pub path: String,
     pub line: u32,
@@ -30,7 +31,9 @@ pub struct Finding {
     pub witness: Vec<Step>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum FindingKind {
     Forbid,
@@ -42,7 +45,7 @@ pub enum FindingKind {
     Superseded,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Step {
     #[serde(flatten)]
     pub spot: Spot,
@@ -51,7 +54,7 @@ pub struct Step {
 }
 
 /// What the checks of a proposal find today.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Trial {
     pub count: usize,
     /// The first few.

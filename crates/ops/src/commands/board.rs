@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{Asks, Position, Rank, Review, TaskState};
 
@@ -15,7 +16,7 @@ use crate::{Access, Context, Error, Operation, Page, Render, Style, record};
 #[command(after_help = "Example:\n  tenet board")]
 pub struct Board {}
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Waiting {
     /// Those that you hold.
     pub positions: Vec<Position>,
@@ -42,7 +43,7 @@ impl Operation for Board {
     const ACCESS: Access = Access::Read;
 
     fn run(self, context: &Context) -> Result<Waiting, Error> {
-        let email = identity(context.checkout())?;
+        let email = identity(context)?;
         record::read(context, |view| {
             let (state, org, now) = (view.state(), view.state().org(), now());
             let person = org.person_id(&email).ok_or(tenet_replica::ReplicaError::NoRecord)?;

@@ -1,6 +1,7 @@
 //! What models may cost, and have cost.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{
     Act, AllowanceId, Budget, Closure, Micros, Motion, Reform, State, TaskId, Window,
@@ -53,17 +54,18 @@ pub struct Release {
     pub writing: Writing,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Budgeted {
     /// Null where there is none.
     pub budget: Option<BalanceView>,
 }
 
 /// Amounts are in millionths of a US dollar.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct BalanceView {
     pub window: Window,
     /// When the next window starts.
+    #[schemars(with = "String")]
     pub until: Timestamp,
     pub limit_micros: Micros,
     pub allowance_micros: Micros,
@@ -75,11 +77,12 @@ pub struct BalanceView {
     pub open: Vec<AllowanceView>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct AllowanceView {
     pub id: AllowanceId,
     pub holder: AuthorView,
     pub task: Option<TaskId>,
+    #[schemars(with = "String")]
     pub time: Timestamp,
     pub held_micros: Micros,
 }

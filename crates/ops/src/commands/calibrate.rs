@@ -1,4 +1,5 @@
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_search::{Advice, Edits, MIN_TRIALS, Ranker, ReplayError, Thresholds, Trial};
 
@@ -45,10 +46,11 @@ fn percent(typed: &str) -> Result<usize, std::num::ParseFloatError> {
     Ok((if number < 1.0 { 100.0 * number } else { number }).round() as usize)
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Calibrated {
     /// Null, as are the fields after it, if there is no calibration.
     pub level_percent: Option<u8>,
+    #[schemars(with = "Option<String>")]
     pub time: Option<Timestamp>,
     /// For `find` and `brief`.
     pub search: Option<Measured>,
@@ -56,7 +58,7 @@ pub struct Calibrated {
     pub gaps: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Measured {
     pub thresholds: Thresholds,
     pub trials: usize,

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::EventId;
 use tenet_state::{Act, Dismissal};
@@ -21,7 +22,7 @@ pub struct Dismiss {
     pub writing: Writing,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Dismissed {
     pub events: Vec<EventId>,
     /// False when all were dismissed already.

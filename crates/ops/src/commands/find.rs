@@ -50,14 +50,14 @@ pub struct Find {
     pub shared: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Hits {
     pub advice: Advice,
     pub hits: Vec<HitView>,
     pub gaps: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct HitView {
     pub path: String,
     /// Null for text outside every symbol.

@@ -47,7 +47,7 @@ enum Command {
     Predict,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Answer {
     Impact(impact::Reach),

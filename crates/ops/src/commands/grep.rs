@@ -1,4 +1,5 @@
 use regex::{Regex, RegexBuilder};
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_graph::grep::{Line, grep};
 
@@ -47,7 +48,7 @@ pub struct Grep {
     pub limit: Option<usize>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Matched {
     pub hits: Vec<MatchedLine>,
     /// How many lines match, also beyond the limit.
@@ -59,7 +60,7 @@ pub struct Matched {
     room: Option<Size>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct MatchedLine {
     #[serde(flatten)]
     pub spot: Spot,

@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenet_record::{Digest, Line};
 use tenet_replica::Transaction;
@@ -27,7 +28,7 @@ pub struct Import {
     pub allow_secret: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Imported {
     /// With those that the record's order refuses.
     pub events: Vec<EventView>,

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_graph::Graph;
 
@@ -15,7 +16,7 @@ const MAX_LISTED: usize = 10;
 #[command(after_help = "Examples:\n  tenet index\n  tenet index --json | jq .skipped")]
 pub struct Index {}
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Indexed {
     pub files: usize,
     /// In this run.
@@ -31,7 +32,7 @@ pub struct Indexed {
     pub saved: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct FileRemark {
     pub path: String,
     pub reason: String,

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::{Digest, Email, RECORD_REF, RecordId};
 use tenet_replica::ReplicaError;
@@ -18,7 +19,7 @@ pub struct Init {
     pub request: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Started {
     pub id: RecordId,
     #[serde(rename = "ref")]

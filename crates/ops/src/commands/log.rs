@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_replica::View;
 
@@ -17,9 +18,12 @@ pub struct Log {
     /// The most events to show
     #[arg(long, short = 'n', value_name = "N", default_value_t = 50)]
     pub limit: usize,
+    /// Only events from before this one, for the next page
+    #[arg(long, value_name = "EVENT")]
+    pub before: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct History {
     pub events: Vec<EventView>,
     /// How many older ones the limit left out.
@@ -53,6 +57,15 @@ impl Log {
                 state.places_about(id.ok_or_else(|| ids::unknown(noun, typed, hint))?)
             }
         };
+        if let Some(typed) = &self.before {
+            let id = ids::look_up(typed, |start| state.subjects(start))?;
+            let is_it =
+                |place: &usize| state.step(*place).is_some_and(|step| Some(step.id.0) == id);
+            let end = id.and_then(|id| state.places_about(id).into_iter().find(is_it));
+            let end =
+                end.ok_or_else(|| ids::unknown("event", typed, "`tenet log` shows their ids."))?;
+            places.retain(|place| *place < end);
+        }
         if self.refused {
             let refused = state.refused_places();
             places.retain(|place| refused.binary_search(place).is_ok());

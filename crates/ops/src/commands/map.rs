@@ -1,6 +1,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_graph::{Importance, Index, SymbolId, SymbolRef, importance};
 
@@ -31,7 +32,7 @@ pub struct Map {
     pub budget: Option<usize>,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Mapped {
     /// The largest ones, in order of path.
     pub folders: Vec<Folder>,
@@ -41,14 +42,14 @@ pub struct Mapped {
     pub left_out: usize,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Folder {
     pub path: String,
     /// At any depth.
     pub files: usize,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct MappedFile {
     pub path: String,
     /// How many other files use it.

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{EntryId, Proposal, Refusal, ReviewId};
 
@@ -7,7 +8,7 @@ use crate::local::notes::{Keeper, Note, Notes};
 use crate::views::NoteView;
 use crate::{Access, Context, Error, Operation, Page, Render, Writing, ids};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Noted {
     pub id: EntryId,
     /// Always null, since a note has none.
@@ -30,7 +31,7 @@ impl Render for Noted {
 #[command(after_help = "Example:\n  tenet note list")]
 pub struct List {}
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Listed {
     pub notes: Vec<NoteView>,
 }
@@ -65,7 +66,7 @@ pub struct Forget {
     pub ids: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Forgotten {
     pub ids: Vec<EntryId>,
 }

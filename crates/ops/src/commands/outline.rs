@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_graph::{Facts, SymbolId, SymbolRef};
 
@@ -29,7 +30,7 @@ pub struct Outline {
     pub limit: Option<usize>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Outlined {
     /// In order of path and line.
     pub symbols: Vec<Definition>,
@@ -40,7 +41,7 @@ pub struct Outlined {
     room: Option<Size>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Definition {
     pub path: String,
     pub symbol: String,

@@ -1,6 +1,7 @@
 //! Entries that follow one person across projects. They are in that person's home folder, and in no
 //! repository.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{EntryId, Scope};
 
@@ -28,7 +29,7 @@ pub struct Promote {
     pub at: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Promoted {
     pub id: EntryId,
     pub scope: String,
@@ -91,7 +92,7 @@ impl Render for Promoted {
 #[command(after_help = "Example:\n  tenet personal list")]
 pub struct List {}
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Listed {
     pub personal: Vec<NoteView>,
 }

@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_graph::history::History;
 use tenet_graph::{Diff, FileStatus, Index};
@@ -36,7 +37,7 @@ pub struct Predict {
     pub limit: Option<usize>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Predicted {
     pub advice: Advice,
     /// The likeliest first.
@@ -44,7 +45,7 @@ pub struct Predicted {
     pub gaps: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Prediction {
     pub path: String,
     pub chance_percent: u8,

@@ -1,6 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenet_record::EventId;
 use tenet_replica::View;
@@ -43,9 +44,10 @@ pub struct Report {
     pub peek: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Summary {
     /// Null for the first report, which has everything.
+    #[schemars(with = "Option<String>")]
     pub since: Option<Timestamp>,
     /// How many events of each kind counted.
     pub events: BTreeMap<String, usize>,

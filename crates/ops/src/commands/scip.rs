@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_graph::scip::{self, ScipError};
 
@@ -35,7 +36,7 @@ pub struct Status {}
 #[command(after_help = "Example:\n  tenet scip forget")]
 pub struct Forget {}
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Imported {
     /// The indexer's name and version.
     pub tool: String,
@@ -50,7 +51,7 @@ pub struct Imported {
     pub absent: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Coverage {
     /// Files whose edges are the compiler's.
     pub current: usize,
@@ -60,7 +61,7 @@ pub struct Coverage {
     pub damaged: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Forgotten {
     /// False when nothing had been imported.
     pub removed: bool,

@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::Label;
 
@@ -54,17 +55,18 @@ pub struct Remove {
     pub name: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Secrets {
     pub secrets: Vec<SecretView>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct SecretView {
     pub name: Label,
     pub store: Store,
     /// One more with each rotation.
     pub version: u32,
+    #[schemars(with = "String")]
     pub time: Timestamp,
 }
 

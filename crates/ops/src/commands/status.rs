@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::{AgentName, Email, RECORD_REF, RecordId};
 use tenet_replica::View;
@@ -16,7 +17,7 @@ use crate::{Access, Code, Context, Error, Operation, Page, Render};
 #[command(after_help = "Examples:\n  tenet status\n  tenet status --json")]
 pub struct Status {}
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Overview {
     pub root: String,
     /// Null when git has none.
@@ -28,7 +29,7 @@ pub struct Overview {
     pub notes: usize,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct RecordOverview {
     pub id: RecordId,
     #[serde(rename = "ref")]
@@ -47,7 +48,7 @@ pub struct RecordOverview {
     pub pending_reviews: usize,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct EntryCounts {
     pub ratified: usize,
     pub proposed: usize,
@@ -60,7 +61,7 @@ impl Operation for Status {
     const ACCESS: Access = Access::Read;
 
     fn run(self, context: &Context) -> Result<Overview, Error> {
-        let email = match identity(context.checkout()) {
+        let email = match identity(context) {
             Err(error) if error.code == Code::NoIdentity => None,
             other => Some(other?),
         };

@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::{EventId, GitRemote, RecordError, RecordId};
 use tenet_replica::{Remedy, ReplicaError, SyncOptions, Synced, View};
@@ -37,7 +38,7 @@ pub struct Sync {
     pub follow: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Exchange {
     pub id: RecordId,
     pub remote: String,

@@ -1,4 +1,5 @@
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_replica::Transaction;
 use tenet_state::{
@@ -20,7 +21,7 @@ use crate::{Access, Code, Context, Error, Operation, Page, Render, Writing, chan
 #[command(after_help = "Examples:\n  tenet tick\n  tenet tick && tenet work loop --until-idle")]
 pub struct Tick {}
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Ticked {
     pub occurrences: Vec<Occurred>,
     /// The tasks whose leases were ended.
@@ -29,9 +30,10 @@ pub struct Ticked {
     pub advanced: Vec<TaskId>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Occurred {
     pub schedule: Label,
+    #[schemars(with = "String")]
     pub at: Timestamp,
     /// `started`, `skipped` or `refused`.
     pub fate: &'static str,

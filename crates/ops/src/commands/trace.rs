@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_graph::{Confidence, EdgeKind, Hop, Index, MAX_FOLLOWED};
 
@@ -23,7 +24,7 @@ pub struct Trace {
     pub to: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Traced {
     /// Null when no chain is known.
     pub confidence: Option<Confidence>,
@@ -33,7 +34,7 @@ pub struct Traced {
     pub gaps: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Step {
     /// At the line of the call.
     pub from: Spot,

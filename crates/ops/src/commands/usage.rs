@@ -1,6 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::Digest;
 use tenet_replica::View;
@@ -31,18 +32,20 @@ pub struct Usage {
 }
 
 /// Each list has the dearest first. Costs are in millionths of a US dollar.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Used {
     pub total: Sum,
     pub tasks: Vec<Share<Option<TaskId>>>,
     pub positions: Vec<Share<Option<Position>>>,
     pub models: Vec<Share<String>>,
+    /// In UTC, and in order. A day with no call is left out.
+    pub days: Vec<Share<String>>,
     pub entries: Vec<Outcomes>,
     /// Empty unless they were asked for.
     pub calls: Vec<CallView>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
 pub struct Sum {
     pub calls: usize,
     pub input_tokens: u64,
@@ -52,7 +55,7 @@ pub struct Sum {
     pub estimated_micros: Micros,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Share<K> {
     /// Null for the calls that had none.
     pub of: K,
@@ -61,7 +64,7 @@ pub struct Share<K> {
 }
 
 /// How the tasks stand that had an entry in a brief. It does not show that the entry is why.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Outcomes {
     pub id: EntryId,
     pub text: String,
@@ -71,8 +74,9 @@ pub struct Outcomes {
     pub open: usize,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct CallView {
+    #[schemars(with = "String")]
     pub time: Timestamp,
     pub task: Option<TaskId>,
     pub position: Option<Position>,
@@ -118,7 +122,12 @@ impl Operation for Usage {
                 it.time >= since
                     && (only.is_none() || it.purpose.task().is_some_and(|id| ids.contains(&id)))
             });
+            let mut days = shares(&charges, |it| {
+                jiff::tz::TimeZone::UTC.to_datetime(it.time).date().to_string()
+            });
+            days.sort_by(|a, b| a.of.cmp(&b.of));
             Ok(Used {
+                days,
                 total: shares(&charges, |_| ()).first().map(|it| it.sum).unwrap_or_default(),
                 tasks: shares(&charges, |it| it.purpose.task()),
                 positions: shares(&charges, |it| it.position.clone()),

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::{EventId, RecordId};
 use tenet_state::Trust;
@@ -15,7 +16,7 @@ const PROBLEMS_SHOWN: usize = 20;
 #[command(after_help = "Example:\n  tenet verify")]
 pub struct Verify {}
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Verified {
     pub id: RecordId,
     pub trust: Trust,
@@ -31,7 +32,7 @@ pub struct Verified {
     pub error: Option<Error>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Problem {
     pub event: EventId,
     /// Its place in the chain, from 1.

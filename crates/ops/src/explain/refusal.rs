@@ -187,6 +187,8 @@ impl From<Refusal> for Error {
                 Code::NotLanded,
                 format!("`tenet review show {}` says who can sign.", review.short()),
             ),
+            Refusal::Unchecked(_) => (Code::NotLanded, "Once that check has succeeded, `tenet forge sync` or the server carries on.".into()),
+            Refusal::NeedsServerKey => (Code::Unsigned, "`tenet trust enrol --use server --key FILE` asks the board for one.".into()),
             Refusal::Retired(_) => (Code::Refused, "`tenet org seat` brings a person back.".into()),
             Refusal::NotAJob(task) => (Code::Usage, format!("`tenet task show {}` says what it is.", task.short())),
             Refusal::NotTheAssignee { task, .. } => (

@@ -104,7 +104,7 @@ pub(crate) fn home() -> Result<PathBuf, Error> {
         .join("tenet"))
 }
 
-fn folder(context: &Context) -> PathBuf {
+pub(crate) fn folder(context: &Context) -> PathBuf {
     context.checkout().common_dir().join(FOLDER)
 }
 

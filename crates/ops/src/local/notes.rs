@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::{fs, io};
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenet_record::{Actor, Digest, Event, FORMAT, Line, RequestId, Unreadable};
 use tenet_state::{EntryId, EntryKind, Pin, RULES, Scope};
@@ -32,12 +33,13 @@ pub(crate) struct Note {
 }
 
 /// The note that a personal entry was.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Origin {
     /// The name of the repository's folder.
     pub project: String,
     pub scope: String,
     /// When it was promoted.
+    #[schemars(with = "String")]
     pub time: Timestamp,
 }
 
@@ -93,7 +95,15 @@ pub(crate) struct Notes {
 }
 
 impl Notes {
+    /// A guest finds none.
     pub(crate) fn read(context: &Context, keeper: Keeper) -> Result<Self, Error> {
+        match context.is_guest() {
+            true => Ok(Self { folder: PathBuf::new(), home: PathBuf::new(), lines: Vec::new() }),
+            false => Self::load(context, keeper),
+        }
+    }
+
+    fn load(context: &Context, keeper: Keeper) -> Result<Self, Error> {
         let (home, name, kind) = keeper.place(context)?;
         let mut notes = Self { folder: home.join(name), home, lines: Vec::new() };
         let path = notes.events();
@@ -140,9 +150,10 @@ impl Notes {
         note: Note,
         bodies: &[&str],
     ) -> Result<bool, Error> {
+        context.check_own()?;
         let (home, _, kind) = keeper.place(context)?;
         let _lock = lock(&home)?;
-        let mut notes = Self::read(context, keeper)?;
+        let mut notes = Self::load(context, keeper)?;
         if notes.all().any(|kept| kept.id() == note.id()) {
             return Ok(false);
         }
@@ -182,7 +193,7 @@ impl Notes {
         context: &Context,
         redacted: &BTreeSet<Digest>,
     ) -> Result<Vec<EntryId>, Error> {
-        let notes = Self::read(context, Keeper::Clone)?;
+        let notes = Self::load(context, Keeper::Clone)?;
         let ids = notes.all().filter(|note| redacted.contains(&note.text)).map(Note::id);
         let ids: Vec<_> = ids.collect();
         if redacted.iter().any(|digest| notes.receipt(*digest).exists()) {
@@ -198,7 +209,7 @@ impl Notes {
         bodies: &BTreeSet<Digest>,
     ) -> Result<(), Error> {
         let _lock = lock(&keeper.place(context)?.0)?;
-        let mut notes = Self::read(context, keeper)?;
+        let mut notes = Self::load(context, keeper)?;
         notes.lines.retain(|(_, note)| note.as_ref().is_none_or(|note| !ids.contains(&note.id())));
         notes.save()?;
         let named = notes.all().flat_map(Note::receipts).filter(|digest| !bodies.contains(digest));

@@ -30,8 +30,9 @@ pub(crate) fn keep(context: &Context, receipt: Digest, text: &str) -> Result<(),
     super::write(&home, &folder.join(receipt.to_string()), text.as_bytes())
 }
 
-/// Absent unless this clone wrote it.
+/// Absent unless this clone wrote it, and for a guest.
 pub(crate) fn text(context: &Context, receipt: Digest) -> Option<String> {
+    context.check_own().ok()?;
     fs::read_to_string(folder(context).join(receipt.to_string())).ok()
 }
 

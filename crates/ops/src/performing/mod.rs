@@ -91,6 +91,7 @@ impl Sitting<'_> {
         loop {
             let (held, confining) = (self.held.clone(), self.confining.clone());
             let submit = Submit {
+                patch: None,
                 held,
                 message: message.clone(),
                 answer: answer.clone(),

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_replica::View;
 use tenet_state::{Alteration, Entry, Pin, Scope};
@@ -11,7 +12,7 @@ use crate::{Error, Page, Render, Style};
 const MAX_DIFF_LINES: usize = 80;
 
 /// What a revision asks.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct AlterationView {
     /// `reaffirm`, `bind`, `unbind`, `link` or `unlink`.
     pub kind: &'static str,
@@ -23,7 +24,7 @@ pub struct AlterationView {
 }
 
 /// How a symbol differs from its pin.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Drift {
     /// Null for a symbol that was not pinned.
     pub was: Option<String>,

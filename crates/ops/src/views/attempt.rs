@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::Digest;
 use tenet_state::{About, Attempt, AttemptId, AttemptStatus, CommitId, Effect, ReviewId, State};
@@ -12,15 +13,17 @@ use crate::output::minute;
 use crate::writing::now;
 use crate::{Page, Render, Style};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct AttemptView {
     pub id: AttemptId,
     pub number: usize,
     pub status: AttemptStatus,
     pub effect: Effect,
     pub worker: AuthorView,
+    #[schemars(with = "String")]
     pub time: Timestamp,
     pub lease: u64,
+    #[schemars(with = "String")]
     pub until: Timestamp,
     pub base: CommitId,
     /// The receipt of what its worker was handed.
@@ -31,7 +34,7 @@ pub struct AttemptView {
     pub remarks: Vec<RemarkView>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct RemarkView {
     /// `friction`, `gate`, `output` or `stop`.
     pub about: &'static str,

@@ -1,5 +1,6 @@
 //! A change, as its review shows it.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::Digest;
 use tenet_replica::View;
@@ -17,7 +18,7 @@ use crate::{Context, Error, Page, Render, Style};
 
 const MAX_SAID_BYTES: usize = 2_000;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct CandidateView {
     pub task: TaskId,
     /// What the task asked.
@@ -35,13 +36,19 @@ pub struct CandidateView {
     /// The signers that have not approved it.
     pub unsigned: Vec<Position>,
     pub evidence: Vec<EvidenceView>,
+    /// The gates that it has yet to pass on the forge.
+    pub awaits: Vec<String>,
+    /// The address of its task's pull request.
+    pub pull: Option<String>,
+    /// The commit by which a forge has brought it to its branch.
+    pub merged: Option<CommitId>,
     /// What the lead said of it, if it looked and gave no verdict.
     pub lead_said: Option<String>,
     /// Null in a list.
     pub detail: Option<Box<Detail>>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct EvidenceView {
     pub gate: String,
     /// The receipt of what it printed.
@@ -58,8 +65,9 @@ impl CandidateView {
             let people = state.signatories(review, signer).into_iter();
             people.filter_map(|it| Some(org.person(it)?.email.clone())).collect()
         };
-        let Candidate { commit, base, pack, footprint, land, evidence } = change.candidate;
-        let evidence = evidence.into_iter();
+        let awaits = change.awaited();
+        let Candidate { commit, base, pack, footprint, land, evidence, .. } = change.candidate;
+        let evidence = evidence.into_iter().chain(change.passed);
         let looked = state.allowance(AllowanceId(review.id.0)).and_then(|it| it.reply);
         let reply = looked.filter(|_| review.verdicts.iter().all(|given| given.agent.is_none()));
         Ok(Self {
@@ -91,12 +99,18 @@ impl CandidateView {
             lead_said: reply
                 .map(|it| Ok::<_, Error>(Texts::read(view, [it])?.get_or_say_so(it)))
                 .transpose()?,
+            awaits,
+            pull: state.pull(task.id).map(|pull| pull.url),
+            merged: change.merged,
             detail: None,
         })
     }
 
     pub(crate) fn question(&self) -> String {
-        format!("land {} on {}", self.commit.short(), self.branch)
+        match self.merged.as_ref().filter(|_| !self.landed) {
+            Some(merge) => format!("accept what {} merged into {}", merge.short(), self.branch),
+            None => format!("land {} on {}", self.commit.short(), self.branch),
+        }
     }
 
     pub(crate) fn render_briefly(&self, page: &mut Page) {
@@ -120,6 +134,13 @@ impl Render for CandidateView {
         page.quote(&self.text);
         let (size, base) = (self.route.size(), self.base.short());
         page.line(format!("A change of {size}, on base {base}. Its `land` is {}.", self.land));
+        self.pull.iter().for_each(|url| page.line(format!("Its pull request is {url}")));
+        if self.merged.is_some() && !self.landed {
+            page.styled(
+                Style::Error,
+                "The forge has merged this, and it is not what was approved.",
+            );
+        }
         page.gap();
         self.route
             .render_signers(page, |it| if self.unsigned.contains(it) { "" } else { " [approved]" });
@@ -131,7 +152,13 @@ impl Render for CandidateView {
             let seconds = f64::from(it.duration_ms) / 1000.0;
             format!("{}  {seconds:.1} s, receipt {}", it.gate, it.output.short())
         });
-        if self.evidence.is_empty() {
+        page.section(
+            "Gates that it has yet to pass on the forge",
+            &self.awaits,
+            usize::MAX,
+            String::clone,
+        );
+        if self.evidence.is_empty() && self.awaits.is_empty() {
             page.styled(Style::Error, "No gate counts for this change, so nothing has tested it.");
         }
         self.detail.iter().for_each(|detail| detail.render(page));

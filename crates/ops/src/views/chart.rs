@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::Email;
 use tenet_state::{Label, Limits, Org, Position, Rank};
@@ -9,7 +10,7 @@ use tenet_state::{Label, Limits, Org, Position, Rank};
 use crate::output::{counted, listed};
 use crate::{Page, Style};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct PositionView {
     pub name: Position,
     pub rank: Rank,
@@ -26,7 +27,7 @@ pub struct PositionView {
     pub halvings: u32,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct ContractView {
     pub name: Label,
     pub scopes: Vec<String>,

@@ -1,5 +1,6 @@
 //! The files that a change touched, against those that its brief predicted.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_search::{MIN_TRIALS, Ranker, Trial};
 use tenet_state::{Briefed, Change, End, State};
@@ -9,7 +10,7 @@ use crate::{Page, Render, Style};
 
 pub(crate) const MILLION: f32 = 1e6;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Debrief {
     /// Predicted and touched.
     pub foreseen: Vec<String>,
@@ -22,7 +23,7 @@ pub struct Debrief {
 }
 
 /// The debriefs of all changes that have landed.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Debriefs {
     pub count: usize,
     /// The share of predicted files that were touched. Null below 30 debriefs.

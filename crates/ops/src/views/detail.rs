@@ -1,5 +1,6 @@
 //! What a signer reads of a change, worked out from its commit in their own clone.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_replica::View;
 use tenet_state::{Change, Decision, ReviewId, State};
@@ -14,7 +15,7 @@ use crate::{Context, Error, Page, Render, Spot, Style};
 const MAX_DIFF_LINES: usize = 2_000;
 const MAX_SHOWN: usize = 20;
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Detail {
     /// Null if this clone cannot get the commit.
     pub diff: Option<String>,
@@ -30,7 +31,7 @@ pub struct Detail {
     pub(crate) is_full: bool,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Since {
     pub review: ReviewId,
     /// How many the branch has gained.
@@ -51,7 +52,7 @@ impl Detail {
                 let flaw = carrying::verify(context, view, change).err();
                 detail.obstacle = flaw.map(|it| format!("{it}. {}", it.hint));
             }
-            detail.semantic = Some(Semantic::of(context, &change.candidate)?);
+            detail.semantic = Some(Semantic::of(context, ends)?);
             detail.since = Since::of(context, view, change)?;
             Ok(())
         });
@@ -95,7 +96,7 @@ impl Since {
 
 fn last_approved(context: &Context, state: &State, change: &Change) -> Option<Change> {
     change.replaces?;
-    let reader = state.org().person_id(&identity(context.checkout()).ok()?)?;
+    let reader = state.org().person_id(&identity(context).ok()?)?;
     let earlier = std::iter::successors(Some(change.clone()), |it| state.change(it.replaces?).ok());
     earlier.skip(1).find(|old| {
         let mut verdicts = state.review(old.review).into_iter().flat_map(|it| it.verdicts);

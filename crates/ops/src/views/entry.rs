@@ -1,4 +1,5 @@
 use jiff::civil::Date;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::Digest;
 use tenet_replica::View;
@@ -11,7 +12,7 @@ use crate::record::Texts;
 use crate::writing::today;
 use crate::{Context, Error, Page, Render, Style};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct EntryView {
     pub id: EntryId,
     pub name: Option<Label>,
@@ -29,6 +30,7 @@ pub struct EntryView {
     pub status: EntryStatus,
     pub freshness: Freshness,
     /// The last day that it holds.
+    #[schemars(with = "Option<String>")]
     pub expires: Option<Date>,
     pub expired: bool,
     pub from: String,
@@ -43,7 +45,7 @@ pub struct EntryView {
     pub superseded_by: Option<EntryId>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct ScopeView {
     pub scope: String,
     pub freshness: Freshness,
@@ -51,7 +53,7 @@ pub struct ScopeView {
     pub now: Option<String>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct PinView {
     pub path: String,
     pub symbol: String,
@@ -61,7 +63,7 @@ pub struct PinView {
     pub now: Option<String>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct CheckView {
     /// The option that proposes it: `forbid`, `forbid-import` or `forbid-reach`.
     pub kind: &'static str,
@@ -69,7 +71,7 @@ pub struct CheckView {
     pub what: String,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct LinkView {
     pub relation: Relation,
     /// The other entry.

@@ -1,4 +1,5 @@
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::{Digest, EventId, KeyId};
 use tenet_replica::View;
@@ -10,12 +11,13 @@ use crate::record::Texts;
 use crate::{Error, Page, Render, Style};
 
 /// The fields of the envelope are null for a malformed event.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct EventView {
     pub id: EventId,
     pub kind: Option<String>,
     pub entity: Option<Digest>,
     pub author: Option<AuthorView>,
+    #[schemars(with = "Option<String>")]
     pub time: Option<Timestamp>,
     pub status: EventStatus,
     /// Whether the remote is not known to have it yet.
@@ -30,7 +32,7 @@ pub struct EventView {
     pub receipts: Vec<Digest>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum EventStatus {
     Accepted,

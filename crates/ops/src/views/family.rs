@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_replica::View;
 use tenet_state::{Family, Label, Review, ReviewStatus};
@@ -6,7 +7,7 @@ use super::EntryView;
 use crate::output::counted;
 use crate::{Context, Error, Page, Render, Style};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct FamilyView {
     pub name: Label,
     /// Null unless it is a library.

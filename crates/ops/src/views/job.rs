@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::{Digest, Email, PersonId};
 use tenet_state::{Acceptance, EntryId, Exhibit, Grade, Job, Label, State, Task};
@@ -6,7 +7,7 @@ use super::AuthorView;
 use crate::output::listed;
 use crate::{Page, Render};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct JobView {
     pub assignee: Email,
     pub obligation: Option<Label>,
@@ -20,7 +21,7 @@ pub struct JobView {
     pub reports: Vec<ReportView>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct ExhibitView {
     /// `words`, `receipt` or `task`.
     pub kind: &'static str,
@@ -29,7 +30,7 @@ pub struct ExhibitView {
     pub grade: Grade,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct ExceptionView {
     pub by: AuthorView,
     pub because: String,
@@ -37,7 +38,7 @@ pub struct ExceptionView {
     pub used: bool,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct ReportView {
     pub reporter: AuthorView,
     pub party: String,

@@ -21,6 +21,7 @@ mod task;
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::{AgentName, Email, PersonId};
 use tenet_state::{Author, State};
@@ -47,9 +48,9 @@ pub use self::task::{ProgressView, TaskView};
 pub use crate::changing::semantic::{Dependency, Semantic, SymbolChange};
 pub use crate::checking::{Finding, FindingKind, Step, Trial};
 pub use crate::freshness::Freshness;
-pub use crate::resemblance::Resemblance;
+pub use crate::resemblance::{Likeness, Resemblance};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct AuthorView {
     pub person: PersonId,
     /// Null for one who never joined, whose events are refused.

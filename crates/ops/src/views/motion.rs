@@ -1,12 +1,13 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_replica::View;
-use tenet_state::{Known, Motion, Position, Review, ReviewStatus, State};
+use tenet_state::{KeyUse, Known, Motion, Position, Review, ReviewStatus, State};
 
 use super::AuthorView;
 use crate::record::Texts;
 use crate::{Error, Page, Render, Style};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct MotionView {
     pub summary: String,
     /// The purpose, charter or entry that it is about.
@@ -70,6 +71,10 @@ impl MotionView {
                 Some(it) => format!("revoke {} key {key} of {}", it.used_by, name(&it.person)),
                 None => format!("revoke key {key}"),
             },
+            Motion::Link { account, email } => {
+                format!("let whoever signs in as {account} act as {email}")
+            }
+            Motion::Unlink { account } => format!("detach {account} from its person"),
             Motion::RequireSignatures { .. } => "require a signature on every event".to_owned(),
             Motion::AllowUnsigned {} => "stop requiring signatures".to_owned(),
             Motion::Ground { .. } => "start from the chart as it was".to_owned(),
@@ -85,8 +90,19 @@ impl MotionView {
 fn cautions(state: &State, review: &Review, motion: &Motion) -> Vec<String> {
     let org = state.org();
     match motion {
+        Motion::Link { email, .. } => {
+            vec![format!(
+                "Anyone can ask this in another's name. Have {email} confirm the account."
+            )]
+        }
+        Motion::Enrol { used_by: KeyUse::Server, .. } => {
+            vec![
+                "Whoever holds this key can give verdicts for everyone with a linked account."
+                    .into(),
+            ]
+        }
         Motion::Enrol { person, .. }
-            if review.known == Known::Claimed || review.author.person != *person =>
+            if review.known != Known::Signed || review.author.person != *person =>
         {
             vec!["Anyone can ask this in another's name. Have them confirm the fingerprint.".into()]
         }
@@ -99,9 +115,15 @@ fn cautions(state: &State, review: &Review, motion: &Motion) -> Vec<String> {
                 let key = |key| Some(format!("{} key {key}", org.key_use(person.id, key)?));
                 let keys: Vec<_> = org.keys().keys().filter_map(key).collect();
                 let keys = if keys.is_empty() { "no key".to_owned() } else { keys.join(", ") };
-                format!("{} holds the board, with {keys}.", person.email)
+                let accounts = org.accounts().iter().filter(|(_, it)| **it == person.id);
+                let accounts =
+                    String::from_iter(accounts.map(|(it, _)| format!(", and account {it}")));
+                format!("{} holds the board, with {keys}{accounts}.", person.email)
             });
-            keys.collect()
+            let servers =
+                org.keys().iter().filter(|(_, it)| it.used_by == KeyUse::Server && !it.is_revoked);
+            keys.chain(servers.map(|(key, _)| format!("Server key {key} signs for every account.")))
+                .collect()
         }
         _ => Vec::new(),
     }

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{EntryId, EntryKind};
 
@@ -6,7 +7,7 @@ use crate::local::notes::{Note, Notes, Origin};
 use crate::{Error, Page, Render, Style};
 
 /// A text that is private to one clone or one person, and that nobody has reviewed.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct NoteView {
     pub id: EntryId,
     pub text: String,

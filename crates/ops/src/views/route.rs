@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::Email;
 use tenet_state::{ChangeClass, Footprint, Position, Reason, Route, State};
@@ -11,7 +12,7 @@ use crate::{Page, Render, Style};
 
 const MAX_SHOWN: usize = 10;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct RouteView {
     pub paths: Vec<String>,
     pub lines: u32,
@@ -26,7 +27,7 @@ pub struct RouteView {
     pub vacant: BTreeSet<Position>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct SignerView {
     pub position: Position,
     /// Who can sign for it today.

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{Entry, Proposal};
 
@@ -6,7 +7,7 @@ use crate::output::counted;
 use crate::{Page, Render, Style};
 
 /// What an entry has, and the proposal that supersedes it lacks.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Dropped(Vec<String>);
 
 impl Dropped {

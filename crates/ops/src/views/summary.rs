@@ -75,6 +75,18 @@ pub(super) fn of(state: &State, act: &Act, id: Option<Digest>) -> String {
         Act::Reservation(it) if it.clone.is_some() => format!("began to land task {entity}"),
         Act::Reservation(_) => format!("left off landing task {entity}"),
         Act::Landing(it) => format!("landed {} for task {entity}", it.commit.short()),
+        Act::Publication(it) => format!("showed review {} as {}", it.review.short(), it.url),
+        Act::Merge(it) => {
+            let rest =
+                if it.departure.is_some() { ", which needs a review of its own" } else { "" };
+            format!("found task {entity} merged as {}{rest}", it.commit.short())
+        }
+        Act::Conclusion(_) => format!("closed the pull request of task {entity}"),
+        Act::Passing(it) => format!(
+            "found that {} passed gate `{}` on the forge",
+            it.commit.short(),
+            it.evidence.gate
+        ),
         Act::Fault(_) => format!("found fault with the change of task {entity}"),
         Act::Noting(_) => format!("noted how far task {entity} has come"),
         Act::Resolution(it) => format!(

@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::Digest;
 use tenet_replica::View;
@@ -16,7 +17,7 @@ use crate::record::Texts;
 use crate::text::headline;
 use crate::{Caller, Context, Error, Page, Render, Style};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct TaskView {
     pub id: TaskId,
     pub text: String,
@@ -32,6 +33,7 @@ pub struct TaskView {
     pub to: Option<Position>,
     pub needs: BTreeSet<Label>,
     pub author: AuthorView,
+    #[schemars(with = "String")]
     pub time: Timestamp,
     /// That of its newest candidate, or of what it proposed. Null while it is with the workers.
     pub review: Option<ReviewId>,
@@ -49,9 +51,10 @@ pub struct TaskView {
     pub notes: Vec<ProgressView>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct ProgressView {
     pub author: AuthorView,
+    #[schemars(with = "String")]
     pub time: Timestamp,
     pub text: String,
 }
@@ -88,7 +91,7 @@ impl TaskView {
         worktrees: &Worktrees,
     ) -> Self {
         let (work, attempts) = (task.work(), task.attempts.iter().zip(1..));
-        let commit = |review| state.change(review).ok().map(|it| it.candidate.commit);
+        let commit = |review| state.change(review).ok().map(|it| it.commit().clone());
         let (commit, answer, because) = match task.end {
             None => (None, None, None),
             Some(End::Landed(review)) => (commit(review), None, None),
@@ -148,7 +151,7 @@ impl TaskView {
     }
 
     /// Whom it waits for, or what it led to.
-    pub(crate) fn remark(&self) -> Option<String> {
+    pub fn remark(&self) -> Option<String> {
         let is_unknown = self.attempts.last().is_some_and(|it| it.status == AttemptStatus::Unknown);
         Some(match (self.state, self.asks) {
             _ if is_unknown => "its effect is unknown".to_owned(),

@@ -20,12 +20,16 @@ pub(crate) struct Due {
 }
 
 pub(crate) fn every(typed: &str) -> Result<Cadence, String> {
+    seconds_of(typed).map(|seconds| Cadence::Every { seconds })
+}
+
+pub(crate) fn seconds_of(typed: &str) -> Result<u32, String> {
     let lower = typed.trim().to_lowercase();
     let seconds = UNITS.iter().find_map(|(unit, seconds)| {
         lower.strip_suffix(*unit)?.trim().parse::<u32>().ok()?.checked_mul(*seconds)
     });
     let seconds = seconds.filter(|it| (1..=MAX_INTERVAL_SECONDS).contains(it));
-    seconds.map(|seconds| Cadence::Every { seconds }).ok_or_else(|| {
+    seconds.ok_or_else(|| {
         format!(
             "`{}` is no interval such as 90s, 15m, 6h, 1d or 2w, of a year at most",
             headline(typed, 70)

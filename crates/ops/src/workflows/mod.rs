@@ -6,7 +6,7 @@ mod catalog;
 mod definition;
 
 pub(crate) use self::binding::{Order, check_inputs};
-pub(crate) use self::cadence::{Due, cron, every, in_words, next_time};
+pub(crate) use self::cadence::{Due, cron, every, in_words, next_time, seconds_of};
 pub(crate) use self::catalog::Catalog;
 pub(crate) use self::definition::{Definition, Part, Written, variable};
 

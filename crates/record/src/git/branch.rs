@@ -23,11 +23,15 @@ impl GitRemote<'_> {
         let listing = self.ask(self.checkout.command(), &args)?;
         let mut refs = listing.lines().filter_map(|line| line.split_once('\t'));
         let Some((tip, _)) = refs.find(|(_, name)| *name == full) else { return Ok(None) };
-        match self.checkout.run(&["cat-file", "-e", tip]) {
-            Err(GitError::Failed { .. }) => self.fetch(&[&Revision(tip.to_owned())])?,
-            found => drop(found?),
+        self.have(tip).map(|()| Some(tip.to_owned()))
+    }
+
+    /// Fetches a commit that this clone lacks.
+    pub fn have(&self, commit: &str) -> Result<(), RecordError> {
+        match self.checkout.run(&["cat-file", "-e", commit]) {
+            Err(GitError::Failed { .. }) => self.fetch(&[&Revision(commit.to_owned())]),
+            found => Ok(found.map(drop)?),
         }
-        Ok(Some(tip.to_owned()))
     }
 
     /// Has the pushes from here on also make this move, or fail whole.

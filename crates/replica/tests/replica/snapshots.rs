@@ -67,6 +67,7 @@ impl Site {
 
     fn write(&self, number: usize) {
         let request = Request {
+            presence: tenet_replica::Presence::Own,
             email: "alice".parse().unwrap(),
             agent: None,
             id: number.to_string().parse().unwrap(),

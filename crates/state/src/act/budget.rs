@@ -1,5 +1,6 @@
 //! Acts on what models cost. The event's entity is the allowance.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenet_record::Digest;
 
@@ -36,7 +37,7 @@ pub struct Call {
 }
 
 /// Where a cost comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Costing {
     /// The reported tokens, at the prices that the caller was set up with.

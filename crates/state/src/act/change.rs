@@ -60,7 +60,13 @@ impl State {
     /// The terms that a review of this candidate must freeze if it opens now.
     pub fn terms_of(&self, task: &Task, candidate: &Candidate) -> Terms {
         let route = self.org().route(&candidate.footprint, task.work().to.as_ref());
-        let gates = candidate.evidence.iter().map(|it| it.gate.clone()).collect();
+        let gates = candidate
+            .evidence
+            .iter()
+            .map(|it| &it.gate)
+            .chain(&candidate.awaits)
+            .cloned()
+            .collect();
         Terms { class: Class::Change, signers: route.signers.into_keys().collect(), gates }
     }
 }
@@ -86,10 +92,19 @@ fn check(state: &State, task: &Task, candidate: &Candidate, terms: &Terms) -> Re
     if *terms == state.terms_of(task, candidate) { Ok(()) } else { Err(Refusal::RouteMoved) }
 }
 
-fn open(state: &mut State, mut task: Task, candidate: &Candidate, review: &Review) {
+pub(super) fn open(state: &mut State, mut task: Task, candidate: &Candidate, review: &Review) {
     let route = state.org().route(&candidate.footprint, task.work().to.as_ref());
     let (candidate, replaces) = (candidate.clone(), task.review());
-    state.put_change(&Change { review: review.id, task: task.id, candidate, route, replaces });
+    let (passed, merged) = (Vec::new(), None);
+    state.put_change(&Change {
+        review: review.id,
+        task: task.id,
+        candidate,
+        route,
+        replaces,
+        passed,
+        merged,
+    });
     state.put_review(review);
     for attempt in task.attempts.last_mut().into_iter() {
         attempt.status = AttemptStatus::Submitted;
@@ -111,7 +126,11 @@ impl Submission {
 
 impl Refresh {
     pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
-        let task = state.awaiting(&state.change(self.replaces)?)?;
+        let change = state.change(self.replaces)?;
+        if change.merged.is_some() {
+            return Err(Refusal::NoChange("the forge has merged it".to_owned()));
+        }
+        let task = state.awaiting(&change)?;
         let old = state.review(self.replaces).ok_or(Refusal::UnknownReview(self.replaces))?;
         if task.id.0 != occasion.entity {
             return Err(Refusal::WrongEntity);

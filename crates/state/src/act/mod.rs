@@ -11,6 +11,7 @@ mod membership;
 mod motion;
 mod practice;
 mod proposal;
+mod pull;
 mod receipt;
 mod recovery;
 mod retirement;
@@ -41,6 +42,7 @@ pub use self::membership::{Created, Joined};
 pub use self::motion::{Motion, Motions};
 pub use self::practice::Adoption;
 pub use self::proposal::{MAX_SCOPES, Proposal, Provision};
+pub use self::pull::{Conclusion, Departure, Merge, Passing, Publication};
 pub use self::receipt::{Filing, Hold, Redaction, Release};
 pub use self::recovery::Recovery;
 pub use self::retirement::Retirement;
@@ -141,6 +143,10 @@ acts! {
     "spend.reserved" => Earmark(Earmark),
     "spend.settled" => Settlement(Settlement),
     "spend.compensated" => Compensation(Compensation),
+    "pull.opened" => Publication(Publication),
+    "pull.merged" => Merge(Box<Merge>),
+    "pull.closed" => Conclusion(Conclusion),
+    "gate.passed" => Passing(Passing),
 }
 
 /// What the envelope and the signatures say about an act.
@@ -170,6 +176,7 @@ impl Act {
             Self::Noting(_) | Self::Start(_) | Self::Occurrence(_) | Self::Ruling(_) => false,
             Self::Allotment(_) | Self::Closure(_) | Self::Call(_) | Self::Exhaustion(_) => false,
             Self::Earmark(_) | Self::Settlement(_) => false,
+            Self::Publication(_) | Self::Merge(_) | Self::Conclusion(_) | Self::Passing(_) => false,
             Self::Admission(_) | Self::Cancellation(_) | Self::Claim(_) | Self::Briefed(_) => false,
             Self::Renewal(_) | Self::Remark(_) | Self::Surrender(_) | Self::Expiry(_) => false,
             Self::Answer(_) | Self::Submission(_) | Self::Refresh(_) | Self::Landing(_) => false,
@@ -192,6 +199,9 @@ impl Act {
             Self::Expiry(_) | Self::Reservation(_) | Self::Landing(_) => Vec::new(),
             Self::Reassignment(_) | Self::Switching(_) | Self::Settlement(_) => Vec::new(),
             Self::Allotment(_) | Self::Closure(_) | Self::Exhaustion(_) => Vec::new(),
+            Self::Publication(_) | Self::Conclusion(_) => Vec::new(),
+            Self::Passing(it) => vec![it.evidence.output],
+            Self::Merge(it) => it.departure.iter().flat_map(|it| it.candidate.receipts()).collect(),
             Self::Admission(it) => vec![it.work.text],
             Self::Start(it) => it.receipts(),
             Self::Occurrence(it) => it.receipts(),
@@ -306,14 +316,27 @@ impl Act {
             Self::Earmark(act) => act.apply(state, occasion),
             Self::Settlement(act) => act.apply(state, occasion),
             Self::Compensation(act) => act.apply(state, occasion),
+            Self::Publication(act) => act.apply(state, occasion),
+            Self::Merge(act) => act.apply(state, occasion),
+            Self::Conclusion(act) => act.apply(state, occasion),
+            Self::Passing(act) => act.apply(state, occasion),
         }
     }
 }
 
 impl Occasion {
+    /// How a person's own act is known.
+    fn known(&self) -> Known {
+        match self.proof {
+            Some(KeyUse::Person) => Known::Signed,
+            Some(KeyUse::Server) => Known::SignedIn,
+            _ => Known::Claimed,
+        }
+    }
+
     /// Whether a person acted, as far as the record can tell.
     fn is_a_persons(&self, state: &State) -> bool {
-        let is_proven = state.org().trust() == Trust::Local || self.proof == Some(KeyUse::Person);
+        let is_proven = state.org().trust() == Trust::Local || self.known() != Known::Claimed;
         self.author.agent.is_none() && is_proven
     }
 
@@ -342,7 +365,11 @@ impl Occasion {
             terms: terms.clone(),
             group: group.cloned(),
             author: self.author.clone(),
-            known: if self.proof.is_some() { Known::Signed } else { Known::Claimed },
+            known: match self.proof {
+                Some(KeyUse::Server) if self.author.agent.is_none() => Known::SignedIn,
+                Some(_) => Known::Signed,
+                None => Known::Claimed,
+            },
             time: self.time,
             status: ReviewStatus::Pending,
             verdicts: Vec::new(),

@@ -6,8 +6,8 @@ use tenet_record::{Digest, Email, KeyId, PersonId, RecordError, id_of};
 use super::Occasion;
 use super::practice::{Adoption, Turnover};
 use crate::{
-    Class, EntryId, KeyUse, Org, Position, Reform, Refusal, ReviewId, ReviewStatus, State, Subject,
-    Terms, Trust,
+    Account, Class, EntryId, KeyUse, Org, Position, Reform, Refusal, ReviewId, ReviewStatus, State,
+    Subject, Terms, Trust,
 };
 
 const MAX_MOTIONS: usize = 256;
@@ -52,6 +52,14 @@ pub enum Motion {
     },
     Revoke {
         key: KeyId,
+    },
+    /// Lets whoever signs in as an account act as a person, through a server.
+    Link {
+        account: Account,
+        email: Email,
+    },
+    Unlink {
+        account: Account,
     },
     /// Until now anyone could enrol a key in another's name. So it names the board and the keys
     /// that its reviewer saw, by [`Org::board_digest`].
@@ -204,6 +212,21 @@ impl Motion {
                 enrolled.ok_or_else(|| Refusal::UnknownKey(key.clone()))?.is_revoked = true;
                 Ok(())
             }
+            Self::Link { account, email } => {
+                account.check()?;
+                let person = org.person_id(email).ok_or(Refusal::UnknownPerson)?;
+                org.join(person, email);
+                match org.accounts.insert(account.clone(), person) {
+                    Some(other) if other != person => Err(Refusal::Forbidden(format!(
+                        "{account} is linked to {}",
+                        name(org, &other)?
+                    ))),
+                    old => changes(old.is_none(), format!("{account} is linked to {email}")),
+                }
+            }
+            Self::Unlink { account } => {
+                changes(org.accounts.remove(account).is_some(), format!("{account} is not linked"))
+            }
             Self::RequireSignatures { board } => {
                 let old = std::mem::replace(&mut org.trust, Trust::Signed);
                 changes(old != Trust::Signed, "signatures are required".to_owned())?;
@@ -222,5 +245,6 @@ impl Motion {
 fn is_bare(org: &Org, person: PersonId) -> bool {
     org.emails(person).next().is_none()
         && org.positions().all(|position| !org.holds(person, position))
+        && org.accounts.values().all(|linked| *linked != person)
         && org.keys.keys().all(|key| org.key_use(person, key).is_none())
 }

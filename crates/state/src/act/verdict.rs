@@ -6,7 +6,7 @@ use tenet_record::Digest;
 use super::Occasion;
 use super::practice::Turnover;
 use crate::{
-    AttemptStatus, Author, Decision, End, Ending, Given, KeyUse, Known, Position, Refusal, Review,
+    AttemptStatus, Author, Decision, End, Ending, Given, Known, Position, Refusal, Review,
     ReviewId, ReviewStatus, Standing, State, Subject, Trust,
 };
 
@@ -24,8 +24,7 @@ pub struct Verdict {
 impl Verdict {
     pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
         let id = ReviewId(occasion.entity);
-        let is_signed = occasion.proof == Some(KeyUse::Person);
-        let known = if is_signed { Known::Signed } else { Known::Claimed };
+        let known = occasion.known();
         if ![known, Known::Claimed].contains(&self.known) {
             return Err(Refusal::Unproven(self.known));
         }
@@ -80,7 +79,8 @@ impl Verdict {
             (Subject::Org(motions), ReviewStatus::Approved) => {
                 let (org, turnover) =
                     (state.org().after(motions)?, Turnover::of(motions, state, id)?);
-                // So that a team cannot lock itself out with a key that nobody can sign with.
+                // So that a team cannot lock itself out with a key that nobody can sign with, and a
+                // server cannot make itself the board.
                 if org.trust() == Trust::Signed && known != Known::Signed {
                     return Err(Refusal::NeedsPersonKey);
                 }

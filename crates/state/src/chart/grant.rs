@@ -5,19 +5,21 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Chart;
 use crate::route::covers_path;
 use crate::{ChangeClass, Footprint, Position};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Limits {
     pub classes: BTreeSet<ChangeClass>,
     pub files: u32,
     /// Added and removed.
     pub lines: u32,
     /// The last day that it holds, in UTC.
+    #[schemars(with = "Option<String>")]
     pub expires: Option<Date>,
 }
 

@@ -5,6 +5,7 @@ mod reform;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenet_record::{Digest, Email};
 
@@ -47,7 +48,9 @@ pub struct Post {
 }
 
 /// Highest first. A position is never under one of a lower rank.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Rank {
     Board,
@@ -70,7 +73,7 @@ pub struct Contract {
 }
 
 /// A pack as it was applied, with what it brought.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Pack {
     pub version: String,
     /// Absent for one that is built in.

@@ -52,6 +52,7 @@ fn submission(team: &Team, path: &str) -> Submission {
         ..Footprint::default()
     };
     let candidate = Candidate {
+        awaits: Vec::new(),
         commit: commit("new"),
         base: commit("base"),
         pack: Digest::of("pack"),

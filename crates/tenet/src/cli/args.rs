@@ -10,11 +10,12 @@ use tenet_ops::commands::{
 use super::completions::Completions;
 use super::hook::Hook;
 use super::verbs::{
-    Budget, Change, Concern, Effect, Embeddings, Hosts, Job, Knowledge, Models, Note, Org,
-    Personal, Pressure, Receipt, Review, Schedule, Scip, Secret, Spend, Task, Trust, Work,
+    Budget, Change, Concern, Effect, Embeddings, Forge, Hosts, Job, Knowledge, Models, Note, Org,
+    Personal, Pressure, Receipt, Review, Schedule, Scip, Secret, Spend, Task, Token, Trust, Work,
     Workflow,
 };
 use crate::mcp::Mcp;
+use crate::serve::Serve;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -257,6 +258,23 @@ pub(super) enum Command {
     Doctor(doctor::Doctor),
     Status(status::Status),
     Log(log::Log),
+    Serve(Serve),
+    /// Let services and agents call this clone's server
+    ///
+    /// Alone, this lists the tokens.
+    #[command(after_help = "Examples:\n  tenet token\n  tenet token create builder --scope work")]
+    Token {
+        #[command(subcommand)]
+        command: Option<Token>,
+    },
+    /// Review changes as pull requests on GitHub or Gitea
+    ///
+    /// Alone, this shows the clone's forge.
+    #[command(after_help = "Examples:\n  tenet forge sync\n  tenet forge comment 42")]
+    Forge {
+        #[command(subcommand)]
+        command: Option<Forge>,
+    },
     Mcp(Mcp),
     Completions(Completions),
 }

@@ -4,15 +4,15 @@ use std::io::Write;
 
 use tenet_ops::Error;
 use tenet_ops::commands::{
-    budget, change, effect, hosts, job, knowledge, models, note, org, personal, review, schedule,
-    secret, spend, task, trust, workflow,
+    budget, change, effect, forge, hosts, job, knowledge, models, note, org, personal, review,
+    schedule, secret, spend, task, token, trust, workflow,
 };
 
 use super::args::{Arguments, Command};
 use super::verbs::{
-    Budget, Change, Concern, Effect, Embeddings, Hosts, Job, Knowledge, Models, Note, Org, Pack,
-    Personal, Pressure, Receipt, Review, Schedule, Scip, Secret, Spend, Task, Trust, Work,
-    Workflow,
+    Budget, Change, Concern, Effect, Embeddings, Forge, Hosts, Job, Knowledge, Models, Note, Org,
+    Pack, Personal, Pressure, Receipt, Review, Schedule, Scip, Secret, Spend, Task, Token, Trust,
+    Work, Workflow,
 };
 use super::{Cli, stale, walk};
 
@@ -204,6 +204,8 @@ pub(super) fn dispatch(arguments: Arguments, cli: &Cli) -> Result<(), Error> {
             Org::Seat(request) => cli.answer(request),
             Org::Vacate(request) => cli.answer(request),
             Org::Retire(request) => cli.answer(request),
+            Org::Link(request) => cli.answer(request),
+            Org::Unlink(request) => cli.answer(request),
             Org::AddEmail(request) => cli.answer(request),
             Org::RemoveEmail(request) => cli.answer(request),
         },
@@ -248,6 +250,21 @@ pub(super) fn dispatch(arguments: Arguments, cli: &Cli) -> Result<(), Error> {
         },
         Command::Status(request) => cli.answer(request),
         Command::Log(request) => cli.answer(request),
+        Command::Serve(server) => {
+            server.serve(cli.settings.clone(), terminal, &|started| terminal.print(started))
+        }
+        Command::Token { command } => match command.unwrap_or(Token::List(token::List {})) {
+            Token::List(request) => cli.answer(request),
+            Token::Create(request) => cli.answer(request),
+            Token::Revoke(request) => cli.answer(request),
+        },
+        Command::Forge { command } => match command.unwrap_or(Forge::Show(forge::Show {})) {
+            Forge::Show(request) => cli.answer(request),
+            Forge::Set(request) => cli.answer(request),
+            Forge::Unset(request) => cli.answer(request),
+            Forge::Sync(request) => cli.answer(request),
+            Forge::Comment(request) => cli.answer(request),
+        },
         Command::Mcp(server) => server.serve(arguments.folder),
         Command::Completions(request) => request.print(terminal),
     }

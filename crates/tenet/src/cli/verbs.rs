@@ -2,8 +2,8 @@
 
 use clap::Subcommand;
 use tenet_ops::commands::{
-    budget, change, effect, embeddings, hosts, job, knowledge, models, note, org, personal,
-    receipt, review, schedule, scip, secret, signal, spend, task, trust, work, workflow,
+    budget, change, effect, embeddings, forge, hosts, job, knowledge, models, note, org, personal,
+    receipt, review, schedule, scip, secret, signal, spend, task, token, trust, work, workflow,
 };
 
 #[derive(Debug, Subcommand)]
@@ -125,6 +125,8 @@ pub(super) enum Org {
     Seat(org::Seat),
     Vacate(org::Vacate),
     Retire(org::Retire),
+    Link(org::Link),
+    Unlink(org::Unlink),
     AddEmail(org::AddEmail),
     RemoveEmail(org::RemoveEmail),
 }
@@ -233,4 +235,20 @@ pub(super) enum Secret {
     Set(secret::Set),
     Rotate(secret::Rotate),
     Remove(secret::Remove),
+}
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Token {
+    List(token::List),
+    Create(token::Create),
+    Revoke(token::Revoke),
+}
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Forge {
+    Show(forge::Show),
+    Set(forge::Set),
+    Unset(forge::Unset),
+    Sync(forge::Sync),
+    Comment(forge::Comment),
 }

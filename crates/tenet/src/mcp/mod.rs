@@ -1,11 +1,12 @@
-//! The Model Context Protocol on stdio, for clients that shake hands and for those that do not.
+//! The Model Context Protocol on stdio and for the server, for clients that shake hands and for those that do not.
 
 mod input;
 mod schema;
 mod tools;
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
 
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
@@ -13,12 +14,14 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use tenet_ops::{Access, Caller, Code, Error, Host, Render, Settings, Size, printable};
+use tenet_ops::{
+    Access, Caller, Code, Context, Error, Host, Page, Render, Settings, Size, printable,
+};
 
 use self::tools::Tool;
 
 /// The strictest host cuts a result at 10 KiB or 256 lines.
-const RESULT_ROOM: Size = Size { bytes: 10_000, lines: 250 };
+pub(crate) const RESULT_ROOM: Size = Size { bytes: 10_000, lines: 250 };
 /// The list changes only with the program.
 const TOOL_LIST_TTL_MS: u64 = 60 * 60 * 1000;
 
@@ -44,7 +47,11 @@ impl Mcp {
     pub(crate) fn serve(self, folder: Option<PathBuf>) -> Result<(), Error> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
         let runtime = runtime.map_err(Error::internal)?;
-        let server = Server { folder, read_only: self.read_only, tools: tools::all() };
+        let Self { read_only } = self;
+        let door: Door = Arc::new(move |client, call| {
+            call(&Context::open(settings(folder.as_deref(), client, read_only), &Stderr)?)
+        });
+        let server = Server { door, read_only };
         let outcome = runtime.block_on(async {
             match server.serve((input::json_lines(), tokio::io::stdout())).await {
                 Ok(running) => running.waiting().await.map(drop).map_err(Error::internal),
@@ -61,24 +68,28 @@ impl Mcp {
     }
 }
 
-struct Server {
-    folder: Option<PathBuf>,
-    read_only: bool,
-    tools: Vec<Tool>,
+/// Makes a call in its context, for the client of this name.
+pub(crate) type Door = Arc<
+    dyn Fn(&str, &dyn Fn(&Context) -> Result<Page, Error>) -> Result<Page, Error> + Send + Sync,
+>;
+
+static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(tools::all);
+
+#[derive(Clone)]
+pub(crate) struct Server {
+    pub(crate) door: Door,
+    pub(crate) read_only: bool,
 }
 
-impl Server {
-    fn settings(&self, client: &str) -> Settings {
-        let folder = self.folder.clone().unwrap_or_else(|| ".".into());
-        // Some hosts start their servers in the user's home.
-        let project = std::env::var_os("CLAUDE_PROJECT_DIR").filter(|_| self.folder.is_none());
-        Settings {
-            fallback_folder: project.map(PathBuf::from),
-            paths_from_folder: false,
-            read_only: self.read_only,
-            room: Some(RESULT_ROOM),
-            ..Settings::new(folder, Caller::from_client(client))
-        }
+fn settings(folder: Option<&Path>, client: &str, read_only: bool) -> Settings {
+    // Some hosts start their servers in the user's home.
+    let project = std::env::var_os("CLAUDE_PROJECT_DIR").filter(|_| folder.is_none());
+    Settings {
+        fallback_folder: project.map(PathBuf::from),
+        paths_from_folder: false,
+        read_only,
+        room: Some(RESULT_ROOM),
+        ..Settings::new(folder.unwrap_or(Path::new(".")).into(), Caller::from_client(client))
     }
 }
 
@@ -95,7 +106,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let shown = self.tools.iter().filter(|tool| !self.read_only || tool.access == Access::Read);
+        let shown = TOOLS.iter().filter(|tool| !self.read_only || tool.access == Access::Read);
         let list = ListToolsResult::with_all_items(shown.map(|it| it.listing.clone()).collect());
         Ok(list.with_ttl_ms(TOOL_LIST_TTL_MS).with_cache_scope(CacheScope::Private))
     }
@@ -105,16 +116,19 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Some(tool) = self.tools.iter().find(|tool| tool.listing.name == request.name) else {
+        let Some(tool) = TOOLS.iter().find(|tool| tool.listing.name == request.name) else {
             let message = format!("there is no tool `{}`", printable(&request.name));
             return Err(ErrorData::invalid_params(message, None));
         };
         let client = context.client_info().map(|client| client.name).unwrap_or_default();
-        let (call, settings) = (tool.call, self.settings(&client));
+        let (call, door) = (tool.call, self.door.clone());
         let arguments = request.arguments.unwrap_or_default();
         let arguments = schema::coerce(arguments, &tool.listing.input_schema);
         // On a thread of its own, a call neither blocks the others nor ends them by a panic.
-        let outcome = tokio::task::spawn_blocking(move || call(arguments, settings)).await;
+        let outcome = tokio::task::spawn_blocking(move || {
+            door(&client, &|context| call(arguments.clone(), context))
+        })
+        .await;
         let outcome = outcome.unwrap_or_else(|panic| Err(Error::internal(panic)));
         let failed = outcome.is_err();
         let mut page = outcome.unwrap_or_else(|error| error.page());
@@ -131,4 +145,9 @@ impl Host for Stderr {
     fn warn(&self, message: &str) {
         writeln!(std::io::stderr(), "warning: {}", printable(message)).ok();
     }
+}
+
+/// That of the tool of this name. Whatever else a client asks only reads.
+pub(crate) fn access_of(tool: &str) -> Access {
+    TOOLS.iter().find(|it| it.listing.name == tool).map_or(Access::Read, |it| it.access)
 }

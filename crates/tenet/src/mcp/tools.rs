@@ -2,14 +2,14 @@ use rmcp::model::{self, JsonObject, MetaObject, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use tenet_ops::commands::{brief, find, graph, knowledge, learn, remember, show, work};
-use tenet_ops::{Access, Code, Context, Error, Operation, Page, Render, Settings};
+use tenet_ops::{Access, Code, Context, Error, Operation, Page, Render};
 
-use super::{Stderr, schema};
+use super::schema;
 
 pub(super) struct Tool {
     pub(super) listing: model::Tool,
     pub(super) access: Access,
-    pub(super) call: fn(JsonObject, Settings) -> Result<Page, Error>,
+    pub(super) call: fn(JsonObject, &Context) -> Result<Page, Error>,
 }
 
 /// Every schema is in an agent's context at every turn, so they stay within 12 tools and 10 KB.
@@ -56,11 +56,11 @@ impl Tool {
 
 fn call<O: Operation + DeserializeOwned>(
     arguments: JsonObject,
-    settings: Settings,
+    context: &Context,
 ) -> Result<Page, Error> {
     let request: O = serde_json::from_value(arguments.into()).map_err(|error| {
         let message = format!("the arguments do not fit the tool: {error}");
         Error::new(Code::Usage, message, "Follow the tool's input schema.")
     })?;
-    Ok(Context::open(settings, &Stderr)?.perform(request)?.page())
+    Ok(context.perform(request)?.page())
 }

@@ -1,5 +1,6 @@
 use std::ops::RangeInclusive;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_graph::Confidence;
 use tenet_record::{Digest, canonical};
@@ -10,7 +11,7 @@ use crate::spot::doubt;
 use crate::views::{EntryView, NoteView};
 use crate::{Error, Page, Render, Spot, Style};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Briefing {
     /// Covers all of the content. Its start is the brief's id.
     pub digest: Digest,
@@ -20,7 +21,7 @@ pub struct Briefing {
     pub content: Content,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Content {
     pub advice: Advice,
     pub knowledge: Vec<Known>,
@@ -37,7 +38,7 @@ pub struct Content {
     pub task_digest: Digest,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Known {
     #[serde(flatten)]
     pub entry: EntryView,
@@ -45,7 +46,7 @@ pub struct Known {
     pub why: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct CodeItem {
     pub path: String,
     /// Null for text outside every symbol.
@@ -67,7 +68,7 @@ pub struct CodeItem {
     pub(super) fingerprints: Vec<u64>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Neighbour {
     #[serde(flatten)]
     pub spot: Spot,
@@ -77,7 +78,7 @@ pub struct Neighbour {
     pub of: String,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Relation {
     Calls,
@@ -86,7 +87,7 @@ pub enum Relation {
     BaseOf,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Test {
     #[serde(flatten)]
     pub spot: Spot,

@@ -1,5 +1,6 @@
 mod refresh;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{Act, Change, CommitId, Redaction, Refusal, ReviewId, State, TaskId, TaskState};
 
@@ -7,7 +8,7 @@ pub use self::refresh::{Refresh, Refreshed};
 use super::review::Queue;
 use crate::changing::forge;
 use crate::changing::landing::Lander;
-use crate::output::counted;
+use crate::output::{counted, listed};
 use crate::views::TaskView;
 use crate::{Access, Code, Context, Error, Operation, Page, Render, Writing, ids, record, text};
 
@@ -64,7 +65,7 @@ pub struct Fault {
     pub writing: Writing,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Landed {
     pub task: TaskId,
     pub review: ReviewId,
@@ -76,9 +77,13 @@ pub struct Landed {
     pub state: TaskState,
     /// Under `forge`, the remote's branch to open a pull request from.
     pub pull_from: Option<String>,
+    /// The address of the pull request that Tenet has opened.
+    pub pull: Option<String>,
+    /// The gates that it has yet to pass on the forge.
+    pub awaits: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Dropped {
     pub dropped: Vec<CommitId>,
 }
@@ -182,16 +187,20 @@ impl Operation for Fault {
 
 impl Landed {
     pub(crate) fn of(state: &State, change: &Change) -> Result<Self, Error> {
+        let change = &state.change(change.review)?;
         let (landed, land) = (state.has_landed(change), change.candidate.land);
         Ok(Self {
             task: change.task,
             review: change.review,
-            commit: change.candidate.commit.clone(),
+            commit: change.commit().clone(),
             branch: state.task(change.task)?.admission.work.branch,
             land,
             landed,
             state: state.state_of(&state.task(change.task)?),
-            pull_from: (!landed && land == tenet_state::Land::Forge).then(|| forge::branch(change)),
+            pull_from: (!landed && land == tenet_state::Land::Forge)
+                .then(|| forge::branch(change.task)),
+            pull: state.pull(change.task).map(|pull| pull.url),
+            awaits: change.awaited(),
         })
     }
 }
@@ -203,6 +212,14 @@ impl Render for Landed {
             _ if self.state != TaskState::Done && self.landed => {
                 format!("Commit {commit} had landed, and the board has faulted it.")
             }
+            _ if !self.awaits.is_empty() => format!(
+                "Commit {commit} lands once it has passed {} on the forge.",
+                listed(&self.awaits)
+            ),
+            (Some(_), _) if self.pull.is_some() => format!(
+                "Merge {} as it is. `tenet forge sync` or the server records that.",
+                listed(&self.pull)
+            ),
             (Some(from), _) => format!(
                 "Commit {commit} is on the remote as `{from}`. Merge it into {branch} as it is, \
                  then run `tenet change land {task}`."

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{Act, Change, CommitId, Position, ReviewId, State, TaskId};
 
@@ -27,7 +28,7 @@ pub struct Refresh {
     pub writing: Writing,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Refreshed {
     pub task: TaskId,
     pub review: ReviewId,
@@ -81,7 +82,7 @@ impl Operation for Refresh {
             _ => error,
         };
         let commit = candidate::rebase(checkout, &was.commit, &base).map_err(with_hint)?;
-        let sandbox = self.confining.sandbox(context)?;
+        let sandbox = self.confining.for_gates(context, &base)?;
         let gauntlet = Gauntlet {
             context,
             screen: None,

@@ -6,6 +6,7 @@ mod superseded;
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_git::Checkout;
 use tenet_graph::history::Snapshot;
@@ -58,7 +59,7 @@ pub struct Check {
     pub no_baseline: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Checked {
     /// How many were run. Under `--docs`, how many files were read.
     pub checks: usize,

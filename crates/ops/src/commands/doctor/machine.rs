@@ -25,7 +25,7 @@ pub(super) fn git(context: &Context, topic: &mut Topic) -> Result<(), Error> {
 }
 
 pub(super) fn identity(context: &Context, topic: &mut Topic) -> Result<(), Error> {
-    match (caller::identity(context.checkout()), &context.settings.caller) {
+    match (caller::identity(context), &context.settings.caller) {
         (Err(error), _) if error.code == Code::NoIdentity => {
             topic.warning(error.message, error.hint);
         }

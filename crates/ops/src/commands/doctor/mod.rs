@@ -2,6 +2,7 @@ mod hosts;
 mod machine;
 mod team;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::output::counted;
@@ -15,14 +16,14 @@ use crate::{Access, Code, Context, Error, Operation, Page, Render, Style};
 #[command(after_help = "Example:\n  tenet doctor")]
 pub struct Doctor {}
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Diagnosis {
     pub checks: Vec<Observation>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<Error>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Observation {
     pub name: &'static str,
     pub status: Health,
@@ -31,7 +32,7 @@ pub struct Observation {
     pub remedy: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Health {
     Ok,

@@ -40,10 +40,10 @@ pub(super) fn record(context: &Context, topic: &mut Topic) -> Result<(), Error> 
 
 pub(super) fn keys(context: &Context, topic: &mut Topic) -> Result<(), Error> {
     let org = record::read(context, |view| Ok(view.state().org().clone()))?;
-    let person = caller::identity(context.checkout()).ok().and_then(|email| org.person_id(&email));
+    let person = caller::identity(context).ok().and_then(|email| org.person_id(&email));
     let is_own = |key: &keys::Key| {
         let used_by = person.and_then(|person| org.key_use(person, tenet_record::Signer::key(key)));
-        matches!(used_by, Some(KeyUse::Person | KeyUse::Agent))
+        matches!(used_by, Some(KeyUse::Person | KeyUse::Agent | KeyUse::Server))
     };
     if keys::configured(context)?.iter().any(is_own) {
         topic.ok("this clone signs with an enrolled key");

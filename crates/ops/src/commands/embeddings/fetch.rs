@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_embed::{MINI_LM, ModelFolder};
 
@@ -13,7 +14,7 @@ use crate::{Error, Host, Page, Render, Style};
 #[command(after_help = "Example:\n  tenet embeddings fetch")]
 pub struct Fetch {}
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Fetched {
     pub model: &'static str,
     pub folder: String,

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_embed::ModelFolder;
 
@@ -12,7 +13,7 @@ pub struct Forget {
     pub model: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Forgotten {
     /// False when there were no vectors.
     pub removed: bool,

@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_embed::{Embedder, Kind, Pace, Provider, TextKey};
 
@@ -15,7 +16,7 @@ use crate::{Access, Context, Error, Operation, Page, Phase, Progress, Render, si
 #[command(after_help = "Example:\n  tenet embeddings index")]
 pub struct Index {}
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Embedded {
     pub model: String,
     /// Null for the local model.

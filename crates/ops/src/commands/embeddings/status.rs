@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_embed::{Kind, Pace, Provider};
 
@@ -12,7 +13,7 @@ use crate::{Access, Context, Error, Operation, Page, Render, Style, similar};
 #[command(after_help = "Example:\n  tenet embeddings status")]
 pub struct Status {}
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Standing {
     /// Whether queries in this repository use embeddings.
     pub enabled: bool,

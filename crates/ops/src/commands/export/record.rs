@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tenet_record::{Digest, EventId, Line, RecordId};
@@ -26,7 +27,7 @@ pub(crate) struct Heading {
 }
 
 /// A receipt's bytes, as text if they are UTF-8.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Body {
     pub(crate) text: Option<String>,
     pub(crate) base64: Option<String>,

@@ -1,4 +1,5 @@
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_graph::Index;
 use tenet_graph::history::{self, History, Limits, MAX_COMMITS};
@@ -7,11 +8,13 @@ use crate::output::counted;
 use crate::text::headline;
 use crate::{Page, Render, Size, Style};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Past {
     /// How many commits changed the scope.
     pub commits: usize,
+    #[schemars(with = "Option<String>")]
     pub first: Option<Timestamp>,
+    #[schemars(with = "Option<String>")]
     pub last: Option<Timestamp>,
     /// Today's files, the most often changed first.
     pub files: Vec<Churn>,
@@ -27,30 +30,33 @@ pub struct Past {
     pub(super) room: Option<Size>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Churn {
     pub path: String,
     pub commits: usize,
+    #[schemars(with = "String")]
     pub last: Timestamp,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Contributor {
     pub name: String,
     pub email: String,
     pub commits: usize,
+    #[schemars(with = "String")]
     pub last: Timestamp,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Rename {
     pub from: String,
     pub to: String,
     pub commit: String,
+    #[schemars(with = "String")]
     pub time: Timestamp,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Companion {
     pub path: String,
     /// The file of the scope that it changes with.
@@ -61,9 +67,10 @@ pub struct Companion {
     pub of: usize,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct CommitView {
     pub id: String,
+    #[schemars(with = "String")]
     pub time: Timestamp,
     pub author: String,
     pub subject: String,

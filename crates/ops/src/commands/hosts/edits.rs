@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_hosts::{Change, Plan};
 
@@ -6,7 +7,7 @@ use crate::{Page, Render, Style};
 const MAX_DIFF_LINES: usize = 200;
 
 /// What a command did to the user's files, or would do.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Edits {
     pub dry_run: bool,
     pub files: Vec<Edit>,
@@ -14,7 +15,7 @@ pub struct Edits {
     pub remarks: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Edit {
     pub path: String,
     /// `create`, `edit` or `remove`.

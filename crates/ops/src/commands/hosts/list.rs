@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_hosts::{Gift, HOSTS, Host, Standing};
 
@@ -9,12 +10,12 @@ use crate::{Access, Context, Error, Operation, Page, Render, Style};
 #[command(after_help = "Example:\n  tenet hosts list")]
 pub struct List {}
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Hosts {
     pub hosts: Vec<HostView>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct HostView {
     pub name: &'static str,
     pub title: &'static str,
@@ -26,6 +27,7 @@ pub struct HostView {
     pub missing: Vec<String>,
     pub files: Vec<String>,
     /// What its hooks give.
+    #[schemars(with = "Vec<String>")]
     pub hooks: Vec<Gift>,
     /// Why its files cannot be read.
     pub problem: Option<String>,

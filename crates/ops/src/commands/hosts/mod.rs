@@ -6,6 +6,7 @@ mod list;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenet_hosts::{Found, HOSTS, Host, Plan, Setup, SetupError};
 
@@ -52,7 +53,7 @@ pub struct Uninstall {
     pub choice: Choice,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct SetUp {
     pub hosts: Vec<&'static str>,
     #[serde(flatten)]

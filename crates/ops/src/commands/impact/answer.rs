@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_graph::{Confidence, Dangling, Edge, EdgeKind, Impact, Index, Place, Reached};
 
@@ -9,7 +10,7 @@ use crate::text::headline;
 use crate::views::EntryView;
 use crate::{Page, Render, Size, Spot};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Reach {
     /// Null unless a diff was given.
     pub changed: Option<Vec<ChangedFile>>,
@@ -33,7 +34,7 @@ pub struct Reach {
     pub(super) room: Option<Size>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ChangedFile {
     pub path: String,
     pub status: &'static str,
@@ -44,7 +45,7 @@ pub struct ChangedFile {
     pub removed: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Affected {
     /// At the line where it uses the first of `via`.
     #[serde(flatten)]
@@ -57,7 +58,7 @@ pub struct Affected {
     pub via: Vec<Spot>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct DanglingUse {
     #[serde(flatten)]
     pub spot: Spot,
@@ -65,7 +66,7 @@ pub struct DanglingUse {
     pub removed: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Mention {
     #[serde(flatten)]
     pub spot: Spot,

@@ -129,7 +129,7 @@ impl Operation for List {
     const ACCESS: Access = Access::Read;
 
     fn run(self, context: &Context) -> Result<Tasks, Error> {
-        let own = (!self.all).then(|| identity(context.checkout())).transpose()?;
+        let own = (!self.all).then(|| identity(context)).transpose()?;
         Tasks::open(
             context,
             "No such job is open. `tenet task create TEXT --assignee EMAIL` makes one.",

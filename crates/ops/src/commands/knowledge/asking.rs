@@ -1,5 +1,6 @@
 //! What every request to change a ratified entry has in common, and the plainest of them.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::Digest;
 use tenet_replica::{ReplicaError, Transaction};
@@ -24,7 +25,7 @@ pub struct Asking {
     pub writing: Writing,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Asked {
     /// The entry that the review is about.
     pub id: EntryId,
@@ -48,7 +49,7 @@ impl Asking {
         ) -> Result<(EntryId, Act), Error>,
     ) -> Result<Asked, Error> {
         if self.approve {
-            context.check_person()?;
+            context.check_access(crate::Access::Decide)?;
         }
         let because = text::REASON.read_optional(context, self.because.as_deref())?;
         self.writing.transact(context, |transaction| {

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_hosts::HOSTS;
 
@@ -39,7 +40,7 @@ pub struct Export {
     pub remove: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Exported {
     pub entries: usize,
     /// How many more had no room.

@@ -25,7 +25,7 @@ pub struct List {
     pub all: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Entries {
     pub entries: Vec<EntryView>,
     /// How many more `all` would give.
@@ -87,7 +87,7 @@ pub struct Show {
     pub id: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct EntryDetail {
     #[serde(flatten)]
     pub entry: EntryView,

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_replica::View;
 use tenet_state::{Entry, Pin, ReviewId};
@@ -24,14 +25,14 @@ pub struct Stale {
     pub list: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct StaleEntries {
     pub entries: Vec<StaleEntry>,
     /// How many more `all` would give.
     pub unlisted: usize,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct StaleEntry {
     #[serde(flatten)]
     pub entry: EntryView,

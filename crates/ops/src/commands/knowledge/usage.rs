@@ -1,4 +1,5 @@
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::local::usage;
@@ -17,18 +18,20 @@ pub struct Usage {
     pub never: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Uses {
     /// When the first entry was counted. Null if none has been.
+    #[schemars(with = "Option<String>")]
     pub since: Option<Timestamp>,
     pub entries: Vec<UsedEntry>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct UsedEntry {
     #[serde(flatten)]
     pub entry: EntryView,
     pub briefed: u64,
+    #[schemars(with = "Option<String>")]
     pub last_briefed: Option<Timestamp>,
 }
 

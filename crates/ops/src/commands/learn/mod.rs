@@ -57,7 +57,7 @@ pub enum Verdict {
     Partial,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Learnt {
     /// What was given, taken back or listed.
     pub feedback: Vec<RemarkView>,
@@ -65,10 +65,11 @@ pub struct Learnt {
     pub gaps: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct RemarkView {
     pub brief: Digest,
     pub task: String,
+    #[schemars(with = "String")]
     pub time: Timestamp,
     pub verdict: Verdict,
     /// Scopes that now rank higher for a task like the brief's.

@@ -2,6 +2,7 @@ mod set;
 
 use std::time::Instant;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{Act, Allotment, AllowanceId, DataClass, Label, Micros, Position};
 
@@ -28,7 +29,7 @@ pub struct Probe {
     pub sizes: Vec<Size>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Models {
     pub models: Vec<ModelView>,
     pub rules: Vec<Rule>,
@@ -37,7 +38,7 @@ pub struct Models {
     pub error: Option<Error>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ModelView {
     pub size: Size,
     pub via: String,
@@ -49,7 +50,7 @@ pub struct ModelView {
     pub probe: Option<Probed>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Probed {
     /// The first line of what it said.
     pub reply: Option<String>,

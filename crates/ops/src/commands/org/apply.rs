@@ -1,6 +1,7 @@
 use std::io::Read;
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::Digest;
 use tenet_state::{Motion, ReviewId};
@@ -97,7 +98,7 @@ pub struct Revoke {
     pub planning: Planning,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Planned {
     /// Null for a dry run, and when all is so already.
     pub review: Option<ReviewId>,

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_replica::{ReplicaError, Transaction};
 use tenet_state::{Act, Class, Motion, Motions, Refusal, ReviewId, ReviewStatus, State};
@@ -16,7 +17,7 @@ pub struct Asking {
     pub writing: Writing,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Asked {
     pub review: ReviewId,
     pub review_status: ReviewStatus,

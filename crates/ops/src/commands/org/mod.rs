@@ -1,3 +1,4 @@
+mod accounts;
 mod apply;
 mod asking;
 mod batch;
@@ -12,6 +13,7 @@ mod survey;
 use tenet_record::{Email, PersonId};
 use tenet_state::{Motion, Position, State};
 
+pub use self::accounts::{Link, Naming, Unlink};
 pub use self::apply::{Apply, Grant, Open, Planned, Planning, Revoke};
 pub use self::asking::{Asked, Asking};
 pub use self::processes::{Landscape, Processes};

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{Org, Position, Scope};
 
@@ -14,7 +15,7 @@ use crate::{Access, Context, Error, Operation, Page, Render, Style};
 #[command(after_help = "Example:\n  tenet org processes")]
 pub struct Processes {}
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Landscape {
     pub services: Vec<ServiceView>,
     /// Those that the work tree has.
@@ -23,7 +24,7 @@ pub struct Landscape {
     pub contracts: Vec<ContractView>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ServiceView {
     #[serde(flatten)]
     pub service: Service,

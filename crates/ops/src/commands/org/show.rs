@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::{Email, KeyId, PersonId};
 use tenet_state::{EntryKind, Org, Person, Position};
@@ -15,7 +16,7 @@ use crate::{Access, Context, Error, Operation, Page, Render, record};
 #[command(after_help = "Example:\n  tenet org show")]
 pub struct Show {}
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct People {
     pub purpose: Option<String>,
     pub charter: Option<String>,
@@ -32,7 +33,7 @@ pub struct People {
     pub people: Vec<PersonView>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct PersonView {
     pub id: PersonId,
     /// Their first.
@@ -43,6 +44,8 @@ pub struct PersonView {
     pub keys: Vec<KeyId>,
     /// Null unless they have retired.
     pub successor: Option<Email>,
+    /// Those that they sign in with, or review with on a forge.
+    pub accounts: Vec<tenet_state::Account>,
 }
 
 impl Operation for Show {
@@ -86,6 +89,12 @@ impl PersonView {
         Self {
             id: *id,
             successor: successor.clone(),
+            accounts: org
+                .accounts()
+                .iter()
+                .filter(|it| it.1 == id)
+                .map(|it| it.0.clone())
+                .collect(),
             email: email.clone(),
             other_emails: org.emails(*id).filter(|other| *other != email).cloned().collect(),
             positions: org.positions().filter(|it| org.holds(*id, it)).cloned().collect(),
@@ -113,10 +122,13 @@ impl Render for People {
             page.quote(text);
         }
         page.gap();
-        for PersonView { id, email, other_emails, positions, keys, successor } in &self.people {
+        for PersonView { id, email, other_emails, positions, keys, successor, accounts } in
+            &self.people
+        {
             let facts = (positions.iter().map(|position| format!("holds `{position}`")))
                 .chain(successor.iter().map(|it| format!("retired, succeeded by {it}")))
                 .chain(other_emails.iter().map(|other| format!("also {other}")))
+                .chain(accounts.iter().map(|account| format!("account {account}")))
                 .chain((!keys.is_empty()).then(|| counted(keys.len(), "key")));
             let line = format!("{}  {email}  {}", id.short(), Vec::from_iter(facts).join(", "));
             page.line(line.trim_end());

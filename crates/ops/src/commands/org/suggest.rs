@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_graph::Index;
 use tenet_state::{ChangeClass, Label, Org, Position, Rank, Scope, covers_path};
@@ -21,7 +22,7 @@ use crate::{Access, Context, Error, Operation, Page, Render};
 )]
 pub struct Suggest {}
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Suggested {
     /// For `tenet org apply`. Each step has its reason in a comment.
     pub batch: String,

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_graph::{Graph, Index, SymbolKind, SymbolRef};
 
@@ -15,7 +16,7 @@ pub(super) struct Survey {
     pub(super) contracts: Vec<ContractFile>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Service {
     pub name: String,
     /// Where it is declared.
@@ -27,7 +28,7 @@ pub struct Service {
 }
 
 /// An OpenAPI document, or a schema that code is generated from.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct ContractFile {
     pub path: String,
     /// The folder of the service or package that holds or implements it.

@@ -5,6 +5,7 @@ mod show;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::{Digest, MAX_RECEIPT_BYTES};
 use tenet_replica::View;
@@ -29,7 +30,7 @@ pub struct File {
     pub writing: Writing,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Filed {
     pub digest: Digest,
     pub bytes: usize,

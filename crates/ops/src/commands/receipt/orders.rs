@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::Digest;
 use tenet_state::{Act, EntryId, Receipt, Redaction, Refusal};
@@ -45,7 +46,7 @@ pub struct Redact {
     pub order: Order,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Ordered {
     pub digest: Digest,
     pub held: bool,

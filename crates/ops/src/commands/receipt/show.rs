@@ -1,4 +1,5 @@
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::{Digest, EventId};
 use tenet_replica::View;
@@ -32,7 +33,7 @@ pub struct List {
     pub all: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Shown {
     #[serde(flatten)]
     pub receipt: ReceiptView,
@@ -43,12 +44,12 @@ pub struct Shown {
     pub body: Vec<u8>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Listed {
     pub receipts: Vec<ReceiptView>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ReceiptView {
     pub digest: Digest,
     /// The first that named it. Null if none that counts does.
@@ -59,9 +60,10 @@ pub struct ReceiptView {
     pub redaction: Option<OrderView>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct OrderView {
     pub author: AuthorView,
+    #[schemars(with = "String")]
     pub time: Timestamp,
     pub why: String,
 }

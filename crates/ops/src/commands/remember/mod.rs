@@ -122,7 +122,7 @@ impl From<Kind> for EntryKind {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Remembered {
     Entry(Proposed),

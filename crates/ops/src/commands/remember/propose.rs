@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_replica::{ReplicaError, Transaction};
 use tenet_state::{
@@ -8,7 +9,7 @@ use crate::local::notes::Note;
 use crate::views::{Dropped, Resemblance, Trial, in_words};
 use crate::{Context, Error, Page, Render, resemblance};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Proposed {
     pub id: EntryId,
     pub review: ReviewId,

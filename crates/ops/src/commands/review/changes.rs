@@ -46,7 +46,10 @@ fn land(
     change: &Change,
     review: &mut DecidedReview,
 ) -> Result<(), Error> {
-    if let Err(error) = lander.land(change.review) {
+    // A check on the forge takes its time, which is nobody's fault.
+    let is_due =
+        record::read(context, |view| Ok(view.state().change(change.review)?.awaited().is_empty()))?;
+    if let Err(error) = is_due.then(|| lander.land(change.review)).transpose() {
         let message = format!(
             "review {} is approved, and its landing is held up: {error}",
             change.review.short()

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{
     EntryId, EntryStatus, Position, Refusal, ReviewId, ReviewStatus, State, Subject,
@@ -8,7 +9,7 @@ use crate::output::{counted, listed};
 use crate::views::{MotionView, change_in_words};
 use crate::{Error, Page, Render};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Decided {
     pub reviews: Vec<DecidedReview>,
     /// False when an earlier try of the request had done it.
@@ -18,7 +19,7 @@ pub struct Decided {
     pub error: Option<Error>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct DecidedReview {
     pub id: ReviewId,
     pub status: ReviewStatus,
@@ -36,7 +37,7 @@ pub struct DecidedReview {
     pub obstacle: Option<Error>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct DecidedEntry {
     pub id: EntryId,
     pub status: EntryStatus,

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::Digest;
 use tenet_state::{Label, Review, ReviewId, ReviewStatus, State};
@@ -10,7 +11,7 @@ use tenet_state::{Label, Review, ReviewId, ReviewStatus, State};
 use crate::output::counted;
 use crate::{Code, Error, Page, Render};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Group {
     pub name: Label,
     /// `NAME@DIGEST` names these reviews and no others.

@@ -4,6 +4,7 @@ mod edit;
 mod group;
 mod verdicts;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{Review, ReviewStatus, State};
 
@@ -25,7 +26,7 @@ pub struct List {
     pub all: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Queue {
     pub reviews: Vec<ReviewView>,
     /// Of the pending reviews.

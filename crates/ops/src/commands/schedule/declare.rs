@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_replica::Transaction;
 use tenet_state::{Act, Cadence, DataClass, Declaration, Label, Position, Provision, Timetable};
@@ -52,7 +53,7 @@ pub struct Declare {
     pub writing: Writing,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Declared {
     Schedule(ScheduleView),

@@ -1,6 +1,7 @@
 mod declare;
 mod view;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{Act, Switch, Switching, Timetable};
 
@@ -45,7 +46,7 @@ pub struct Withdraw {
     pub which: Which,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Schedules {
     pub schedules: Vec<ScheduleView>,
 }

@@ -1,4 +1,5 @@
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_replica::View;
 use tenet_state::{Cadence, Counts, EntryId, Label, Position, Schedule, TaskId, TaskState};
@@ -8,7 +9,7 @@ use crate::record::Texts;
 use crate::workflows::{in_words, next_time};
 use crate::{Error, Page, Render, Style};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ScheduleView {
     pub name: Label,
     pub workflow: Label,
@@ -19,6 +20,7 @@ pub struct ScheduleView {
     /// The practice that declares it.
     pub entry: Option<EntryId>,
     /// A time in the past waits for a tick.
+    #[schemars(with = "Option<String>")]
     pub next: Option<Timestamp>,
     /// Its newest execution.
     pub last: Option<TaskId>,

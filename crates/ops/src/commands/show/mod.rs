@@ -22,7 +22,7 @@ pub struct Show {
     pub symbol: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Shown {
     pub path: String,
     pub symbol: String,

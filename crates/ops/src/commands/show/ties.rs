@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_graph::{
     Confidence, Edge, EdgeKind, Graph, Index, Place, Skip, SymbolKind, SymbolRef, is_test_code,
@@ -15,7 +16,7 @@ use crate::{Page, Spot, Style};
 const MAX_CALLS: usize = 20;
 const MAX_OTHERS: usize = 5;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Ties {
     pub callers: Vec<Neighbour>,
     pub callees: Vec<Neighbour>,
@@ -45,7 +46,7 @@ pub struct Ties {
     is_code: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Neighbour {
     /// For a user at its first use, and for what is used at its definition.
     #[serde(flatten)]

@@ -1,6 +1,7 @@
 use std::cmp::Reverse;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{EntryId, EntryStatus, Raised, Signal, SignalKind, State};
 
@@ -14,12 +15,12 @@ use crate::{Access, Context, Error, Operation, Page, Render, Style};
 #[command(after_help = "Example:\n  tenet signals")]
 pub struct List {}
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Signals {
     pub signals: Vec<SignalView>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct SignalView {
     pub kind: SignalKind,
     pub source: String,
@@ -34,11 +35,12 @@ pub struct SignalView {
     pub entry_status: Option<EntryStatus>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Said {
     pub text: String,
     pub severity: u8,
     pub author: AuthorView,
+    #[schemars(with = "String")]
     pub time: Timestamp,
 }
 

@@ -3,6 +3,7 @@
 mod escalation;
 mod list;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_replica::Transaction;
 use tenet_state::{Act, Raising, Scope, Signal, SignalKind};
@@ -51,7 +52,7 @@ pub struct RaisePressure {
     pub report: Report,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Raised {
     pub kind: SignalKind,
     pub source: String,

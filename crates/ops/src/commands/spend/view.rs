@@ -2,6 +2,7 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_replica::View;
 use tenet_state::{Currency, Label, Micros, Position, Spend, SpendId, Window};
@@ -23,14 +24,14 @@ pub struct List {
 }
 
 /// Amounts are in millionths of their currency's unit.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Purses {
     pub grants: Vec<PurseView>,
     pub payments: Vec<SpendView>,
 }
 
 /// One currency of one position's own grant.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct PurseView {
     pub position: Position,
     pub currency: Currency,
@@ -39,10 +40,11 @@ pub struct PurseView {
     pub limit_micros: Micros,
     pub left_micros: Micros,
     pub counterparties: BTreeSet<Label>,
+    #[schemars(with = "Option<String>")]
     pub expires: Option<Date>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct SpendView {
     pub id: SpendId,
     pub position: Position,
@@ -53,6 +55,7 @@ pub struct SpendView {
     pub settled_micros: Option<Micros>,
     pub compensated_micros: Micros,
     pub author: AuthorView,
+    #[schemars(with = "String")]
     pub time: Timestamp,
 }
 

@@ -1,5 +1,6 @@
 //! What a person does to a task without a worker's lease.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::Digest;
 use tenet_replica::Transaction;
@@ -72,7 +73,7 @@ pub struct Answer {
     pub writing: Writing,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Noted {
     pub task: TaskId,
     pub notes: usize,

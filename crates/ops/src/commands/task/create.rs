@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{Act, Admission, Asks, MAX_ATTEMPTS, Position, TaskId, TaskState, Work};
 
@@ -56,7 +57,7 @@ pub struct Create {
     pub writing: Writing,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Created {
     pub id: TaskId,
     pub state: TaskState,

@@ -1,6 +1,7 @@
 mod by_hand;
 mod create;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{Act, Cancellation, State, Task, TaskId, TaskState};
 
@@ -46,7 +47,7 @@ pub struct Cancel {
     pub writing: Writing,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Tasks {
     pub tasks: Vec<TaskView>,
     /// What to say if there are none.
@@ -68,7 +69,7 @@ impl Tasks {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Cancelled {
     pub id: TaskId,
     /// Those that were cancelled with it, since they came after it.

@@ -6,7 +6,7 @@ use tenet_state::{KeyUse, Motion, Org};
 use crate::commands::org::{Asked, Asking};
 use crate::keys::Key;
 use crate::text::headline;
-use crate::{Access, Code, Context, Error, Operation};
+use crate::{Access, Code, Context, Entrance, Error, Operation};
 
 const MIN_FINGERPRINT_DIGITS: usize = 6;
 
@@ -38,6 +38,8 @@ pub enum Use {
     Agent,
     /// Only `tenet trust recover`. The clone does not keep its path
     Recovery,
+    /// What people do who have signed in to this clone's server, or reviewed on its forge
+    Server,
 }
 
 /// Propose to replace a key of yours by a new one, in one review
@@ -79,6 +81,7 @@ impl Operation for Enrol {
             Use::Person => KeyUse::Person,
             Use::Agent => KeyUse::Agent,
             Use::Recovery => KeyUse::Recovery,
+            Use::Server => KeyUse::Server,
         };
         let asked = self.asking.ask(context, &[&key], |transaction| {
             let (person, key) = (transaction.person()?, key.key().clone());
@@ -140,7 +143,8 @@ impl Operation for Revoke {
 }
 
 fn enrolled(context: &Context, org: &Org, typed: &str) -> Result<KeyId, Error> {
-    if context.typed_path(Path::new(typed)).is_file() {
+    if context.settings.entrance == Entrance::Own && context.typed_path(Path::new(typed)).is_file()
+    {
         return Ok(Key::typed(context, Path::new(typed))?.key().clone());
     }
     let digits = typed.trim().trim_start_matches("SHA256:");

@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::{KeyId, Signer};
 use tenet_state::{Act, KeyUse, Recovery};
@@ -25,7 +26,7 @@ pub struct Recover {
     pub request: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Recovered {
     pub key: KeyId,
     pub revoked: Vec<KeyId>,

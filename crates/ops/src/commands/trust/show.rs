@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::{Email, KeyId, PersonId, Signer};
 use tenet_state::{KeyUse, Trust};
@@ -10,7 +11,7 @@ use crate::{Access, Context, Error, Operation, Page, Render, Style, record};
 #[command(after_help = "Example:\n  tenet trust show")]
 pub struct Show {}
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Keys {
     pub trust: Trust,
     pub keys: Vec<KeyView>,
@@ -18,7 +19,7 @@ pub struct Keys {
     pub unenrolled: Vec<KeyId>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct KeyView {
     pub key: KeyId,
     pub person: PersonId,

@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{Attempt, AttemptId, AttemptStatus, CommitId, End, Task};
 
@@ -19,7 +20,7 @@ pub struct Clean {
     pub force: bool,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Cleaned {
     pub removed: Vec<PathBuf>,
     /// Those with files that were never submitted, and the one that the command ran in.

@@ -47,7 +47,7 @@ pub(super) fn check_base(
             }
             continue;
         };
-        let commit = state.change(review)?.candidate.commit;
+        let commit = state.change(review)?.commit().clone();
         // A commit that was amended or rebased after it landed still names its task.
         let trailer = format!("--grep={}", candidate::trailer(id));
         let search = ["rev-list", "-1", "--fixed-strings", &trailer, base.as_str()];

@@ -3,6 +3,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_replica::Transaction;
 use tenet_state::{
@@ -13,7 +14,10 @@ use tenet_state::{
 use crate::filing::Filer;
 use crate::limit::Limit;
 use crate::output::minute;
-use crate::{Access, Context, Error, Fault, Operation, Page, Render, Writing, ids, record, text};
+use crate::{
+    Access, Code, Context, Entrance, Error, Fault, Operation, Page, Render, Writing, ids, record,
+    text,
+};
 
 pub(super) const TTL: Limit =
     Limit { noun: "lease in seconds", default: 1_800, range: 1..=MAX_LEASE_SECONDS as usize };
@@ -71,12 +75,13 @@ pub struct Friction {
     pub text: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Leased {
     pub task: TaskId,
     pub state: TaskState,
     pub attempt: AttemptId,
     pub status: AttemptStatus,
+    #[schemars(with = "String")]
     pub until: Timestamp,
 }
 
@@ -103,6 +108,18 @@ impl Held {
             }
             None => Err(ids::unknown("attempt", &self.attempt, "`tenet work next` gave its id.")),
         }
+    }
+
+    /// The record lets a person act on all their agents' attempts. A token gets only its own.
+    pub(super) fn check_own(&self, context: &Context) -> Result<(), Error> {
+        let Entrance::Token(token) = &context.settings.entrance else { return Ok(()) };
+        let (_, attempt) = record::read(context, |view| self.find(view.state()))?;
+        let is_own = attempt.worker.agent.as_ref() == Some(&token.name)
+            && attempt.worker.person
+                == self.writing.anew().transact(context, |it| Ok(it.person()?))?;
+        let other =
+            || Error::new(Code::NotPermitted, "the attempt is another worker's", "Claim one.");
+        if is_own { Ok(()) } else { Err(other()) }
     }
 
     fn leased(&self, state: &State) -> Result<Leased, Error> {
@@ -195,9 +212,10 @@ pub(crate) fn expire(transaction: &mut Transaction) -> Result<Vec<TaskId>, Error
 
 impl Operation for Renew {
     type Answer = Leased;
-    const ACCESS: Access = Access::Write;
+    const ACCESS: Access = Access::Work;
 
     fn run(self, context: &Context) -> Result<Leased, Error> {
+        self.held.check_own(context)?;
         let (held, ttl) = (&self.held, self.ttl.map(|it| TTL.check(Some(it))).transpose()?);
         held.writing.contest(context, |transaction| {
             let (task, attempt) = held.find(transaction.state()?)?;
@@ -212,9 +230,10 @@ impl Operation for Renew {
 
 impl Operation for Release {
     type Answer = Leased;
-    const ACCESS: Access = Access::Write;
+    const ACCESS: Access = Access::Work;
 
     fn run(self, context: &Context) -> Result<Leased, Error> {
+        self.held.check_own(context)?;
         self.end(context, false)
     }
 }
@@ -242,9 +261,10 @@ impl Release {
 
 impl Operation for Friction {
     type Answer = Leased;
-    const ACCESS: Access = Access::Write;
+    const ACCESS: Access = Access::Work;
 
     fn run(self, context: &Context) -> Result<Leased, Error> {
+        self.held.check_own(context)?;
         let (held, text) = (&self.held, text::ENTRY.read(context, &self.text)?);
         held.writing.transact(context, |transaction| {
             let text = held.filer(context, transaction)?.file(transaction, "the text", &text)?;

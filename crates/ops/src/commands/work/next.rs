@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::Lock;
 use tenet_replica::{Transaction, View};
@@ -79,7 +80,7 @@ impl Taking {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Claimed {
     pub task: TaskId,
     pub asks: Asks,
@@ -87,6 +88,7 @@ pub struct Claimed {
     pub number: usize,
     /// The fencing token.
     pub lease: u64,
+    #[schemars(with = "String")]
     pub until: Timestamp,
     pub worktree: PathBuf,
     pub base: CommitId,
@@ -99,7 +101,7 @@ pub struct Claimed {
 
 impl Operation for Next {
     type Answer = Claimed;
-    const ACCESS: Access = Access::Write;
+    const ACCESS: Access = Access::Work;
 
     fn run(self, context: &Context) -> Result<Claimed, Error> {
         self.claim_any(context, &[])

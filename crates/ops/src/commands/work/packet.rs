@@ -140,7 +140,10 @@ fn asked(context: &Context, task: &Task, attempt: &Attempt, text: &str) -> Resul
     });
     if work.asks == Asks::Change {
         for gate in Policy::at(context.checkout(), &attempt.base)?.gates {
-            page.line(format!("Gate `{}` will run on a clean checkout: {}", gate.name, gate.run));
+            page.line(match gate.check {
+                Some(check) => format!("Gate `{}` is check `{check}` on the forge.", gate.name),
+                None => format!("Gate `{}` will run on a clean checkout: {}", gate.name, gate.run),
+            });
         }
     }
     Ok(page)

@@ -1,5 +1,6 @@
 use std::ffi::OsString;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{AttemptId, Effect, ReviewId, TaskId};
 
@@ -42,7 +43,7 @@ pub struct Run {
     pub command: Vec<OsString>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Runs {
     /// The first of `attempts`.
     #[serde(flatten)]
@@ -52,7 +53,7 @@ pub struct Runs {
     pub error: Option<Error>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Outcome {
     pub task: TaskId,
     pub attempt: AttemptId,

@@ -1,16 +1,20 @@
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{
     About, Act, Answer, Asks, Attempt, AttemptId, AttemptStatus, ChangeClass, CommitId, End,
     Position, Refusal, ReviewId, State, Submission, Task, TaskId, TaskState,
 };
 
-use super::Held;
+use super::{Held, remote};
 use crate::changing::gates::Gauntlet;
 use crate::changing::worktree::Worktrees;
 use crate::changing::{candidate, git};
 use crate::output::listed;
 use crate::record::Texts;
 use crate::{Access, Code, Confining, Context, Error, Operation, Page, Render, record, text};
+use tenet_record::Lock;
 
 const SUBJECT_CHARS: usize = 72;
 
@@ -31,6 +35,9 @@ pub struct Submit {
     /// The judgment, or `-` to read it from standard input
     #[arg(long, value_name = "TEXT", conflicts_with_all = ["message", "class"], allow_hyphen_values = true)]
     pub answer: Option<String>,
+    /// First make the work tree its base with this `git diff --binary`, or `-` to read it from standard input
+    #[arg(long, value_name = "FILE", conflicts_with = "answer")]
+    pub patch: Option<PathBuf>,
     /// A class that the change has besides those of its files, such as `policy`
     #[arg(long, value_name = "CLASS")]
     pub class: Vec<String>,
@@ -38,7 +45,7 @@ pub struct Submit {
     pub confining: Confining,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Submitted {
     pub task: TaskId,
     pub state: TaskState,
@@ -52,10 +59,11 @@ pub struct Submitted {
 
 impl Operation for Submit {
     type Answer = Submitted;
-    const ACCESS: Access = Access::Write;
+    const ACCESS: Access = Access::Work;
 
     fn run(self, context: &Context) -> Result<Submitted, Error> {
         let held = &self.held;
+        held.check_own(context)?;
         let classes =
             self.class.iter().map(|it| text::change_class(it)).collect::<Result<Vec<_>, _>>()?;
         let message = text::REASON.read_optional(context, self.message.as_deref())?;
@@ -80,7 +88,9 @@ impl Operation for Submit {
             {
                 return Err(Refusal::TaskIs { task: task.id, state: TaskState::Done }.into());
             }
-            _ if attempt.status == AttemptStatus::Submitted => check_unchanged(context, &attempt)?,
+            _ if attempt.status == AttemptStatus::Submitted => {
+                self.check_unchanged(context, &attempt)?
+            }
             (Asks::Change, None) => self.change(context, (&task, &attempt), message, &classes)?,
             (Asks::Change, Some(_)) => {
                 return usage("the task asks for a change", "Leave out `--answer`.");
@@ -114,12 +124,22 @@ impl Submit {
         message.iter().try_for_each(|it| writing.screen("the message", it.as_bytes()))?;
         let words = message.clone().map_or_else(|| subject(context, task), Ok)?;
         let worktree = Worktrees::of(context)?.open(attempt.id)?;
+        let sandbox = self.confining.for_gates(context, &attempt.base)?;
+        // Two submits of one attempt would mix their patches.
+        let turn = self
+            .patch
+            .is_some()
+            .then(|| Lock::wait(context.checkout(), "tenet-patch"))
+            .transpose()?;
+        self.patch
+            .iter()
+            .try_for_each(|patch| remote::apply(context, &worktree, &attempt.base, patch))?;
         let commit = candidate::seal(
             &worktree,
             &attempt.base,
             &format!("{words}\n\n{}\n", candidate::trailer(task.id)),
         )?;
-        let sandbox = self.confining.sandbox(context)?;
+        drop(turn);
         let passed = held.during(context, |is_wanted| {
             Gauntlet { context, task, screen: Some(writing), sandbox: sandbox.as_ref(), is_wanted }
                 .run([&attempt.base, &commit])
@@ -149,23 +169,30 @@ impl Submit {
         // From here on the work tree is clean unless it holds more than its candidate.
         Ok(worktree.run(&["update-ref", "--no-deref", "HEAD", commit.as_str()]).map(drop)?)
     }
-}
 
-/// A second submit is a retry, and must not seem to have taken later edits.
-fn check_unchanged(context: &Context, attempt: &Attempt) -> Result<(), Error> {
-    let worktrees = Worktrees::of(context)?;
-    let (Some(review), Some(_)) = (attempt.reviews.first(), worktrees.existing(attempt.id)) else {
-        return Ok(());
-    };
-    let commit = record::read(context, |view| Ok(view.state().change(*review)?.candidate.commit))?;
-    let submitted = git(context.checkout(), &["rev-parse", &format!("{commit}^{{tree}}")])?;
-    if candidate::tree(&worktrees.open(attempt.id)?, &attempt.base)? == submitted {
-        return Ok(());
+    /// A second submit is a retry, and must not seem to have taken later edits.
+    fn check_unchanged(&self, context: &Context, attempt: &Attempt) -> Result<(), Error> {
+        let worktrees = Worktrees::of(context)?;
+        let (Some(review), Some(_)) = (attempt.reviews.first(), worktrees.existing(attempt.id))
+        else {
+            return Ok(());
+        };
+        let commit =
+            record::read(context, |view| Ok(view.state().change(*review)?.candidate.commit))?;
+        let submitted = git(context.checkout(), &["rev-parse", &format!("{commit}^{{tree}}")])?;
+        let worktree = worktrees.open(attempt.id)?;
+        self.patch
+            .iter()
+            .try_for_each(|patch| remote::apply(context, &worktree, &attempt.base, patch))?;
+        if candidate::tree(&worktree, &attempt.base)? == submitted {
+            return Ok(());
+        }
+        let message =
+            format!("the work tree has changed since it was submitted as {}", commit.short());
+        let hint =
+            "These edits are not in the review. A signer can send it back: `tenet review revise`.";
+        Err(Error::new(Code::Refused, message, hint))
     }
-    let message = format!("the work tree has changed since it was submitted as {}", commit.short());
-    let hint =
-        "These edits are not in the review. A signer can send it back: `tenet review revise`.";
-    Err(Error::new(Code::Refused, message, hint))
 }
 
 /// A commit is read by more people than a protected task may be.

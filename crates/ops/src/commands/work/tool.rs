@@ -48,7 +48,7 @@ pub enum Action {
     Note,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Stepped {
     Claimed(Claimed),
@@ -59,7 +59,7 @@ pub enum Stepped {
 
 impl Operation for Step {
     type Answer = Stepped;
-    const ACCESS: Access = Access::Write;
+    const ACCESS: Access = Access::Work;
 
     fn run(self, context: &Context) -> Result<Stepped, Error> {
         let Self { action, attempt, lease, text, ttl, task, position, can, data, request } = self;
@@ -85,7 +85,9 @@ impl Operation for Step {
                 Friction { held: held?, text: text.unwrap_or_default() }.run(context)?,
             ),
             Action::Note => {
-                let note = Note { id: held?.attempt, text: text.unwrap_or_default(), writing };
+                let held = held?;
+                held.check_own(context)?;
+                let note = Note { id: held.attempt, text: text.unwrap_or_default(), writing };
                 Stepped::Noted(note.run(context)?)
             }
             Action::Submit => {
@@ -97,6 +99,7 @@ impl Operation for Step {
                 };
                 Stepped::Submitted(
                     Submit {
+                        patch: None,
                         held,
                         message,
                         answer,

@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{Execution, Label, State, TaskId, TaskState};
 
@@ -17,7 +18,7 @@ pub struct List {
     pub all: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Workflows {
     pub executions: Vec<ExecutionView>,
     pub definitions: Vec<DefinitionView>,
@@ -26,7 +27,7 @@ pub struct Workflows {
     pub error: Option<Error>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ExecutionView {
     pub id: TaskId,
     pub workflow: Label,
@@ -34,11 +35,12 @@ pub struct ExecutionView {
     pub state: TaskState,
     pub works: usize,
     pub done: usize,
+    #[schemars(with = "Option<String>")]
     pub time: Option<Timestamp>,
     pub schedule: Option<Label>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct DefinitionView {
     pub name: Label,
     pub version: u32,

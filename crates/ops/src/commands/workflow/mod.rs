@@ -3,6 +3,7 @@ mod tree;
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{Act, Label, Position, TaskId};
 
@@ -85,7 +86,7 @@ pub struct Cancel {
     pub writing: Writing,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Started {
     #[serde(flatten)]
     pub tree: Tree,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_replica::View;
 use tenet_state::{Asks, AttemptStatus, CommitId, Label, State, TaskId, TaskState};
@@ -14,7 +15,7 @@ use crate::workflows::{Catalog, Definition, Part};
 use crate::{Context, Error, Page, Render, Style};
 
 /// What only an execution has is null for a definition.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Tree {
     #[serde(flatten)]
     pub node: Node,
@@ -22,6 +23,7 @@ pub struct Tree {
     /// The execution that this one is a part of, at the top.
     pub root: Option<TaskId>,
     pub author: Option<AuthorView>,
+    #[schemars(with = "Option<String>")]
     pub time: Option<Timestamp>,
     /// The one whose definitions were bound.
     pub commit: Option<CommitId>,
@@ -31,7 +33,7 @@ pub struct Tree {
 }
 
 /// A workflow has `steps`, and a work has `asks` and `text`.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Node {
     pub id: Option<TaskId>,
     pub state: Option<TaskState>,

@@ -1,5 +1,6 @@
 //! The lead's decision on one change. It has one look at each candidate.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenet_record::Digest;
 use tenet_state::{
@@ -30,7 +31,7 @@ pub(crate) struct Case {
     pub(crate) change: Change,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Decided {
     pub task: TaskId,
     pub review: ReviewId,
@@ -50,7 +51,7 @@ struct Opinion {
 impl Case {
     /// Protected changes are left to people.
     pub(crate) fn all(context: &Context) -> Result<Vec<Self>, Error> {
-        let email = identity(context.checkout())?;
+        let email = identity(context)?;
         record::read(context, |view| {
             let (state, org) = (view.state(), view.state().org());
             let Some(person) = org.person_id(&email) else { return Ok(Vec::new()) };

@@ -3,11 +3,13 @@ mod text;
 use std::collections::HashMap;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::Digest;
 use tenet_replica::View;
 use tenet_state::{
-    Decision, Known, Label, Position, Question, Review, ReviewId, ReviewStatus, State, Subject,
+    Author, Decision, Given, Known, Label, Position, Question, Review, ReviewId, ReviewStatus,
+    State, Subject,
 };
 
 use super::{
@@ -17,7 +19,7 @@ use super::{
 use crate::record::Texts;
 use crate::{Context, Error, checking, resemblance};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct ReviewView {
     pub id: ReviewId,
     pub question: Question,
@@ -51,26 +53,46 @@ pub struct ReviewView {
     pub author: AuthorView,
     /// How the author was known.
     pub known: Known,
+    #[schemars(with = "String")]
     pub time: Timestamp,
     pub signers: Vec<Position>,
     pub verdicts: Vec<VerdictView>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct VerdictView {
     pub decision: Decision,
     pub author: AuthorView,
     pub known: Known,
+    #[schemars(with = "String")]
     pub time: Timestamp,
     pub comment: Option<String>,
 }
 
 /// The source of a symbol, as a proposal pinned it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Cited {
     pub path: String,
     pub symbol: String,
     pub source: String,
+}
+
+impl VerdictView {
+    pub(crate) fn all(view: &View, review: &Review) -> Result<Vec<Self>, Error> {
+        let texts = Texts::read(view, ReviewView::digests(review))?;
+        Ok(review.verdicts.iter().map(|given| Self::new(view.state(), given, &texts)).collect())
+    }
+
+    fn new(state: &State, given: &Given, texts: &Texts) -> Self {
+        let author = Author { person: given.person, agent: given.agent.clone() };
+        Self {
+            decision: given.verdict.decision,
+            author: AuthorView::new(state, &author),
+            known: given.known,
+            time: given.time,
+            comment: given.verdict.comment.map(|digest| texts.get_or_say_so(digest)),
+        }
+    }
 }
 
 impl ReviewView {
@@ -169,16 +191,7 @@ impl ReviewView {
     }
 
     fn new(state: &State, review: &Review, texts: &Texts) -> Self {
-        let verdicts = review.verdicts.iter().map(|given| VerdictView {
-            decision: given.verdict.decision,
-            author: AuthorView::new(
-                state,
-                &tenet_state::Author { person: given.person, agent: given.agent.clone() },
-            ),
-            known: given.known,
-            time: given.time,
-            comment: given.verdict.comment.map(|digest| texts.get_or_say_so(digest)),
-        });
+        let verdicts = review.verdicts.iter().map(|given| VerdictView::new(state, given, texts));
         Self {
             id: review.id,
             question: review.question(),

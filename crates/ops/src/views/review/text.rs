@@ -65,20 +65,26 @@ impl ReviewView {
             Question::Revise => "Revision proposed",
             Question::Retire => "Retirement proposed",
         };
-        let said = |page: &mut Page, line: String, words: &Option<String>| {
-            page.line(format!("{line}{}", if words.is_some() { ":" } else { "." }));
-            words.iter().for_each(|words| page.quote(words));
-        };
         let (author, known, time) = (&self.author, self.known, minute(self.time));
         said(page, format!("{asked} by {author} ({known}) on {time}"), &self.because);
-        for VerdictView { decision, author, known, time, comment } in &self.verdicts {
-            let decided = match decision {
-                Decision::Approve => "Approved",
-                Decision::Reject => "Rejected",
-                Decision::Revise => "Sent back",
-            };
-            said(page, format!("{decided} by {author} ({known}) on {}", minute(*time)), comment);
-        }
+        self.verdicts.iter().for_each(|verdict| verdict.render(page));
+    }
+}
+
+fn said(page: &mut Page, line: String, words: &Option<String>) {
+    page.line(format!("{line}{}", if words.is_some() { ":" } else { "." }));
+    words.iter().for_each(|words| page.quote(words));
+}
+
+impl Render for VerdictView {
+    fn render(&self, page: &mut Page) {
+        let Self { decision, author, known, time, comment } = self;
+        let decided = match decision {
+            Decision::Approve => "Approved",
+            Decision::Reject => "Rejected",
+            Decision::Revise => "Sent back",
+        };
+        said(page, format!("{decided} by {author} ({known}) on {}", minute(*time)), comment);
     }
 }
 

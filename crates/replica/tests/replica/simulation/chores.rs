@@ -94,6 +94,7 @@ impl Chore {
             ..Footprint::default()
         };
         let candidate = |base| Candidate {
+            awaits: Vec::new(),
             commit: commit(&name),
             base,
             pack: text,

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{EntryId, EntryKind, EntryStatus, Label, ReviewId};
 
@@ -8,7 +9,7 @@ use crate::{Page, Render, Style};
 
 const MAX_SHOWN: usize = 50;
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Imported {
     pub files: Vec<String>,
     /// With those that the record had already.
@@ -25,7 +26,7 @@ pub struct Imported {
     pub written: bool,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct ImportedEntry {
     pub id: EntryId,
     pub text: String,
@@ -41,7 +42,7 @@ pub struct ImportedEntry {
     pub review: Option<ReviewId>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct LeftOut {
     pub path: String,
     /// Null for a whole file.

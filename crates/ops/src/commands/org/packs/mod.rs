@@ -5,6 +5,7 @@ mod source;
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{Label, Pack, Reform};
 
@@ -80,13 +81,13 @@ pub struct Trust {
     pub planning: Planning,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Packs {
     pub built_in: Vec<Offered>,
     pub applied: BTreeMap<Label, Pack>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Offered {
     pub name: Label,
     pub version: String,

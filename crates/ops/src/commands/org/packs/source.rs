@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use tenet_state::{CommitId, Label, Refusal};
 
@@ -37,7 +38,7 @@ pub(super) struct Source {
     pub(super) commit: Option<CommitId>,
 }
 
-#[derive(Clone, Debug, Deserialize, serde::Serialize)]
+#[derive(Clone, Debug, Deserialize, serde::Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Parameter {
     pub about: String,

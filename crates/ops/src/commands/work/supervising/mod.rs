@@ -6,6 +6,7 @@ mod shift;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::crew::Crew;
@@ -71,7 +72,7 @@ pub struct Loop {
     pub command: Vec<OsString>,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Looped {
     /// The last thousand.
     pub attempts: Vec<Outcome>,

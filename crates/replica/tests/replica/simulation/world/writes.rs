@@ -146,6 +146,7 @@ impl<S: Sites> World<S> {
         let signer = |number: usize| &watched[number] as &dyn Signer;
         let seconds = 1_800_000_000 + self.clones[clone].skew_seconds + self.pick(10_000) as i64;
         let outcome = run(&Request {
+            presence: tenet_replica::Presence::Own,
             email: email(attempt.person),
             agent: attempt.is_agent.then(|| AgentName::nearest("agent")),
             id: attempt.request.parse().unwrap(),

@@ -1,0 +1,169 @@
+//! What a server does for a repository without being asked.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+use tenet_ops::commands::structure::Structure;
+use tenet_ops::commands::watermark::Watermark;
+use tenet_ops::commands::{forge, sync, tick, work};
+use tenet_ops::{Code, Context, Error, Host, Operation, Render, Settings};
+
+use super::api::{self, ask};
+use super::repositories::Repository;
+use super::site::{Site, Stage, held, log};
+
+/// Writes that come close together share one sync.
+const SETTLING: Duration = Duration::from_secs(1);
+
+struct Clock {
+    site: Arc<Site>,
+    repository: Arc<Repository>,
+}
+
+pub(super) fn start(site: &Arc<Site>, repository: &Arc<Repository>) {
+    let spawn = |job: fn(&Clock)| {
+        let clock = Clock { site: site.clone(), repository: repository.clone() };
+        held(&repository.threads).push(std::thread::spawn(move || job(&clock)));
+    };
+    // So that the first visitor does not wait for the index.
+    spawn(|clock| clock.step("index", |context, _| ask::<Structure>(context, json!({})).map(drop)));
+    (site.options.every > 0).then(|| spawn(Clock::keep_time));
+    site.options.workers.map(|_| spawn(Clock::work));
+    tokio::spawn(api::watch(site.clone(), repository.clone()));
+}
+
+impl Clock {
+    fn is_going(&self) -> bool {
+        self.site.stage() == Stage::Serving && !self.repository.is_removed.load(Relaxed)
+    }
+
+    fn keep_time(&self) {
+        let options = &self.site.options;
+        let [every, forge_every] =
+            [options.every, options.forge_every].map(|it| Duration::from_secs(it.into()));
+        let (mut next, mut next_forge) = (Instant::now(), Instant::now());
+        while self.is_going() {
+            let (now, is_unsynced) =
+                (Instant::now(), self.repository.is_unsynced.swap(false, Relaxed));
+            if now < next && !is_unsynced {
+                std::thread::park_timeout(next - now);
+                continue;
+            }
+            self.sync();
+            if now >= next {
+                options.pull.then(|| self.step("pull", |context, _| context.pull()));
+                self.act("tick", |context| context.perform(tick::Tick {}).map(|it| self.tell(&it)));
+                next = Instant::now() + every;
+            }
+            if now >= next_forge {
+                self.act("forge", |context| self.exchange(context));
+                next_forge = now + forge_every;
+            }
+            let began = Instant::now();
+            while self.is_going() && began.elapsed() < SETTLING {
+                std::thread::park_timeout(SETTLING.saturating_sub(began.elapsed()));
+            }
+        }
+        // What was acknowledged last should not wait for the next start.
+        while self.site.stage() == Stage::Draining && self.site.has_requests() {
+            std::thread::park_timeout(SETTLING / 20);
+        }
+        self.repository.is_unsynced.load(Relaxed).then(|| self.sync());
+    }
+
+    fn sync(&self) {
+        self.step("sync", |context, watermark| {
+            // To share a record for the first time is for a person to decide.
+            if watermark.record.is_some() && watermark.local_events == watermark.events {
+                return Ok(());
+            }
+            let pull = self.site.options.read_only || watermark.record.is_none();
+            match context.perform(sync::Sync { pull, join: false, restore: false, follow: false }) {
+                Err(error) if matches!(error.code, Code::NoRemote | Code::NoRecord) => Ok(()),
+                Ok(exchange) if !exchange.refused.is_empty() => {
+                    self.tell(&exchange);
+                    Ok(())
+                }
+                synced => synced.map(drop),
+            }
+        });
+    }
+
+    fn exchange(&self, context: &Context) -> Result<(), Error> {
+        if context.perform(forge::Show {})?.forge.is_none() {
+            return Ok(());
+        }
+        let exchanged = context.perform(forge::Sync {})?;
+        exchanged
+            .pulls
+            .iter()
+            .filter(|pull| !pull.news.is_empty())
+            .for_each(|pull| self.tell(pull));
+        exchanged.error.map_or(Ok(()), Err)
+    }
+
+    fn work(&self) {
+        let options = &self.site.options;
+        let asked =
+            json!({ "parallel": options.workers, "lead": options.lead, "grace": options.grace });
+        self.step("workers", |context, _| {
+            let mut request: work::Loop = api::request(asked.clone())?;
+            request.confining.writable.clone_from(&self.site.settings.writable);
+            work::Loop::finding(&context.perform(request)?).cloned().map_or(Ok(()), Err)
+        });
+    }
+
+    /// A step that writes events, as the server's own agent.
+    fn act(&self, name: &'static str, act: impl Fn(&Context) -> Result<(), Error>) {
+        self.step(name, |context, watermark| match watermark.record {
+            Some(_) if !self.site.options.read_only => act(&context.as_server()?),
+            _ => Ok(()),
+        });
+    }
+
+    /// A failure is logged once, and shown until the step succeeds.
+    fn step(&self, name: &'static str, step: impl Fn(&Context, Watermark) -> Result<(), Error>) {
+        let settings = Settings { read_only: false, ..self.site.settings.clone() };
+        let run = std::panic::AssertUnwindSafe(|| {
+            let (context, watermark) = self.repository.open(settings, self)?;
+            step(&context, watermark)
+        });
+        let outcome =
+            std::panic::catch_unwind(run).unwrap_or_else(|_| Err(Error::internal("it panicked")));
+        let mut troubles = held(&self.repository.troubles);
+        match (outcome, troubles.remove(name)) {
+            (Ok(()), None) => {}
+            (Ok(()), Some(_)) => log(&format!("{}: {name} works again", self.repository.name)),
+            (Err(error), before) => {
+                if before.as_ref() != Some(&error) {
+                    self.warn(&format!("{name}: {error}. {}", error.hint));
+                }
+                troubles.insert(name, error);
+            }
+        }
+    }
+
+    fn tell(&self, news: &impl Render) {
+        Host::tell(self, &news.page().to_string());
+    }
+}
+
+impl Host for Clock {
+    fn stops(&self) -> usize {
+        (self.site.stage() as usize).max(usize::from(!self.is_going()))
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.site.stage() == Stage::Stopping
+    }
+
+    fn tell(&self, news: &str) {
+        news.lines().for_each(|line| log(&format!("{}: {line}", self.repository.name)));
+    }
+
+    fn warn(&self, message: &str) {
+        log(&format!("warning: {}: {message}", self.repository.name));
+    }
+}
