@@ -5,6 +5,7 @@ mod bench;
 mod bench_freshness;
 mod bench_knowledge;
 mod bench_record;
+mod bench_serve;
 mod bench_workflows;
 mod cost;
 mod dist;
@@ -29,8 +30,10 @@ enum Chore {
     BenchFreshness(bench_freshness::BenchFreshness),
     BenchKnowledge(bench_knowledge::BenchKnowledge),
     BenchRecord(bench_record::BenchRecord),
+    BenchServe(bench_serve::BenchServe),
     BenchWorkflows(bench_workflows::BenchWorkflows),
     Dist(dist::Dist),
+    LintWeb(services::LintWeb),
     PlantedBugs(planted_bugs::PlantedBugs),
     Swarm(swarm::Swarm),
     TestServices(services::TestServices),
@@ -43,6 +46,8 @@ fn main() -> ExitCode {
         Chore::BenchKnowledge(bench) => bench.run(),
         Chore::BenchRecord(bench) => bench.run(),
         Chore::BenchWorkflows(bench) => bench.run(),
+        Chore::BenchServe(bench) => bench.run(),
+        Chore::LintWeb(lint) => lint.run(),
         Chore::Dist(dist) => dist.run(),
         Chore::PlantedBugs(bugs) => bugs.run(),
         Chore::Swarm(swarm) => swarm.run(),

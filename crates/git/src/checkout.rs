@@ -1,8 +1,10 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::sync::Arc;
 
 use crate::GitError;
+use crate::watch::Watch;
 
 /// What git exports to a hook or an alias to name its repository. We name ours by folder.
 pub const REPOSITORY_VARIABLES: [&str; 5] =
@@ -15,6 +17,7 @@ pub struct Checkout {
     git_dir: PathBuf,
     common_dir: PathBuf,
     prefix: String,
+    pub(crate) watch: Option<Arc<Watch>>,
 }
 
 impl Checkout {
@@ -54,6 +57,7 @@ impl Checkout {
             git_dir: git_dir.into(),
             common_dir: common_dir.into(),
             prefix: prefix.trim_end_matches('/').to_owned(),
+            watch: None,
         })
     }
 

@@ -7,6 +7,8 @@ mod checkout;
 mod error;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
+mod watch;
 
 pub use checkout::{Checkout, REPOSITORY_VARIABLES, finish};
 pub use error::GitError;
+pub use watch::Ground;

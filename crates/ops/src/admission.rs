@@ -1,8 +1,11 @@
 //! Whom a server's request is from, and what they may do in one repository.
 
+use std::sync::Arc;
+
+use tenet_git::Ground;
 use tenet_record::{AgentName, Email};
 use tenet_replica::Presence;
-use tenet_state::{Account, Known};
+use tenet_state::{Account, Known, Org};
 
 use crate::commands::token::{Permit, Token};
 use crate::{Access, Caller, Code, Context, Error, Writing, record};
@@ -49,12 +52,16 @@ impl Context<'_> {
         Ok(self)
     }
 
+    pub(crate) fn org(&self) -> Result<Arc<Org>, Error> {
+        let read = || record::read_any(self, |view| Ok(view.state().org().clone()));
+        self.checkout().recall(Ground::Record, |_| true, read)
+    }
+
     /// The person that an account may act as today.
     pub(crate) fn linked(&self, account: &Account) -> Result<Email, Error> {
-        let person = record::read_any(self, |view| {
-            let org = view.state().org();
-            Ok(org.accounts().get(account).and_then(|id| org.person(*id)).cloned())
-        });
+        let person = self
+            .org()
+            .map(|org| org.accounts().get(account).and_then(|id| org.person(*id)).cloned());
         match person {
             Ok(Some(person)) if person.successor.is_none() => Ok(person.email),
             Err(error) if error.code != Code::NoRecord => Err(error),
@@ -67,15 +74,19 @@ impl Context<'_> {
     }
 
     /// The same place, for what a server does or has checked by itself.
-    pub(crate) fn vouching(&self, email: Email, caller: Caller) -> Result<Self, Error> {
+    pub(crate) fn vouching(&self, email: Email, caller: Caller) -> Self {
         let entrance = Entrance::Guest(email, None);
-        Self::open(crate::Settings { entrance, caller, ..self.settings.clone() }, self.host)
+        Self::of(
+            self.checkout().clone(),
+            crate::Settings { entrance, caller, ..self.settings.clone() },
+            self.host,
+        )
     }
 
     /// As the agent `server` of the person whom git names here.
     pub fn as_server(&self) -> Result<Self, Error> {
         let email = crate::caller::git_identity(self.checkout())?;
-        self.vouching(email, Caller::Agent(AgentName::nearest("server")))
+        Ok(self.vouching(email, Caller::Agent(AgentName::nearest("server"))))
     }
 
     pub fn is_guest(&self) -> bool {

@@ -48,7 +48,7 @@ impl Aids {
         let mut gaps = Vec::new();
         // There is one progress bar, and the index has it first.
         let history = context.history_if(|| is_awaited.load(Relaxed));
-        let history = or_gap(history, "The history", &mut gaps).map(Arc::new);
+        let history = or_gap(history, "The history", &mut gaps);
         if is_shared {
             return Self {
                 history,

@@ -1,7 +1,8 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use tenet_git::{Checkout, GitError};
+use tenet_git::{Checkout, GitError, Ground};
 use tenet_graph::history::History;
 use tenet_graph::{Index, Options, Progress};
 use tenet_record::{AgentName, GitStore};
@@ -77,7 +78,7 @@ impl Settings {
     }
 }
 
-/// One caller in one checkout. It keeps no answers, so none can be stale.
+/// One caller in one checkout. It keeps no answers of its own.
 pub struct Context<'a> {
     pub(crate) settings: Settings,
     pub(crate) host: &'a dyn Host,
@@ -92,9 +93,13 @@ impl<'a> Context<'a> {
             (Err(GitError::NoWorkTree(_)), Some(fallback)) => Checkout::discover(fallback)?,
             (found, _) => found?,
         };
+        Ok(Self::of(checkout, settings, host))
+    }
+
+    pub(crate) fn of(checkout: Checkout, settings: Settings, host: &'a dyn Host) -> Self {
         let cache = tenet_graph::cache_folder(&checkout, settings.cache_dir.as_deref());
         let (store, snapshots) = (GitStore::new(&checkout), SqliteSnapshots::under(&cache));
-        Ok(Self { settings, host, checkout, store, snapshots })
+        Self { settings, host, checkout, store, snapshots }
     }
 
     pub fn perform<O: Operation>(&self, request: O) -> Result<O::Answer, Error> {
@@ -145,7 +150,7 @@ impl<'a> Context<'a> {
         Self::open(settings, self.host)
     }
 
-    pub(crate) fn history(&self) -> Result<History, Error> {
+    pub(crate) fn history(&self) -> Result<Arc<History>, Error> {
         self.history_if(|| true)
     }
 
@@ -153,9 +158,10 @@ impl<'a> Context<'a> {
     pub(crate) fn history_if(
         &self,
         is_watched: impl Fn() -> bool + Sync,
-    ) -> Result<History, Error> {
+    ) -> Result<Arc<History>, Error> {
         let progress = |progress| _ = is_watched().then(|| self.host.progress(progress));
-        Ok(History::read(&self.checkout, &self.options(&progress))?)
+        let read = || History::read(&self.checkout, &self.options(&progress));
+        Ok(self.checkout.recall(Ground::Head, |it: &History| it.limits().unfetched == 0, read)?)
     }
 
     pub(crate) fn cache_folder(&self) -> PathBuf {

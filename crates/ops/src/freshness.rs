@@ -96,8 +96,7 @@ impl Tree<'_> {
         history: Option<&Arc<History>>,
         question: impl FnOnce(&Tree) -> T,
     ) -> T {
-        let history =
-            || history.cloned().or_else(|| context.history_if(|| false).ok().map(Arc::new));
+        let history = || history.cloned().or_else(|| context.history_if(|| false).ok());
         question(&Tree { index, follower: Follower::new(context.checkout(), index, &history) })
     }
 

@@ -79,7 +79,7 @@ mod tests {
                 "    return f('é', 2) # So",
                 &[Keyword, Name, Text, Constant, Comment][..],
             ),
-            (Language::Rust, "fn f() -> Mail { \"é\"", &[Keyword, Name, Type, Text]),
+            (Language::Rust, "}\nfn f() -> Mail { \"é\" }", &[Keyword, Name, Type, Text]),
             (Language::Text, "return 2", &[]),
         ] {
             let found = Vec::from_iter(colours(language, source).into_iter().map(|it| it.1));

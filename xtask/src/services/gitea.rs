@@ -11,7 +11,7 @@ use crate::{Result, output};
 /// Gitea does not run as root.
 const NOBODY: u32 = 65_534;
 /// Each has its name for a password.
-const ACCOUNTS: [&str; 2] = ["alice", "carol"];
+const ACCOUNTS: [&str; 3] = ["alice", "bob", "carol"];
 
 /// A push makes a public repository, and nothing calls out.
 const SETTINGS: &str = "

@@ -2,12 +2,14 @@
 
 mod gitea;
 mod llama;
+mod node;
 mod server;
 
 use std::env;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
+pub(crate) use self::node::LintWeb;
 use crate::{Result, cargo, output, project_root};
 
 /// Install the servers that are missing, start them on loopback, run their tests, and stop them
@@ -16,6 +18,9 @@ pub(crate) struct TestServices {
     /// Run only the tests of this crate
     #[arg(long, value_name = "NAME")]
     package: Option<String>,
+    /// Run only the tests whose names start with `services_` and this
+    #[arg(default_value = "")]
+    name: String,
 }
 
 impl TestServices {
@@ -32,7 +37,11 @@ impl TestServices {
         let llama = folder_of("llama.cpp", "llama-server")?.join("llama-server");
         let llama = llama::start(&llama, &cache().join("models"))?;
 
+        let (node, modules) = node::install()?;
+        path.insert(0, node);
+
         let mut cargo = cargo();
+        cargo.env("TENET_TEST_NODE_MODULES", modules);
         cargo.env("PATH", env::join_paths(path)?);
         cargo.env("TENET_TEST_GITEA", gitea.address.to_string());
         cargo.env("TENET_TEST_LLAMA", format!("http://{}/v1", llama.address));
@@ -40,7 +49,11 @@ impl TestServices {
             Some(package) => cargo.args(["test", "--package", package]),
             None => cargo.args(["test", "--workspace"]),
         };
-        if cargo.args(["--locked", "--", "--ignored", "services_"]).status()?.success() {
+        if cargo
+            .args(["--locked", "--", "--ignored", &format!("services_{}", self.name)])
+            .status()?
+            .success()
+        {
             return Ok(());
         }
         Err(format!("a test failed.\n{}\n{}", gitea.end_of_log(), llama.end_of_log()).into())

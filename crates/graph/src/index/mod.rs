@@ -10,9 +10,10 @@ mod skip;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
-use tenet_git::{Checkout, GitError};
+use tenet_git::{Checkout, GitError, Ground};
 use tenet_syntax::{Facts, Language, Symbol, SymbolId};
 
 pub use self::settings::{parse_settings, read_settings};
@@ -76,6 +77,7 @@ pub struct Index {
     facts: Vec<OnceLock<Box<Facts>>>,
     pub(crate) layout: Layout,
     pub(crate) scip_path: PathBuf,
+    scip_time: Option<SystemTime>,
     scip: OnceLock<Store>,
     parsed: usize,
     unsaved: Option<String>,
@@ -90,11 +92,18 @@ impl Index {
         mut query: impl FnMut(&Self) -> T,
     ) -> Result<T, IndexError> {
         let (mut damaged, mut parsed) = (Vec::new(), 0);
-        for _ in 0..MAX_ATTEMPTS {
-            let mut index =
-                Self::new(checkout.root(), refresh::refresh(checkout, options, &damaged)?);
-            parsed += index.parsed;
-            index.parsed = parsed;
+        for attempt in 0..MAX_ATTEMPTS {
+            let fresh = || {
+                let mut index =
+                    Self::new(checkout.root(), refresh::refresh(checkout, options, &damaged)?);
+                parsed += index.parsed;
+                index.parsed = parsed;
+                Ok::<_, IndexError>(index)
+            };
+            let is_current = |kept: &Self| {
+                attempt == 0 && !options.verify && kept.scip_time == modified(&kept.scip_path)
+            };
+            let index = checkout.recall(Ground::Files, is_current, fresh)?;
             let is_sound = |index: &Self| !index.segments.iter().any(Segment::is_damaged);
             if options.verify || !damaged.is_empty() {
                 index.segments.iter().for_each(|segment| _ = segment.verify());
@@ -137,6 +146,7 @@ impl Index {
             twins,
             facts,
             layout: Layout::default(),
+            scip_time: modified(&scip_path),
             scip_path,
             scip: OnceLock::new(),
             parsed,
@@ -264,4 +274,8 @@ impl Index {
     pub fn symbols_in(&self, file: FileId) -> impl Iterator<Item = SymbolRef> + use<> {
         self.facts(file).symbol_ids().map(move |symbol| SymbolRef { file, symbol })
     }
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|it| it.modified()).ok()
 }

@@ -101,7 +101,10 @@ impl<'a> Lander<'a> {
                 .check_landing(change.review, transaction.request().time)
                 .map(|_| true)?)
         };
-        if !self.contest(is_due)? {
+        let is_shown = |view: &tenet_replica::View| {
+            Ok(view.state().pull(change.task).is_some_and(|it| it.review == change.review))
+        };
+        if !self.contest(is_due)? || record::read(self.context, is_shown)? {
             return Ok(());
         }
         forge::offer(self.context, change)?;

@@ -1,17 +1,18 @@
 //! What a server needs of a clone, besides the operations that it offers.
 
 use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use tenet_git::GitError;
+use tenet_git::{Checkout, GitError};
 use tenet_record::Email;
 use tenet_state::{Label, Land};
 
 use crate::changing::landing::Lander;
 use crate::changing::{self, ask};
 use crate::local::Kept;
-use crate::{Code, Context, Error, ids, vault};
+use crate::{Code, Context, Error, Host, Settings, ids, vault};
 
 /// The repositories that were added to the server of this clone, by name.
 #[derive(Default, Serialize, Deserialize)]
@@ -23,11 +24,37 @@ impl Kept for Added {
     const NAME: &'static str = "served.json";
 }
 
-impl Context<'_> {
-    pub fn root(&self) -> &Path {
-        self.checkout().root()
+/// A clone that is asked again and again. It keeps its index for as long as nothing changes.
+pub struct Warm {
+    checkout: Checkout,
+    /// The device and the inode of its `.git`.
+    mark: Option<(u64, u64)>,
+}
+
+impl Warm {
+    pub fn open(folder: &Path) -> Result<Self, Error> {
+        let checkout = Checkout::discover(Checkout::discover(folder)?.root())?;
+        Ok(Self { mark: Self::mark(&checkout), checkout: checkout.watched() })
     }
 
+    fn mark(checkout: &Checkout) -> Option<(u64, u64)> {
+        checkout.root().join(".git").metadata().ok().map(|it| (it.dev(), it.ino()))
+    }
+
+    pub fn root(&self) -> &Path {
+        self.checkout.root()
+    }
+
+    /// Absent once the folder holds another repository, or none: git would then take it for a part
+    /// of the one around it.
+    pub fn context<'a>(&self, settings: Settings, host: &'a dyn Host) -> Option<Context<'a>> {
+        let settings = Settings { folder: self.root().to_owned(), ..settings };
+        (Self::mark(&self.checkout) == self.mark)
+            .then(|| Context::of(self.checkout.clone(), settings, host))
+    }
+}
+
+impl Context<'_> {
     /// The email of the person who is asking.
     pub fn identity(&self) -> Result<Email, Error> {
         crate::caller::identity(self)

@@ -14,7 +14,7 @@ use crate::local::Kept;
 use crate::output::{listed, minute};
 use crate::workflows::seconds_of;
 use crate::writing::now;
-use crate::{Access, Code, Context, Error, Operation, Page, Render, Style, record};
+use crate::{Access, Code, Context, Error, Operation, Page, Render, Style};
 
 const PREFIX: &str = "tenet_";
 const MAX_TOKENS: usize = 1_000;
@@ -118,12 +118,10 @@ impl Token {
         if token.expires <= now() {
             return Err(refusal(format!("the token expired at {}", minute(token.expires))));
         }
-        let is_active = record::read_any(context, |view| {
-            let (org, account) = (view.state().org(), token.account.as_ref());
-            let person = org.person_id(&token.email).filter(|it| !org.has_retired(*it));
-            Ok(person.is_some()
-                && account.is_none_or(|it| org.accounts().get(it) == person.as_ref()))
-        })?;
+        let (org, account) = (context.org()?, token.account.as_ref());
+        let person = org.person_id(&token.email).filter(|it| !org.has_retired(*it));
+        let is_active =
+            person.is_some() && account.is_none_or(|it| org.accounts().get(it) == person.as_ref());
         let gone = || refusal("the person whose token it is has no access any more".into());
         if is_active { Ok(token) } else { Err(gone()) }
     }
@@ -140,7 +138,7 @@ impl Operation for Create {
     const ACCESS: Access = Access::Decide;
 
     fn run(self, context: &Context) -> Result<Issued, Error> {
-        record::read_any(context, |_| Ok(()))?;
+        context.org()?;
         let usage = |why: String| Error::new(Code::Usage, why, "See `tenet token create --help`.");
         let seconds = seconds_of(&self.expires).map_err(usage)?;
         let about = Token {
@@ -187,11 +185,8 @@ impl Operation for List {
             return Ok(Tokens { tokens: tokens.collect() });
         }
         context.check_person()?;
-        let email = identity(context)?;
-        let is_board = record::read_any(context, |view| {
-            let org = view.state().org();
-            Ok(org.person_id(&email).is_some_and(|person| org.check_board(person).is_ok()))
-        })?;
+        let (email, org) = (identity(context)?, context.org()?);
+        let is_board = org.person_id(&email).is_some_and(|person| org.check_board(person).is_ok());
         Ok(Tokens { tokens: tokens.filter(|it| is_board || it.email == email).collect() })
     }
 }
@@ -203,7 +198,7 @@ impl Operation for Revoke {
     fn run(self, context: &Context) -> Result<Tokens, Error> {
         let is_it = |token: &Token| token.name.as_str() == self.name.trim();
         if !(List {}).run(context)?.tokens.iter().any(is_it) {
-            return Err(crate::Error::new(
+            return Err(Error::new(
                 Code::UnknownId,
                 format!("you have no token `{}`", crate::text::headline(&self.name, 70)),
                 "`tenet token list` shows them.",

@@ -1,5 +1,8 @@
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::Serialize;
+use tenet_git::Ground;
 use tenet_record::{Digest, RecordId};
 
 use crate::{Access, Context, Error, Operation, Page, Render};
@@ -25,17 +28,20 @@ impl Operation for Ask {
     const ACCESS: Access = Access::Read;
 
     fn run(self, context: &Context) -> Result<Watermark, Error> {
-        context.replica()?.view_of_any()?.ask(|view| {
-            let (state, shared) = (view.state(), view.shared().events);
-            let head = view.fold().head().map(|head| head.to_string()).unwrap_or_default();
-            Ok(Watermark {
-                record: state.record(),
-                watermark: Digest::of(format!("{head} {shared}")).to_string()[..24].to_owned(),
-                events: state.events(),
-                local_events: state.events() - shared,
-                pending_reviews: state.tally().pending_reviews,
+        let read = || {
+            context.replica()?.view_of_any()?.ask(|view| {
+                let (state, shared) = (view.state(), view.shared().events);
+                let head = view.fold().head().map(|head| head.to_string()).unwrap_or_default();
+                Ok(Watermark {
+                    record: state.record(),
+                    watermark: Digest::of(format!("{head} {shared}")).to_string()[..24].to_owned(),
+                    events: state.events(),
+                    local_events: state.events() - shared,
+                    pending_reviews: state.tally().pending_reviews,
+                })
             })
-        })
+        };
+        context.checkout().recall(Ground::Record, |_| true, read).map(Arc::unwrap_or_clone)
     }
 }
 

@@ -92,7 +92,7 @@ impl Round<'_> {
         };
         let verdicts =
             Verdicts { ids: vec![change.review.to_string()], comment: Some(comment), writing };
-        let context = &self.context.vouching(email.clone(), Caller::Person)?;
+        let context = &self.context.vouching(email.clone(), Caller::Person);
         let (decided, what) = match opinion {
             Opinion::Approves => (Approve { verdicts }.run(context), "approved it"),
             _ => (Revise { verdicts }.run(context), "sent it back"),

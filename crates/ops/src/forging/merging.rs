@@ -27,7 +27,18 @@ impl Round<'_> {
         let (context, checkout) = (self.context, self.context.checkout());
         let (shown, task, commit) =
             (self.change(pull.review)?, self.read()?.0, commit_id(commit.to_owned())?);
-        let is_same_head = there.head_commit() == shown.candidate.commit.as_str();
+        // Gitea's own answer follows the branch, which can be pushed to after the merge.
+        let head = GitRemote::configured(checkout)?
+            .commit_at(&format!("refs/pull/{}/head", pull.number))?;
+        let lacks = || {
+            Error::new(
+                Code::BadSetting,
+                format!("the remote lacks {}", pull.url),
+                "It must be the forge's repository.",
+            )
+        };
+        let head = commit_id(head.ok_or_else(lacks)?)?;
+        let is_same_head = head == shown.candidate.commit;
         if is_same_head && record::read(context, |view| Ok(view.state().has_landed(&shown)))? {
             return Ok(());
         }
@@ -46,9 +57,7 @@ impl Round<'_> {
         }
         let is_known =
             record::read(context, |view| carrying::restore(context, view, &shown)).is_ok();
-        let (Candidate { base, commit: approved, .. }, head) =
-            (&shown.candidate, commit_id(there.head_commit().to_owned())?);
-        GitRemote::configured(checkout)?.have(head.as_str())?;
+        let Candidate { base, commit: approved, .. } = &shown.candidate;
         let before = before(checkout, &commit, [base, &head])?;
         let is_same = is_same_head
             && is_known

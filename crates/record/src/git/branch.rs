@@ -18,8 +18,12 @@ pub struct BranchMove {
 impl GitRemote<'_> {
     /// The commit that a branch is at there, which this clone then has. No ref moves.
     pub fn branch(&self, name: &str) -> Result<Option<String>, RecordError> {
-        let full = format!("refs/heads/{name}");
-        let args = ["ls-remote", "--refs", "--", self.name(), &full];
+        self.commit_at(&format!("refs/heads/{name}"))
+    }
+
+    /// As [`Self::branch`], for any ref.
+    pub fn commit_at(&self, full: &str) -> Result<Option<String>, RecordError> {
+        let args = ["ls-remote", "--refs", "--", self.name(), full];
         let listing = self.ask(self.checkout.command(), &args)?;
         let mut refs = listing.lines().filter_map(|line| line.split_once('\t'));
         let Some((tip, _)) = refs.find(|(_, name)| *name == full) else { return Ok(None) };

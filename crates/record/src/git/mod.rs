@@ -10,8 +10,9 @@ mod remote;
 mod writer;
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use tenet_git::Checkout;
+use tenet_git::{Checkout, Ground};
 
 pub use self::branch::BranchMove;
 pub use self::lock::Lock;
@@ -26,6 +27,12 @@ use crate::{
 };
 
 const EVENTS_FILE: &str = "events.jsonl";
+const MAX_KEPT_BYTES: usize = 4 << 10;
+const MAX_KEPT_TEXTS: usize = 2_000;
+
+/// Short receipts that have been read, by their shelf and path.
+#[derive(Default)]
+struct Texts(Mutex<BTreeMap<String, Vec<u8>>>);
 
 #[derive(Debug)]
 pub struct GitStore {
@@ -51,7 +58,9 @@ impl GitStore {
 
 impl Store for GitStore {
     fn tips(&self) -> Result<Tips, RecordError> {
-        refs::tips(&self.checkout)
+        self.checkout
+            .recall(Ground::Record, |_| true, || refs::tips(&self.checkout))
+            .map(Arc::unwrap_or_clone)
     }
 
     fn commits(
@@ -89,18 +98,29 @@ impl Store for GitStore {
             let shelf = tips.get(&Slot::Shelf(Shelf::of(digest)))?;
             Some((*digest, format!("{shelf}:{}\n", receipt_path(digest))))
         };
-        let names: Vec<_> = digests.iter().filter_map(name).collect();
-        let mut bodies = BTreeMap::new();
+        let none = || Ok::<_, RecordError>(Texts::default());
+        let kept = self.checkout.recall(Ground::Objects, |_| true, none)?;
+        let kept = || kept.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (mut names, mut bodies) = (Vec::new(), BTreeMap::new());
+        for (digest, name) in digests.iter().filter_map(name) {
+            match kept().get(&name) {
+                Some(body) => _ = bodies.insert(digest, body.clone()),
+                None => names.push((digest, name)),
+            }
+        }
         if names.is_empty() {
             return Ok(bodies);
         }
         let mut objects = Objects::start(&self.checkout)?;
         for names in names.chunks(AT_ONCE) {
             objects.ask(&names.iter().map(|(_, name)| name.as_str()).collect::<String>())?;
-            for (digest, _) in names {
+            for (digest, name) in names {
                 if let Object::Found(body) = objects.next(MAX_RECEIPT_BYTES)?
                     && Digest::of(&body) == *digest
                 {
+                    if body.len() <= MAX_KEPT_BYTES && kept().len() < MAX_KEPT_TEXTS {
+                        kept().insert(name.clone(), body.clone());
+                    }
                     bodies.insert(*digest, body);
                 }
             }

@@ -81,7 +81,9 @@ impl Verdict {
                     (state.org().after(motions)?, Turnover::of(motions, state, id)?);
                 // So that a team cannot lock itself out with a key that nobody can sign with, and a
                 // server cannot make itself the board.
-                if org.trust() == Trust::Signed && known != Known::Signed {
+                if [&org, state.org()].iter().any(|it| it.trust() == Trust::Signed)
+                    && known != Known::Signed
+                {
                     return Err(Refusal::NeedsPersonKey);
                 }
                 state.put_org(org);

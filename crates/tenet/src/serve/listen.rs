@@ -85,7 +85,7 @@ async fn accept(site: &Arc<Site>, listener: &TcpListener, connections: &Graceful
     builder
         .timer(TokioTimer::new())
         .header_read_timeout(site.patience())
-        .max_buf_size(MAX_HEAD_BYTES);
+        .max_header_size(MAX_HEAD_BYTES);
     let site = site.clone();
     let service = service_fn(move |request| {
         let site = site.clone();

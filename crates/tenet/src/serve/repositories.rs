@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::JoinHandle;
 
+use tenet_ops::commands::serving::Warm;
 use tenet_ops::commands::watermark::{Ask, Watermark};
 use tenet_ops::{Code, Context, Error, Host, Settings};
 use tenet_record::RecordId;
@@ -22,6 +23,7 @@ pub(super) struct Repositories(Mutex<Vec<Arc<Repository>>>);
 pub(super) struct Repository {
     pub(super) name: Label,
     pub(super) root: PathBuf,
+    warm: Warm,
     /// The first that it was seen to have. It never answers for another.
     record: OnceLock<RecordId>,
     /// What its clock last failed at, by step.
@@ -67,11 +69,8 @@ impl Repositories {
         name: Option<&str>,
         folder: &Path,
     ) -> Result<Arc<Repository>, Error> {
-        let context = Context::open(
-            Settings { folder: settings.folder.join(folder), ..settings.clone() },
-            &Log,
-        )?;
-        let root = context.root().to_owned();
+        let warm = Warm::open(&settings.folder.join(folder))?;
+        let root = warm.root().to_owned();
         let own = root.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let own = own.replace(|it: char| !it.is_ascii_alphanumeric() && !"-_.".contains(it), "-");
         let name = match name {
@@ -103,6 +102,7 @@ impl Repositories {
         let (record, troubles, written, is_unsynced, is_removed, threads) = Default::default();
         let news = watch::Sender::new(None);
         let repository = Arc::new(Repository {
+            warm,
             name,
             root,
             record,
@@ -137,7 +137,6 @@ impl Repositories {
 }
 
 impl Repository {
-    /// Git would take a folder that has lost its repository for a part of the one around it.
     pub(super) fn open<'a>(
         &self,
         settings: Settings,
@@ -148,8 +147,7 @@ impl Repository {
                 format!("`{}` is no longer the repository that the server began with", self.name);
             Error::new(Code::OtherRecord, message, "If that is meant, restart the server.")
         };
-        let context = Context::open(Settings { folder: self.root.clone(), ..settings }, host);
-        let context = context.ok().filter(|it| it.root() == self.root).ok_or_else(other)?;
+        let context = self.warm.context(settings, host).ok_or_else(other)?;
         let watermark = context.perform(Ask {})?;
         let first = watermark.record.map(|id| self.record.get_or_init(|| id)).or(self.record.get());
         if first == watermark.record.as_ref() { Ok((context, watermark)) } else { Err(other()) }

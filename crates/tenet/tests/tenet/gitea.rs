@@ -7,7 +7,7 @@ use crate::team::{keeps, text_of};
 use crate::trust::require_signatures;
 
 /// Gitea makes a public repository at the first push to it. Each account's password is its name.
-fn url(account: &str, repository: &str) -> String {
+pub(crate) fn url(account: &str, repository: &str) -> String {
     let address = std::env::var("TENET_TEST_GITEA").expect("`cargo xtask test-services` sets it");
     format!("http://{account}:{account}@{address}/alice/{repository}.git")
 }

@@ -58,6 +58,7 @@ mod routing;
 mod schedules;
 mod scopes;
 mod secrets;
+mod serving;
 mod shop;
 mod signals;
 mod spend;

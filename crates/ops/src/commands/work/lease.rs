@@ -115,8 +115,7 @@ impl Held {
         let Entrance::Token(token) = &context.settings.entrance else { return Ok(()) };
         let (_, attempt) = record::read(context, |view| self.find(view.state()))?;
         let is_own = attempt.worker.agent.as_ref() == Some(&token.name)
-            && attempt.worker.person
-                == self.writing.anew().transact(context, |it| Ok(it.person()?))?;
+            && Some(attempt.worker.person) == context.org()?.person_id(&token.email);
         let other =
             || Error::new(Code::NotPermitted, "the attempt is another worker's", "Claim one.");
         if is_own { Ok(()) } else { Err(other()) }

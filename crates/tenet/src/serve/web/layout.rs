@@ -1,12 +1,8 @@
 //! What is around every page.
 
-use std::sync::LazyLock;
-
 use maud::{DOCTYPE, Markup, html};
-use tenet_ops::Access;
-use tenet_record::Digest;
 
-use super::{Scene, Sheet, parts};
+use super::{Scene, Sheet, assets, parts};
 use crate::serve::site::held;
 use crate::serve::visit::Visit;
 
@@ -29,10 +25,6 @@ const KEYS: [(&str, &str); 9] = [
     ("?", "Show these keys"),
 ];
 
-static ASSETS: LazyLock<String> = LazyLock::new(|| {
-    Digest::of([include_str!("assets/app.css"), include_str!("assets/app.js")].concat()).short()
-});
-
 fn html(title: &str, visit: Option<&Visit>, body: Markup) -> Markup {
     let api = visit.map(|it| format!("/api/v1/repos/{}/", it.repository.name));
     let proof = visit.and_then(|it| it.visitor.session.as_ref()).map(|session| &session.proof);
@@ -44,9 +36,10 @@ fn html(title: &str, visit: Option<&Visit>, body: Markup) -> Markup {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { (title) " · Tenet" }
-                link rel="icon" href="/assets/icon.svg";
-                link rel="stylesheet" href={ "/assets/app.css?" (*ASSETS) };
-                script src={ "/assets/app.js?" (*ASSETS) } {}
+                link rel="icon" href=(assets::href("icon.svg"));
+                link rel="stylesheet" href=(assets::href("app.css"));
+                script src=(assets::href("theme.js")) {}
+                script type="module" src=(assets::href("app.js")) {}
             }
             body data-api=[api] data-proof=[proof]
                 data-record=[watermark.as_ref().and_then(|it| it.record)]
@@ -59,7 +52,7 @@ fn html(title: &str, visit: Option<&Visit>, body: Markup) -> Markup {
 }
 
 fn brand() -> Markup {
-    html! { img src="/assets/icon.svg" alt="" width="24" height="24"; "Tenet" }
+    html! { img src=(assets::href("icon.svg")) alt="" width="24" height="24"; "Tenet" }
 }
 
 /// For one who has not been let in.
@@ -97,9 +90,9 @@ pub(super) fn page(scene: &Scene, section: &str, Sheet { title, body }: Sheet) -
             }
         }
         main #main tabindex="-1" {
-            @if scene.context.check_access(Access::Read).is_ok() { @for (step, error) in &troubles {
+            @for (step, error) in &troubles {
                 p.note.warn { "The server's " (step) " has failed: " (error.message) ". " (error.hint) }
-            } }
+            }
             (body)
         }
         (dialogs())

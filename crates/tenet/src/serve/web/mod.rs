@@ -1,6 +1,7 @@
-//! The web page. The server writes all of its HTML from the answers of operations, and its one
-//! script sends forms to the API.
+//! The web page. The server writes all of its HTML from the answers of operations, and its
+//! scripts send forms to the API.
 
+mod assets;
 mod brief;
 mod change;
 mod code;
@@ -24,6 +25,7 @@ use maud::{Markup, html};
 use serde_json::Value;
 use tenet_ops::{Access, Code, Context, Credential, Error, Operation};
 
+pub(super) use self::assets::asset;
 use super::api;
 use super::handle::Request;
 use super::reply::{self, Reply};
@@ -40,17 +42,6 @@ struct Scene<'a> {
 struct Sheet {
     title: String,
     body: Markup,
-}
-
-pub(super) fn asset(path: &str) -> Option<Reply> {
-    let (media, content) = match path {
-        "/assets/app.css" => ("text/css; charset=utf-8", include_str!("assets/app.css")),
-        "/assets/app.js" => ("text/javascript; charset=utf-8", include_str!("assets/app.js")),
-        "/assets/icon.svg" | "/favicon.ico" => ("image/svg+xml", include_str!("assets/icon.svg")),
-        _ => return None,
-    };
-    // A page asks for them under the digest of their content.
-    Some(reply::with(reply::body(StatusCode::OK, media, content), "cache-control", "max-age=86400"))
 }
 
 pub(super) async fn route(visit: &Visit, request: &Request, path: &str) -> Result<Reply, Error> {
