@@ -5,7 +5,7 @@ use std::process::Command;
 
 use crate::{Result, build, output, project_root};
 
-const DOCUMENTS: [&str; 3] = ["README.md", "LICENSE-MIT", "LICENSE-APACHE"];
+const DOCUMENTS: [&str; 4] = ["README.md", "LICENSE-MIT", "LICENSE-APACHE", "deploy/tenet.service"];
 /// Each shell, with the name that it looks for.
 const COMPLETIONS: [(&str, &str); 3] =
     [("bash", "tenet"), ("zsh", "_tenet"), ("fish", "tenet.fish")];
@@ -29,6 +29,7 @@ impl Dist {
         }
         fs::create_dir_all(stage.join("completions"))?;
         fs::create_dir_all(stage.join("docs"))?;
+        fs::create_dir_all(stage.join("deploy"))?;
 
         fs::copy(&program, stage.join("tenet"))?;
         for (shell, file) in COMPLETIONS {
