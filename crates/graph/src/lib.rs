@@ -27,8 +27,8 @@ pub mod words;
 pub use diff::{ChangedLines, Diff, DiffError, FileDiff, FileStatus, Removed};
 pub use edges::{Confidence, Edge, EdgeKind, Edges, Graph, Place};
 pub use index::{
-    FileId, FileSize, Index, IndexError, Options, Phase, Posting, Progress, Skip, SymbolRef,
-    Totals, parse_settings, read_settings,
+    FileId, FileSize, Index, IndexError, Options, Phase, Posting, Progress, Skip, Spelling,
+    SymbolRef, Totals, Wording, parse_settings, read_settings,
 };
 pub use plain_path::normalize;
 pub use store::{Hits, Passage, cache_folder, read_checked, write_checked, write_whole};

@@ -1,6 +1,7 @@
 //! Text to terms, the same way for files and for queries.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 
 use rust_stemmers::{Algorithm, Stemmer};
 use serde::{Deserialize, Serialize};
@@ -10,6 +11,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Longer runs of letters are hashes and encoded data.
 const MAX_WORD_BYTES: usize = 80;
+const KEPT_STEMS: usize = 1 << 14;
 
 /// A key of the inverted index. Only its hash is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -60,7 +62,19 @@ impl Term {
         {
             return Self::of(0, &lower);
         }
-        Self::of(0, &Stemmer::create(Algorithm::English).stem(&lower))
+        thread_local! {
+            /// Each word as it is written, with its stem, until another takes its place.
+            static STEMS: RefCell<Vec<(u64, u64)>> = RefCell::new(vec![(0, 0); KEPT_STEMS]);
+        }
+        let Self(written) = Self::of(0, &lower);
+        STEMS.with_borrow_mut(|stems| {
+            let known = &mut stems[written as usize % KEPT_STEMS];
+            if known.0 != written {
+                *known =
+                    (written, Self::of(0, &Stemmer::create(Algorithm::English).stem(&lower)).0);
+            }
+            Self(known.1)
+        })
     }
 
     pub fn short(self) -> ShortTerm {

@@ -77,7 +77,7 @@ pub fn find<'i>(index: &'i Index, request: &Request) -> Found<'i> {
     let Request { query, limit, one_per_file, within, aids } = *request;
     let touches = |file| within.is_none_or(|within| (within.touches)(file));
     let mut ranking = Ranking::new(index, query, aids.history, &touches);
-    let own_choice = ranking.order().into_iter().find(|&file| touches(file));
+    let own_choice = ranking.order(touches).next();
     let confidence = own_choice.map_or(0.0, |file| ranking.chance(file));
     let gist = Gist::of(query, &ranking.evidence.rarities);
     let in_files = coverage(query, |term| ranking.evidence.rarities[term] > 0.0);
@@ -85,7 +85,7 @@ pub fn find<'i>(index: &'i Index, request: &Request) -> Found<'i> {
     ranking.add_lessons(&gist, aids.lessons);
 
     let (scorer, mut places) = (Scorer::new(&ranking.evidence, query), Vec::<(Place, f32)>::new());
-    for file in ranking.order().into_iter().filter(|&file| touches(file)) {
+    for file in ranking.order(touches) {
         // No passage scores above its file.
         if places.len() == limit && places[limit - 1].1 >= ranking.score(file) {
             break;

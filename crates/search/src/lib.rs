@@ -9,6 +9,7 @@
 
 mod advice;
 mod bm25;
+mod census;
 mod find;
 mod lessons;
 mod passages;

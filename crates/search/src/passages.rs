@@ -30,13 +30,13 @@ pub(crate) struct Scorer {
 
 impl Scorer {
     pub(crate) fn new(evidence: &Evidence, query: &Query) -> Self {
-        let (most_words, most_title) = evidence.best_passage();
+        let (most_words, most_title) = evidence.best_passage;
         Self { most_words, most_title, test: if query.is_about_tests() { 0.0 } else { TEST } }
     }
 
     pub(crate) fn score(&self, evidence: &Evidence, place: Place, passage: Passage) -> f32 {
         let marks = evidence.marks.get(&place).copied().unwrap_or_default();
-        let is_own_test = passage.is_test && evidence.roles[place.file.index()] != Role::Test;
+        let is_own_test = passage.is_test && evidence.role(place.file) != Role::Test;
         WORDS * passage.words / self.most_words
             + TITLE * passage.title / self.most_title
             + NAMED * marks.named

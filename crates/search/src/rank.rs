@@ -1,12 +1,16 @@
 //! Weighs the signals into one score for each file. A score is a logit: one more is e times as
 //! likely to be the place to change.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::LazyLock;
+
 use rustc_hash::FxHashMap;
 use tenet_graph::history::History;
 use tenet_graph::{FileId, Index, Place};
 
 use crate::lessons::{self, Gist, Lesson};
-use crate::signals::{self, Evidence, Role, Scale, Signal, Values};
+use crate::signals::{self, Evidence, Role, Scale, Signal, Signals, Values};
 use crate::{Query, weight};
 
 /// How many of the first hits are read for phrases.
@@ -22,6 +26,8 @@ const TAUGHT_RIGHT: f32 = 2.0;
 const SIMILAR: f32 = 1.5;
 /// From this cosine on a symbol is about the task, whatever words they share.
 const NEAR_COSINE: f32 = 0.3;
+
+static WEIGHTS: LazyLock<[f32; Signal::COUNT]> = LazyLock::new(|| Signal::ALL.map(weight));
 
 pub(crate) struct Ranking<'i> {
     pub(crate) evidence: Evidence<'i>,
@@ -50,65 +56,72 @@ impl<'i> Ranking<'i> {
             evidence.files.iter().any(|it| it[Signal::Path] + it[Signal::Innermost] > 0.0);
         let names_code = signals::names::measure(&mut evidence, query) || names_file;
         history.into_iter().for_each(|it| signals::history::measure(&mut evidence, query, it));
-        let (scores, taught) = (Vec::new(), FxHashMap::default());
+        let (scores, taught) = (vec![None; evidence.files.len()], FxHashMap::default());
         let mut ranking =
             Self { evidence, names_code, is_near_in_meaning: false, unread, scores, taught };
         ranking.weigh(false);
 
-        let first: Vec<_> = ranking.order().into_iter().map(|it| (it, ranking.score(it))).collect();
-        let read = first.iter().map(|(file, _)| *file).filter(|&file| is_wanted(file));
-        signals::phrases::measure(
-            &mut ranking.evidence,
-            query,
-            &Vec::from_iter(read.take(READ_FILES)),
-        );
-        signals::spread::measure(&mut ranking.evidence, &first);
+        let (first, census) = (&ranking.scores, ranking.evidence.census.clone());
+        let read = Vec::from_iter(best_first(index, first, is_wanted).take(READ_FILES));
+        signals::phrases::measure(&mut ranking.evidence, query, &read);
+        signals::spread::measure(&mut ranking.evidence, |role, count| {
+            let files = best_first(index, first, |file| census.roles[file.index()] == role);
+            files.take(count).filter_map(|file| Some((file, first[file.index()]?))).collect()
+        });
         ranking.weigh(true);
         ranking
     }
 
-    /// Scales the signals of one stage, and scores the files by all that is known so far.
+    /// Scales the signals of one stage, and scores anew the files that have any of them.
     fn weigh(&mut self, is_late: bool) {
-        let Evidence { files, roles, looked_up, .. } = &mut self.evidence;
+        let Evidence { index, files, census, looked_up, .. } = &mut self.evidence;
+        let is_raw = |signal: Signal| matches!(signal.scale(), Scale::Raw);
+        let is_now = |signal: Signal| signal.family().is_late() == is_late;
+        let matters = Signals::with(|it| is_now(it) && !(it.family().is_prior() && is_raw(it)));
+        let touched = index.paths().map(|(file, _)| file);
+        let touched = Vec::from_iter(touched.filter(|it| matters.any_in(&files[it.index()])));
+
         let mut most = [0.0_f32; Signal::COUNT];
-        for (values, &role) in files.iter().zip(&*roles) {
-            let share = if role == Role::Source { 1.0 } else { ASIDE_SHARE };
-            most.iter_mut().zip(values.0).for_each(|(most, value)| *most = most.max(share * value));
+        for file in &touched {
+            let share = if census.roles[file.index()] == Role::Source { 1.0 } else { ASIDE_SHARE };
+            for (most, value) in most.iter_mut().zip(&files[file.index()].0) {
+                // Unlike `max`, which must mind NaN, this is one vector instruction.
+                *most = if share * value > *most { share * value } else { *most };
+            }
         }
-        let stage = Signal::ALL.into_iter().filter(|signal| signal.family().is_late() == is_late);
-        let stage: Vec<_> =
-            stage.map(|signal| (signal, signal.scale(), most[signal as usize])).collect();
-        let is_cause = Signal::ALL.map(|it| !it.family().is_prior() && it != Signal::Neighbourhood);
-        let score = |values: &mut Values| {
-            for &(signal, scale, most) in &stage {
+        let scaled = Signal::ALL.into_iter().filter(|&it| is_now(it) && !is_raw(it));
+        let scaled = Vec::from_iter(
+            scaled
+                .filter(|&it| most[it as usize] > 0.0)
+                .map(|it| (it, it.scale(), most[it as usize])),
+        );
+        let causes = Signals::with(|it| !it.family().is_prior() && it != Signal::Neighbourhood);
+        for file in touched {
+            let values = &mut files[file.index()];
+            for &(signal, scale, most) in &scaled {
                 values[signal] = match (values[signal], scale) {
-                    (0.0, _) => continue,
                     (value, Scale::Raw) => value,
                     (value, Scale::Share(least)) => value / most.max(least),
                     (value, Scale::Root(least)) => (value / most.max(least)).sqrt(),
+                    (0.0, Scale::Log) => 0.0,
                     (value, Scale::Log) => value.ln_1p() / most.ln_1p().max(2.0),
                 };
             }
-            let has_cause =
-                values.0.iter().zip(is_cause).any(|(&value, is_cause)| is_cause && value > 0.0);
-            has_cause.then(|| sum(values))
-        };
-        self.scores = files.iter_mut().map(score).collect();
-        looked_up
-            .iter()
-            .for_each(|&file| _ = self.scores[file.index()].as_mut().map(|it| *it += LOOKUP));
+            let score = || sum(values) + if looked_up.contains(&file) { LOOKUP } else { 0.0 };
+            self.scores[file.index()] = causes.any_in(values).then(score);
+        }
     }
 
     pub(crate) fn score(&self, file: FileId) -> f32 {
         self.scores[file.index()].unwrap_or(f32::MIN)
     }
 
-    /// The files that have anything for them, best first.
-    pub(crate) fn order(&self) -> Vec<FileId> {
-        let files = self.evidence.index.files().filter(|file| self.scores[file.index()].is_some());
-        let mut files: Vec<_> = files.collect();
-        files.sort_by(|&a, &b| self.score(b).total_cmp(&self.score(a)));
-        files
+    /// The wanted files that have anything for them, best first.
+    pub(crate) fn order<W: Fn(FileId) -> bool>(
+        &self,
+        is_wanted: W,
+    ) -> impl Iterator<Item = FileId> + use<W> {
+        best_first(self.evidence.index, &self.scores, is_wanted)
     }
 
     /// Among all files, since a search that is kept to a scope may have been kept from the answer.
@@ -180,13 +193,28 @@ impl<'i> Ranking<'i> {
     }
 }
 
+/// Few callers take more than the first of thousands, so they are put in order as they are taken.
+fn best_first<W: Fn(FileId) -> bool>(
+    index: &Index,
+    scores: &[Option<f32>],
+    is_wanted: W,
+) -> impl Iterator<Item = FileId> + use<W> {
+    // In the order of `f32::total_cmp`.
+    let rank =
+        |score: f32| score.to_bits() ^ if score.is_sign_negative() { u32::MAX } else { 1 << 31 };
+    let files =
+        index.paths().zip(scores).filter_map(|((file, _), it)| Some((rank((*it)?), Reverse(file))));
+    let mut files = BinaryHeap::from_iter(files.filter(|(_, it)| index.skip(it.0).is_none()));
+    std::iter::from_fn(move || Some(files.pop()?.1.0)).filter(move |&file| is_wanted(file))
+}
+
 fn sum(values: &Values) -> f32 {
-    Signal::ALL.into_iter().map(|signal| weight(signal) * values[signal]).sum()
+    WEIGHTS.iter().zip(&values.0).map(|(weight, value)| weight * value).sum()
 }
 
 /// Every file that has anything for it, best first, with its scaled signals. It is what weights
 /// are fitted on.
 pub fn measure(index: &Index, query: &Query, history: Option<&History>) -> Vec<(FileId, Values)> {
     let ranking = Ranking::new(index, query, history, &|_| true);
-    ranking.order().into_iter().map(|file| (file, ranking.evidence.files[file.index()])).collect()
+    ranking.order(|_| true).map(|file| (file, ranking.evidence.files[file.index()])).collect()
 }

@@ -79,13 +79,23 @@ impl Checkout {
         is_sound: impl Fn(&T) -> bool,
         work_out: impl FnOnce() -> Result<T, E>,
     ) -> Result<Arc<T>, E> {
-        let Some(watch) = &self.watch else { return work_out().map(Arc::new) };
+        self.recall_or_renew(ground, is_sound, |_| work_out())
+    }
+
+    /// As [`Self::recall`], for an answer that can reuse parts of the one that it replaces.
+    pub fn recall_or_renew<T: Any + Send + Sync, E>(
+        &self,
+        ground: Ground,
+        is_sound: impl Fn(&T) -> bool,
+        work_out: impl FnOnce(Option<&T>) -> Result<T, E>,
+    ) -> Result<Arc<T>, E> {
+        let Some(watch) = &self.watch else { return work_out(None).map(Arc::new) };
         let place = held(&watch.kept).entry(TypeId::of::<T>()).or_default().clone();
         // Those who ask at once wait for one answer.
         let mut kept = held(&place);
         let Some(changes) = held(&watch.notices).changes(self, ground) else {
             drop(kept);
-            return work_out().map(Arc::new);
+            return work_out(None).map(Arc::new);
         };
         let old = kept.as_ref().filter(|it| it.changes == changes && it.time.elapsed() < LIFE);
         if let Some(answer) =
@@ -93,8 +103,8 @@ impl Checkout {
         {
             return Ok(answer);
         }
-        *kept = None;
-        let answer = Arc::new(work_out()?);
+        let old = kept.take();
+        let answer = Arc::new(work_out(old.as_ref().and_then(|it| it.answer.downcast_ref()))?);
         *kept = Some(Kept { changes, time: Instant::now(), answer: answer.clone() });
         Ok(answer)
     }
@@ -106,7 +116,8 @@ impl fmt::Debug for Watch {
     }
 }
 
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(test)]
+#[cfg(target_os = "linux")]
 mod tests {
     use std::cell::Cell;
     use std::fs;

@@ -26,7 +26,12 @@ pub struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     pub fn new(index: &'a Index) -> Self {
-        Self { index, resolver: Resolver::new(index) }
+        Self { index, resolver: Resolver::new(index, true) }
+    }
+
+    /// For a pass over more files than should stay in memory.
+    fn passing(index: &'a Index) -> Self {
+        Self { index, resolver: Resolver::new(index, false) }
     }
 
     /// Resolves every file on all cores, and gives what `each` makes of its edges, in order of file.
@@ -48,10 +53,10 @@ impl<'a> Graph<'a> {
         let done = AtomicUsize::new(0);
         let batch = files.len().div_ceil(rayon::current_num_threads()).clamp(1, FILES_PER_RESOLVER);
         let batches = files.par_chunks(batch).with_max_len(1).map(|batch| {
-            let mut graph = Graph::new(index);
+            let mut graph = Graph::passing(index);
             let resolve = |&file: &FileId| {
                 if graph.resolver.read_bytes() > BYTES_PER_RESOLVER {
-                    graph = Graph::new(index);
+                    graph = Graph::passing(index);
                     index.release_pages();
                 }
                 options.report(Progress {
@@ -84,7 +89,7 @@ impl<'a> Graph<'a> {
         }
     }
 
-    /// The facts that this graph has read, which go away with it.
+    /// In a pass over many files, they go away with this graph.
     pub fn facts(&self, file: FileId) -> &crate::Facts {
         self.resolver.facts(file)
     }

@@ -1,11 +1,13 @@
 mod batch;
 mod discover;
 mod ingest;
+mod kept;
 mod lookup;
 mod options;
 mod refresh;
 mod settings;
 mod skip;
+mod wording;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
@@ -21,7 +23,9 @@ pub use lookup::without_repeat;
 pub use lookup::{FileSize, Posting, Totals};
 pub use options::{Options, Phase, Progress};
 pub use skip::Skip;
+pub use wording::{Spelling, Wording};
 
+use self::kept::Kept;
 use crate::resolve::Layout;
 use crate::scip::Store;
 use crate::store::{BlobKey, Content, Entry, Segment};
@@ -74,7 +78,7 @@ pub struct Index {
     holders: Vec<Vec<Option<FileId>>>,
     /// By file, the next one with the same blob.
     twins: Vec<Option<FileId>>,
-    facts: Vec<OnceLock<Box<Facts>>>,
+    kept: Kept,
     pub(crate) layout: Layout,
     pub(crate) scip_path: PathBuf,
     scip_time: Option<SystemTime>,
@@ -93,17 +97,19 @@ impl Index {
     ) -> Result<T, IndexError> {
         let (mut damaged, mut parsed) = (Vec::new(), 0);
         for attempt in 0..MAX_ATTEMPTS {
-            let fresh = || {
+            let fresh = |old: Option<&Self>| {
                 let mut index =
                     Self::new(checkout.root(), refresh::refresh(checkout, options, &damaged)?);
                 parsed += index.parsed;
                 index.parsed = parsed;
+                old.into_iter().for_each(|old| index.inherit(old));
                 Ok::<_, IndexError>(index)
             };
-            let is_current = |kept: &Self| {
-                attempt == 0 && !options.verify && kept.scip_time == modified(&kept.scip_path)
+            let is_current = |old: &Self| {
+                let is_same = old.scip_time == modified(&old.scip_path);
+                attempt == 0 && !options.verify && is_same && !old.kept.is_full()
             };
-            let index = checkout.recall(Ground::Files, is_current, fresh)?;
+            let index = checkout.recall_or_renew(Ground::Files, is_current, fresh)?;
             let is_sound = |index: &Self| !index.segments.iter().any(Segment::is_damaged);
             if options.verify || !damaged.is_empty() {
                 index.segments.iter().for_each(|segment| _ = segment.verify());
@@ -133,7 +139,7 @@ impl Index {
                 twins[file] = holder.replace(FileId(file as u32));
             }
         }
-        let facts = entries.iter().map(|_| OnceLock::new()).collect();
+        let kept = Kept::new(entries.len());
         let root = root.to_owned();
         Self {
             root,
@@ -144,7 +150,7 @@ impl Index {
             segment_places,
             holders,
             twins,
-            facts,
+            kept,
             layout: Layout::default(),
             scip_time: modified(&scip_path),
             scip_path,
@@ -233,11 +239,6 @@ impl Index {
             Content::Skipped(why) => Some(why),
             Content::Blob(..) => None,
         }
-    }
-
-    /// Empty for a skipped file.
-    pub fn facts(&self, file: FileId) -> &Facts {
-        self.facts[file.index()].get_or_init(|| Box::new(self.load_facts(file)))
     }
 
     /// As [`Self::facts`], for a caller that goes through more files than it wants to keep.

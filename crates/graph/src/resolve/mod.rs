@@ -23,6 +23,7 @@ mod value;
 
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use tenet_syntax::{BlockId, ExprId, Facts, Function, Generic, Language, Space, TypeDef};
@@ -39,6 +40,8 @@ pub(crate) struct Resolver<'a> {
     index: &'a Index,
     layout: &'a Layout,
     facts: Vec<OnceCell<Box<Unit>>>,
+    /// Whether the index keeps the facts that it reads, for other questions.
+    shares: bool,
     /// Of the facts that it holds, as they are stored.
     read_bytes: Cell<usize>,
     trail: Trail,
@@ -60,7 +63,7 @@ pub(crate) struct Resolver<'a> {
 }
 
 struct Unit {
-    facts: Facts,
+    facts: Arc<Facts>,
     rules: &'static Rules,
     language: Language,
     /// One table for all files would miss the processor's cache at every step.
@@ -68,9 +71,10 @@ struct Unit {
 }
 
 impl<'a> Resolver<'a> {
-    pub(crate) fn new(index: &'a Index) -> Self {
+    pub(crate) fn new(index: &'a Index, shares: bool) -> Self {
         Self {
             index,
+            shares,
             layout: &index.layout,
             facts: index.paths().map(|_| OnceCell::new()).collect(),
             read_bytes: Cell::new(0),
@@ -97,7 +101,10 @@ impl<'a> Resolver<'a> {
         let load = || {
             self.read_bytes.update(|bytes| bytes + self.index.facts_bytes(file));
             Box::new(Unit {
-                facts: self.index.load_facts(file),
+                facts: match self.shares {
+                    true => self.index.shared_facts(file).clone(),
+                    false => Arc::new(self.index.load_facts(file)),
+                },
                 rules: Rules::of(self.index.language(file)),
                 language: self.index.language(file),
                 exprs: Memo::default(),
@@ -108,7 +115,7 @@ impl<'a> Resolver<'a> {
 
     /// Files past the index's own are preludes.
     pub(crate) fn facts(&self, file: FileId) -> &Facts {
-        self.unit(file).map_or_else(|| Rules::of_prelude(file).prelude(), |unit| &unit.facts)
+        self.unit(file).map_or_else(|| Rules::of_prelude(file).prelude(), |unit| &*unit.facts)
     }
 
     fn rules(&self, file: FileId) -> &'static Rules {

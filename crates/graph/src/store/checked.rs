@@ -59,10 +59,11 @@ impl Checked {
     }
 
     /// `None` marks the whole as damaged.
+    #[inline]
     pub(super) fn get(&self, range: Range<usize>) -> Option<&[u8]> {
         let mut pages = range.start / PAGE_BYTES..range.end.div_ceil(PAGE_BYTES);
-        let found =
-            self.bytes[..self.body_len].get(range).filter(|_| pages.all(|page| self.verify(page)));
+        let is_sound = |page: usize| self.verified[page].load(Relaxed) || self.verify(page);
+        let found = self.bytes[..self.body_len].get(range).filter(|_| pages.all(is_sound));
         if found.is_none() {
             self.damaged.store(true, Relaxed);
         }
@@ -89,10 +90,8 @@ impl Checked {
         self.damaged.load(Relaxed)
     }
 
+    #[cold]
     fn verify(&self, page: usize) -> bool {
-        if self.verified[page].load(Relaxed) {
-            return true;
-        }
         let bytes = &self.bytes[page * PAGE_BYTES..self.body_len.min((page + 1) * PAGE_BYTES)];
         let sound =
             self.bytes[self.body_len + 8 * page..].starts_with(&xxh3_64(bytes).to_le_bytes());

@@ -14,6 +14,8 @@ use crate::{Code, Context, Error, ids};
 const KEPT: usize = 500;
 /// So many more gather before the oldest are removed, so that few briefs pay for it.
 const SLACK: usize = 100;
+/// One brief in so many, by its digest, counts the others.
+const COUNTERS: u8 = 16;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Given {
@@ -54,7 +56,9 @@ impl Given {
         let mut file = tempfile::Builder::new().make_in(&folder, create)?;
         io::Write::write_all(&mut file, &serde_json::to_vec(self)?)?;
         file.persist(folder.join(self.digest.to_string()))?;
-
+        if !self.digest.bytes()[0].is_multiple_of(COUNTERS) {
+            return Ok(());
+        }
         let mut all: Vec<_> = fs::read_dir(folder)?.flatten().collect();
         if all.len() > KEPT + SLACK {
             all.sort_by_cached_key(|file| file.metadata().and_then(|it| it.modified()).ok());

@@ -14,8 +14,16 @@ pub(crate) fn is_hidden(c: char) -> bool {
     (c.is_control() && c != '\t') || direction || isolate || separator || invisible || tag
 }
 
+/// Nearly all text is, and this is checked many bytes at a time.
+fn is_plain(text: &str) -> bool {
+    text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
+}
+
 /// `text` as one line that is safe to print, with each hidden character spelled out.
 pub fn printable(text: &str) -> String {
+    if is_plain(text) {
+        return text.to_owned();
+    }
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
         if is_hidden(c) { safe.extend(c.escape_default()) } else { safe.push(c) }
@@ -26,6 +34,9 @@ pub fn printable(text: &str) -> String {
 /// One line of JSON that is safe to print, and that parses back to the exact texts.
 pub fn to_json(value: &impl Serialize) -> Result<String, Error> {
     let json = serde_json::to_string(value).map_err(Error::internal)?;
+    if is_plain(&json) {
+        return Ok(json);
+    }
     let mut safe = String::with_capacity(json.len());
     for c in json.chars() {
         // In compact JSON such a character can only be inside a string.

@@ -84,7 +84,10 @@ impl Page {
 
     /// Source code. Every line has its number, so that none can pose as one of ours.
     pub fn source_line(&mut self, number: u32, line: &str) {
-        self.line(format!("{number:>5}  {line}").trim_end_matches([' ', '\t']));
+        let line = line.trim_end_matches([' ', '\t']);
+        self.line(
+            [&*format!("{number:>5}"), if line.is_empty() { "" } else { "  " }, line].concat(),
+        );
     }
 
     /// The first lines of some code that has no numbers, each behind a bar.

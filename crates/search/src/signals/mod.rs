@@ -12,6 +12,7 @@ pub(crate) mod text;
 
 use std::collections::BTreeSet;
 use std::ops::{Index as At, IndexMut};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tenet_graph::{FileId, Index, Place, SymbolId};
@@ -19,6 +20,7 @@ use tenet_graph::{FileId, Index, Place, SymbolId};
 pub(crate) use self::priors::Role;
 pub(crate) use self::table::Scale;
 pub use self::table::{Family, Signal};
+use crate::census::Census;
 
 /// One file's value for each signal.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +37,20 @@ impl At<Signal> for Values {
 impl IndexMut<Signal> for Values {
     fn index_mut(&mut self, signal: Signal) -> &mut f32 {
         &mut self.0[signal as usize]
+    }
+}
+
+/// Some of the signals, as a mask over the bits of [`Values`].
+pub(crate) struct Signals([u32; Signal::COUNT]);
+
+impl Signals {
+    pub(crate) fn with(is_one: impl Fn(Signal) -> bool) -> Self {
+        // Without the sign, which a zero can have.
+        Self(Signal::ALL.map(|signal| if is_one(signal) { u32::MAX >> 1 } else { 0 }))
+    }
+
+    pub(crate) fn any_in(&self, values: &Values) -> bool {
+        self.0.iter().zip(&values.0).fold(0, |any, (mask, value)| any | mask & value.to_bits()) != 0
     }
 }
 
@@ -64,9 +80,9 @@ pub(crate) struct Marks {
 /// All that is known for and against each file and passage.
 pub(crate) struct Evidence<'i> {
     pub(crate) index: &'i Index,
+    pub(crate) census: Arc<Census>,
     /// By file.
     pub(crate) files: Vec<Values>,
-    pub(crate) roles: Vec<Role>,
     pub(crate) marks: FxHashMap<Place, Marks>,
     /// The files that a task of one name or one path asks for.
     pub(crate) looked_up: BTreeSet<FileId>,
@@ -74,29 +90,30 @@ pub(crate) struct Evidence<'i> {
     pub(crate) rarities: Vec<f32>,
     /// For each term whether a commit's message holds it. Empty without a history.
     pub(crate) is_in_messages: Vec<bool>,
+    /// The most that any passage earned by all words, and by the title's.
+    pub(crate) best_passage: (f32, f32),
     /// A file's text outside its symbols, and then each symbol.
     passages: Vec<Passage>,
-    /// By file, where its passages start. The last is where they all end.
-    starts: Vec<usize>,
 }
 
 impl<'i> Evidence<'i> {
     pub(crate) fn new(index: &'i Index) -> Self {
-        let mut starts = vec![0];
-        for (file, _) in index.paths() {
-            starts.push(starts[file.index()] + 1 + index.size(file).symbols as usize);
-        }
+        let census = Census::of(index);
         Self {
             index,
             files: vec![Values([0.0; Signal::COUNT]); index.paths().len()],
-            roles: index.paths().map(|(file, _)| Role::of(index, file)).collect(),
             marks: FxHashMap::default(),
             looked_up: BTreeSet::new(),
             rarities: Vec::new(),
             is_in_messages: Vec::new(),
-            passages: vec![Passage::default(); starts[starts.len() - 1]],
-            starts,
+            passages: vec![Passage::default(); census.starts[census.roles.len()]],
+            best_passage: (f32::EPSILON, f32::EPSILON),
+            census,
         }
+    }
+
+    pub(crate) fn role(&self, file: FileId) -> Role {
+        self.census.roles[file.index()]
     }
 
     pub(crate) fn add(&mut self, file: FileId, signal: Signal, value: f32) {
@@ -113,11 +130,11 @@ impl<'i> Evidence<'i> {
     }
 
     pub(crate) fn symbols(&self, file: FileId) -> usize {
-        self.starts[file.index() + 1] - self.starts[file.index()] - 1
+        self.census.starts[file.index() + 1] - self.census.starts[file.index()] - 1
     }
 
     fn position(&self, place: Place) -> usize {
-        self.starts[place.file.index()] + place.symbol.map_or(0, |symbol| symbol.index() + 1)
+        self.census.starts[place.file.index()] + place.symbol.map_or(0, |symbol| symbol.index() + 1)
     }
 
     pub(crate) fn passage(&self, place: Place) -> Passage {
@@ -129,15 +146,9 @@ impl<'i> Evidence<'i> {
         &mut self.passages[position]
     }
 
-    /// The most that any passage earned by all words, and by the title's.
-    pub(crate) fn best_passage(&self) -> (f32, f32) {
-        let most =
-            |(words, title): (f32, f32), it: &Passage| (words.max(it.words), title.max(it.title));
-        self.passages.iter().fold((f32::EPSILON, f32::EPSILON), most)
-    }
-
     pub(crate) fn passages(&self, file: FileId) -> impl Iterator<Item = (Place, Passage)> {
-        let all = &self.passages[self.starts[file.index()]..self.starts[file.index() + 1]];
+        let all =
+            &self.passages[self.census.starts[file.index()]..self.census.starts[file.index() + 1]];
         let symbols = std::iter::once(None).chain((0..).map(SymbolId).map(Some));
         symbols.map(move |symbol| Place { file, symbol }).zip(all.iter().copied())
     }

@@ -19,7 +19,7 @@ pub(crate) fn measure(evidence: &mut Evidence, query: &Query) -> bool {
     let (index, mut names_code) = (evidence.index, false);
     for (place, name) in query.names.iter().enumerate() {
         let mut named = index.postings(Term::defines(&name.text));
-        named.retain(|it| evidence.roles[it.file.index()] != Role::Document);
+        named.retain(|it| evidence.role(it.file) != Role::Document);
         if named.is_empty() {
             continue;
         }
@@ -70,7 +70,7 @@ pub(crate) fn measure(evidence: &mut Evidence, query: &Query) -> bool {
 /// Less for a name that many files define, and for one that all code uses, such as a base class.
 fn strength(evidence: &Evidence, query: &Query, name: &Name, named: &[Posting]) -> f32 {
     let holders = named.chunk_by(|a, b| a.file == b.file);
-    let sources = holders.filter(|all| evidence.roles[all[0].file.index()] == Role::Source).count();
+    let sources = holders.filter(|all| evidence.role(all[0].file) == Role::Source).count();
     let term = words::terms(&name.text).pop();
     let wanted = query.terms.iter().zip(&evidence.rarities).find(|(it, _)| Some(it.term) == term);
     let (weight, rare) = wanted.map_or((1.0, 1.0), |(it, rare)| (it.weight.min(1.0), *rare));

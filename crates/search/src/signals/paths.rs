@@ -1,48 +1,29 @@
 //! The words of a file's path, and the task's own mentions of it.
 
 use rustc_hash::FxHashMap;
-use tenet_graph::{FileId, Place, Term, words};
+use tenet_graph::{FileId, Place, Term};
 
 use super::{Evidence, Role, Signal, place_at};
 use crate::Query;
 use crate::bm25::rarity;
-use crate::task::mentions::{Meant, Mention, module_steps};
+use crate::task::mentions::{Meant, Mention};
 
 /// The title's own `path:line` outweighs the symbols that share the path's words.
 const POINTED_AT: f32 = 4.0;
 
 pub(crate) fn measure_words(evidence: &mut Evidence, query: &Query) {
-    let index = evidence.index;
+    let census = evidence.census.clone();
     let all: Vec<_> = query.terms.iter().chain(&query.joined).collect();
     let places: FxHashMap<Term, usize> = all.iter().map(|it| it.term).zip(0..).collect();
-    // By step of a path: which terms it has, and how many of its own.
-    let mut known = FxHashMap::<&str, (Vec<usize>, usize)>::default();
-    // By term: each file whose path has it, and its share of the file's own name.
-    let mut postings = vec![Vec::<(FileId, f32)>::new(); all.len()];
-    for file in index.files() {
-        for (depth, step) in module_steps(index.path(file)).enumerate() {
-            let (matching, count) = known.entry(step).or_insert_with(|| {
-                let terms: Vec<_> =
-                    words::words(step).flat_map(|(_, it)| words::terms(it)).collect();
-                (terms.iter().filter_map(|term| places.get(term).copied()).collect(), terms.len())
-            });
-            for &place in matching.iter() {
-                if postings[place].last().is_none_or(|(last, _)| *last != file) {
-                    postings[place]
-                        .push((file, if depth == 0 { 1.0 / *count as f32 } else { 0.0 }));
-                }
-            }
-        }
-    }
-    let sources = evidence.roles.iter().filter(|&&role| role == Role::Source).count();
-    for (place, (wanted, holders)) in all.iter().zip(postings).enumerate() {
-        let in_sources =
-            holders.iter().filter(|(file, _)| evidence.roles[file.index()] == Role::Source);
+    let sources = census.roles.iter().filter(|&&role| role == Role::Source).count();
+    for (place, wanted) in all.iter().enumerate().filter(|(at, it)| places[&it.term] == *at) {
+        let Some(holders) = census.path_terms.get(&wanted.term) else { continue };
+        let in_sources = holders.iter().filter(|(file, _)| evidence.role(*file) == Role::Source);
         let rarity = rarity(in_sources.count(), sources.max(10)) / rarity(1, sources.max(10));
-        if let Some(known) = evidence.rarities.get_mut(place).filter(|_| !holders.is_empty()) {
+        if let Some(known) = evidence.rarities.get_mut(place) {
             *known = known.max(rarity);
         }
-        for (file, share) in holders {
+        for &(file, share) in holders {
             let (any, title) = match share > 0.0 {
                 true => (Signal::FileName, Signal::FileNameTitle),
                 false => (Signal::Folder, Signal::FolderTitle),
@@ -71,7 +52,7 @@ pub(crate) fn measure_mentions(evidence: &mut Evidence, query: &Query) -> Vec<Fi
             let mut strength = share;
             if mention.frame.is_some() && !is_module {
                 // A test or a script that fails by itself is still not where the fault is.
-                if !frames.contains(&file) && evidence.roles[file.index()] == Role::Source {
+                if !frames.contains(&file) && evidence.role(file) == Role::Source {
                     frames.push(file);
                 }
                 let depth =

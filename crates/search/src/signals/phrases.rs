@@ -3,7 +3,7 @@
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use tenet_graph::{FileId, words};
+use tenet_graph::{FileId, Spelling, Wording, words};
 
 use super::{Evidence, Role, Signal, place_at};
 use crate::Query;
@@ -12,9 +12,12 @@ use crate::task::Zone;
 /// So many words in a row are a quote.
 const QUOTE_WORDS: usize = 4;
 const MAX_READ_WORDS: u32 = 100_000;
+const SIEVE: usize = 1 << 14;
 
 #[derive(Clone, Copy)]
 struct Phrase {
+    /// Its last two words.
+    end: [Spelling; 2],
     is_quote: bool,
     zone: Zone,
     weight: f32,
@@ -25,33 +28,23 @@ pub(crate) fn measure(evidence: &mut Evidence, query: &Query, files: &[FileId]) 
     if phrases.is_empty() {
         return;
     }
-    let read = |&file: &FileId| {
-        let is_small = index.size(file).words <= MAX_READ_WORDS;
-        let source = if is_small { index.source(file) } else { String::new() };
-        // Each phrase that it has, and the first line that does.
-        let (mut found, mut line, mut counted) = (FxHashMap::default(), 1, 0);
-        each_run(&source, |key, offset| {
-            if phrases.contains_key(&key) && !found.contains_key(&key) {
-                line += source[counted..offset].matches('\n').count() as u32;
-                counted = offset;
-                found.insert(key, line);
-            }
-        });
-        let mut found: Vec<_> = found.into_iter().map(|(key, line)| (line, key)).collect();
-        found.sort_unstable();
-        found
+    let mut sieve = vec![false; SIEVE];
+    phrases.values().for_each(|phrase| sieve[mesh(phrase.end)] = true);
+    let read = |&file: &FileId| match index.size(file).words <= MAX_READ_WORDS {
+        true => held(index.wording(file), &phrases, &sieve),
+        false => Vec::new(),
     };
     let found: Vec<_> = files.par_iter().map(read).collect();
     let mut holders = FxHashMap::<u64, f32>::default();
-    for (file, found) in files.iter().zip(&found) {
-        let share = if evidence.roles[file.index()] == Role::Source { 1.0 } else { 0.2 };
+    for (&file, found) in files.iter().zip(&found) {
+        let share = if evidence.role(file) == Role::Source { 1.0 } else { 0.2 };
         found.iter().for_each(|(_, key)| *holders.entry(*key).or_default() += share);
     }
     for (&file, found) in files.iter().zip(found) {
         for on_line in found.chunk_by(|a, b| a.0 == b.0) {
             let mut quoted = 0.0;
             for (_, key) in on_line {
-                let Phrase { is_quote, zone, weight } = phrases[key];
+                let Phrase { is_quote, zone, weight, .. } = phrases[key];
                 let weight = weight / holders[key].max(1.0);
                 let signal = match (is_quote, zone) {
                     (true, _) => Signal::Quote,
@@ -78,7 +71,8 @@ fn phrases(evidence: &Evidence, query: &Query) -> FxHashMap<u64, Phrase> {
     let mut phrases = FxHashMap::default();
     for (line, zone) in &query.lines {
         let worth = |word| words::terms(word).last().and_then(|it| worth.get(it)).copied();
-        let all = words::words(line).map(|(_, word)| (hash(word), worth(word).unwrap_or_default()));
+        let all = words::words(line)
+            .map(|(_, word)| (Spelling::of(word), worth(word).unwrap_or_default()));
         let (hashes, worths): (Vec<_>, Vec<f32>) = all.unzip();
         for length in [2, QUOTE_WORDS] {
             for (hashes, worths) in hashes.windows(length).zip(worths.windows(length)) {
@@ -88,7 +82,13 @@ fn phrases(evidence: &Evidence, query: &Query) -> FxHashMap<u64, Phrase> {
                     false => (worths[0] * worths[1]).sqrt() / 3.0,
                 };
                 if weight > 0.0 {
-                    phrases.entry(key(hashes)).or_insert(Phrase { is_quote, zone: *zone, weight });
+                    let end = [hashes[length - 2], hashes[length - 1]];
+                    phrases.entry(key(hashes)).or_insert(Phrase {
+                        end,
+                        is_quote,
+                        zone: *zone,
+                        weight,
+                    });
                 }
             }
         }
@@ -96,22 +96,25 @@ fn phrases(evidence: &Evidence, query: &Query) -> FxHashMap<u64, Phrase> {
     phrases
 }
 
-/// Gives the key of every pair and every quote's worth of words, and where its last word starts.
-fn each_run(text: &str, mut found: impl FnMut(u64, usize)) {
-    let mut last = [0; QUOTE_WORDS];
-    for (offset, word) in words::words(text) {
-        last = [last[1], last[2], last[3], hash(word)];
-        found(key(&last[QUOTE_WORDS - 2..]), offset);
-        found(key(&last), offset);
+/// Each phrase that a text has, behind the first line that does.
+fn held(text: &Wording, phrases: &FxHashMap<u64, Phrase>, sieve: &[bool]) -> Vec<(u32, u64)> {
+    let (words, mut found) = (text.spellings(), FxHashMap::default());
+    for (last, pair) in (1..).zip(words.windows(2)).filter(|(_, it)| sieve[mesh([it[0], it[1]])]) {
+        let quote = words[..=last].last_chunk::<QUOTE_WORDS>().map(|quote| key(quote));
+        for key in quote.into_iter().chain([key(pair)]).filter(|key| phrases.contains_key(key)) {
+            found.entry(key).or_insert_with(|| text.line_of(last));
+        }
     }
+    let mut found: Vec<_> = found.into_iter().map(|(key, line)| (line, key)).collect();
+    found.sort_unstable();
+    found
 }
 
-/// FNV-1a, blind to the case of ASCII letters.
-fn hash(word: &str) -> u64 {
-    let step = |sum: u64, byte: u8| (sum ^ u64::from(byte | 0x20)).wrapping_mul(0x100_0000_01b3);
-    word.bytes().fold(0xcbf2_9ce4_8422_2325, step)
+/// Where a pair of words falls in the sieve, which rules out nearly all pairs in one step.
+fn mesh([first, second]: [Spelling; 2]) -> usize {
+    (first.0.rotate_left(16) ^ second.0) as usize % SIEVE
 }
 
-fn key(hashes: &[u64]) -> u64 {
-    hashes.iter().fold(0, |key, hash| key.rotate_left(13) ^ hash)
+fn key(words: &[Spelling]) -> u64 {
+    words.iter().fold(0, |key, word| key.rotate_left(27) ^ u64::from(word.0))
 }

@@ -1,13 +1,12 @@
 //! How likely a file is to be what a task is about, whatever words they share.
 
-use tenet_graph::{FileId, Index, Language, Posting, Term};
+use tenet_graph::{FileId, Index, Language};
 
 use super::{Evidence, Signal};
 use crate::Query;
 
 /// A task of fewer terms leans towards source as much as one of so many.
 const SHORT_TERMS: usize = 10;
-const PLAIN_BRANCHES: u8 = 4;
 const ASIDE_FOLDERS: [&str; 17] = [
     "bench",
     "benches",
@@ -40,7 +39,7 @@ pub(crate) enum Role {
 }
 
 impl Role {
-    pub(super) fn of(index: &Index, file: FileId) -> Self {
+    pub(crate) fn of(index: &Index, file: FileId) -> Self {
         let (path, language) = (index.path(file), index.language(file));
         let is_aside = || path.rsplit('/').skip(1).any(|folder| ASIDE_FOLDERS.contains(&folder));
         match language {
@@ -69,21 +68,17 @@ pub(crate) fn measure(evidence: &mut Evidence, query: &Query) {
         "release",
     ]);
     let about_aside = query.title_has(&["example", "benchmark", "bench", "vendor"]);
-    let index = evidence.index;
-    for file in index.files() {
-        let (is, asked_for, is_asked) = match evidence.roles[file.index()] {
-            Role::Source => {
-                let (size, path) = (index.size(file), index.path(file));
-                let mean_symbol = size.symbol_words as f32 / (size.symbols + 2) as f32;
-                evidence.add(
-                    file,
-                    Signal::Source,
-                    (query.terms.len().max(SHORT_TERMS) as f32).ln_1p() / 3.0,
-                );
-                evidence.add(file, Signal::LongSymbols, mean_symbol.ln_1p() / 5.0);
-                evidence.add(file, Signal::Depth, path.matches('/').count() as f32 / 5.0);
-                continue;
-            }
+    let (census, lean) = (evidence.census.clone(), query.terms.len().max(SHORT_TERMS) as f32);
+    for source in &census.sources {
+        evidence.add(source.file, Signal::Source, lean.ln_1p() / 3.0);
+        evidence.add(source.file, Signal::LongSymbols, source.mean_symbol.ln_1p() / 5.0);
+        evidence.add(source.file, Signal::Depth, source.depth as f32 / 5.0);
+        // Faults gather in functions that branch much.
+        evidence.add(source.file, Signal::Branches, source.branches);
+    }
+    for file in evidence.index.files() {
+        let (is, asked_for, is_asked) = match evidence.role(file) {
+            Role::Source => continue,
             Role::Test => (Signal::Test, Signal::TestAsked, about_tests),
             Role::Aside => (Signal::Aside, Signal::AsideAsked, about_aside),
             Role::Document => (Signal::Document, Signal::DocumentAsked, about_docs),
@@ -91,11 +86,5 @@ pub(crate) fn measure(evidence: &mut Evidence, query: &Query) {
         };
         evidence.add(file, is, 1.0);
         evidence.add(file, asked_for, f32::from(is_asked));
-    }
-    // Faults gather in functions that branch much.
-    for Posting { file, hits, passage, .. } in index.postings(Term::word("if")) {
-        if evidence.roles[file.index()] == Role::Source && !passage.is_test() {
-            evidence.add(file, Signal::Branches, hits.body.saturating_sub(PLAIN_BRANCHES).into());
-        }
     }
 }

@@ -2,8 +2,10 @@
 //! kindred code that use the task's words.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tenet_graph::{Confidence, EdgeKind, FileId, Graph, Place, words};
 
 use super::activation::{FLOOR, activate};
@@ -24,25 +26,37 @@ const KINDRED_BYTES: usize = 4_000;
 
 type Seeds = Vec<(Place, f32)>;
 
-/// `first` are the files with their scores so far, best first.
-pub(crate) fn measure(evidence: &mut Evidence, first: &[(FileId, f32)]) {
+/// Of the places that any task has spread from.
+#[derive(Default)]
+struct Targets(Mutex<FxHashMap<Place, Vec<(Place, f32)>>>);
+
+/// `best` gives the files of a role with their scores so far, best first.
+pub(crate) fn measure(evidence: &mut Evidence, best: impl Fn(Role, usize) -> Vec<(FileId, f32)>) {
     let [sources, tests] = [Role::Source, Role::Test].map(|role| {
-        let files = first.iter().filter(|(file, _)| evidence.roles[file.index()] == role);
-        let files: Vec<_> = files.take(SEED_FILES).collect();
-        let seed = |&&(file, score): &&(FileId, f32)| {
+        let files = best(role, SEED_FILES);
+        let seed = |&(file, score): &(FileId, f32)| {
             (Place { file, symbol: None }, (0.5 * (score - files[0].1)).exp())
         };
         files.iter().map(seed).collect::<Seeds>()
     });
     let top_levels = |files: &Seeds| files.iter().take(IMPORTERS).copied().collect();
-    let graph = Graph::new(evidence.index);
-    for (signal, seeds, steps) in [
-        (Signal::FromNamed, named(evidence), STEPS),
+    let spreads = [
         (Signal::FromTests, best_symbols(evidence, &tests), STEPS),
-        (Signal::Imported, top_levels(&sources), IMPORTERS),
         (Signal::ImportedByTests, top_levels(&tests), IMPORTERS),
-    ] {
-        for (to, ways) in activate(&seeds, steps, |from| targets(&graph, from)) {
+        (Signal::FromNamed, named(evidence), STEPS),
+        (Signal::Imported, top_levels(&sources), IMPORTERS),
+    ];
+    let known = evidence.index.derived(Targets::default);
+    let spread = |(signal, seeds, steps): &(Signal, Seeds, usize)| {
+        let graph = Graph::new(evidence.index);
+        (*signal, activate(seeds, *steps, |from| known.of(&graph, from)))
+    };
+    let (reached, kindred) = rayon::join(
+        || spreads.par_iter().map(spread).collect::<Vec<_>>(),
+        || kindred(evidence, &best_symbols(evidence, &sources)),
+    );
+    for (signal, reached) in reached {
+        for (to, ways) in reached {
             for &(from, strength) in ways.iter().filter(|(from, _)| from.symbol.is_some()) {
                 let marks = evidence.mark(to);
                 marks.reached = marks.reached.max(if from == to { 0.0 } else { strength });
@@ -51,8 +65,20 @@ pub(crate) fn measure(evidence: &mut Evidence, first: &[(FileId, f32)]) {
             evidence.add(to.file, signal, foreign.map(|it| it.1).fold(0.0, f32::max).powi(2));
         }
     }
-    kindred(evidence, &best_symbols(evidence, &sources));
+    kindred.into_iter().for_each(|(it, value)| evidence.raise(it.file, Signal::Kindred, value));
     neighbourhood(evidence, &sources);
+}
+
+impl Targets {
+    fn of(&self, graph: &Graph, from: Place) -> Vec<(Place, f32)> {
+        let all = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = all().get(&from).cloned();
+        known.unwrap_or_else(|| {
+            let targets = targets(graph, from);
+            all().insert(from, targets.clone());
+            targets
+        })
+    }
 }
 
 fn targets(graph: &Graph, from: Place) -> Vec<(Place, f32)> {
@@ -69,8 +95,7 @@ fn targets(graph: &Graph, from: Place) -> Vec<(Place, f32)> {
 
 /// The source that the task calls by name, or has in its stack trace.
 fn named(evidence: &Evidence) -> Seeds {
-    let marks =
-        evidence.marks.iter().filter(|(it, _)| evidence.roles[it.file.index()] == Role::Source);
+    let marks = evidence.marks.iter().filter(|(it, _)| evidence.role(it.file) == Role::Source);
     let seeds = marks.map(|(place, marks)| (*place, marks.named.max(marks.frame).min(1.0)));
     strongest(seeds.filter(|(_, strength)| *strength >= FLOOR).collect())
 }
@@ -83,14 +108,18 @@ fn best_symbols(evidence: &Evidence, files: &Seeds) -> Seeds {
 }
 
 fn strongest(mut seeds: Seeds) -> Seeds {
-    seeds.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-    seeds.truncate(SEEDS);
+    let order = |a: &(Place, f32), b: &(Place, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+    if seeds.len() > SEEDS {
+        seeds.select_nth_unstable_by(SEEDS, order);
+        seeds.truncate(SEEDS);
+    }
+    seeds.sort_by(order);
     seeds
 }
 
 /// Source that uses the same rare identifiers as the seeds works on the same data, though no call
 /// may tie the two.
-fn kindred(evidence: &mut Evidence, seeds: &Seeds) {
+fn kindred(evidence: &Evidence, seeds: &Seeds) -> FxHashMap<Place, f32> {
     let (index, mut terms) = (evidence.index, BTreeMap::<_, Vec<(FileId, f32)>>::new());
     let mut sources = FxHashMap::default();
     for (symbol, strength) in seeds.iter().filter_map(|(place, it)| Some((place.symbol()?, it))) {
@@ -98,16 +127,15 @@ fn kindred(evidence: &mut Evidence, seeds: &Seeds) {
         let text = index.symbol(symbol).span.of(source);
         let all =
             words::words(&text[..text.floor_char_boundary(KINDRED_BYTES)]).map(|(_, word)| word);
-        let compounds =
-            BTreeSet::from_iter(all).into_iter().filter(|word| words::parts(word).len() > 1);
+        let all = FxHashSet::from_iter(all).into_iter();
+        let compounds = all.filter(|word| words::parts(word).len() > 1);
         let own: BTreeSet<_> = compounds.filter_map(|word| words::terms(word).pop()).collect();
         let share = strength / (own.len().max(8) as f32).sqrt();
         own.into_iter().for_each(|term| terms.entry(term).or_default().push((symbol.file, share)));
     }
     let mut passages = FxHashMap::<Place, f32>::default();
     for (term, givers) in terms {
-        let mut postings = index.postings(term);
-        postings.retain(|posting| evidence.roles[posting.file.index()] == Role::Source);
+        let postings = index.postings_in(term, |file| evidence.role(file) == Role::Source);
         let rarity =
             (30.0 / postings.chunk_by(|a, b| a.file == b.file).count().max(1) as f32).ln_1p();
         for posting in postings {
@@ -118,25 +146,19 @@ fn kindred(evidence: &mut Evidence, seeds: &Seeds) {
         }
     }
     passages
-        .into_iter()
-        .for_each(|(place, value)| evidence.raise(place.file, Signal::Kindred, value));
 }
 
 /// The share of the first hits' strength that lies in a source file's folder.
 fn neighbourhood(evidence: &mut Evidence, sources: &Seeds) {
-    let (index, all) = (evidence.index, sources.iter().map(|(_, strength)| strength).sum::<f32>());
-    let folder = |file| index.path(file).rsplit_once('/').map_or("", |(folder, _)| folder);
-    let mut shares = FxHashMap::<&str, f32>::default();
-    sources
-        .iter()
-        .for_each(|(place, it)| *shares.entry(folder(place.file)).or_default() += it / all);
-    for file in index.files() {
-        if evidence.roles[file.index()] == Role::Source {
-            evidence.add(
-                file,
-                Signal::Neighbourhood,
-                shares.get(folder(file)).copied().unwrap_or_default(),
-            );
-        }
+    let (census, all) = (evidence.census.clone(), sources.iter().map(|it| it.1).sum::<f32>());
+    let mut shares = FxHashMap::<usize, f32>::default();
+    for (source, strength) in
+        sources.iter().filter_map(|it| Some((census.source(it.0.file)?, it.1)))
+    {
+        *shares.entry(source.folder).or_default() += strength / all;
+    }
+    for source in &census.sources {
+        let share = shares.get(&source.folder).copied().unwrap_or_default();
+        evidence.add(source.file, Signal::Neighbourhood, share);
     }
 }

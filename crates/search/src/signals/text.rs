@@ -49,34 +49,20 @@ pub(crate) fn measure(evidence: &mut Evidence, query: &Query) {
     let most: f32 = all.clone().map(|(wanted, rarity)| wanted.weight * rarity).sum();
     let title = all.filter(|(wanted, _)| wanted.in_title);
     let most_title: f32 = title.map(|(wanted, rarity)| wanted.once() * rarity).sum();
-    for file in index.files() {
-        let mut values = evidence.files[file.index()];
-        let is_test = evidence.roles[file.index()] == Role::Test;
-        for (_, passage) in evidence.passages(file).filter(|(_, passage)| passage.words > 0.0) {
-            let mut raise = |signal, value: f32| values[signal] = values[signal].max(value);
-            if passage.is_test && !is_test {
-                raise(Signal::OwnTests, passage.words);
-            } else {
-                raise(Signal::Passage, passage.words);
-                raise(Signal::PassageTitle, passage.title);
-            }
-        }
+    for values in &mut evidence.files {
         values[Signal::Text] /= most.max(0.1);
         values[Signal::Title] /= most_title.max(0.1);
-        evidence.files[file.index()] = values;
     }
 }
 
 impl Collection {
     fn of(evidence: &Evidence) -> Self {
-        let index = evidence.index;
-        let sources = index.files().filter(|file| evidence.roles[file.index()] == Role::Source);
         let (mut count, mut words, mut symbols) = (0, 0.0, 0.0);
-        for size in sources.map(|file| index.size(file)).filter(|size| size.words > 0) {
+        for size in evidence.census.sources.iter().filter(|size| size.words > 0) {
             (count, words, symbols) =
                 (count + 1, words + size.words as f32, symbols + size.symbols as f32);
         }
-        let totals = index.totals();
+        let totals = evidence.census.totals;
         let mean_file = totals.words as f32 / totals.files.max(1) as f32;
         let mean_source = if count == 0 { mean_file } else { words / count as f32 };
         Self { totals, sources: count, mean_source, mean_symbols: symbols / count.max(1) as f32 }
@@ -85,8 +71,7 @@ impl Collection {
     /// Mostly that among source files: tests, manuals and translations can outnumber them tenfold.
     fn rarity(&self, evidence: &Evidence, postings: &[Posting]) -> f32 {
         let holders = postings.chunk_by(|a, b| a.file == b.file);
-        let sources =
-            holders.clone().filter(|all| evidence.roles[all[0].file.index()] == Role::Source);
+        let sources = holders.clone().filter(|all| evidence.role(all[0].file) == Role::Source);
         0.75 * rarity(sources.count(), self.sources)
             + 0.25 * rarity(holders.count(), self.totals.files)
     }
@@ -153,5 +138,14 @@ fn in_passages(
         own.words += wanted.weight * score;
         own.title += if wanted.in_title { wanted.once() * score } else { 0.0 };
         own.is_test = passage.is_test();
+        // A passage only gains, so the best so far is the best in the end.
+        let (own, (words, title)) = (*own, evidence.best_passage);
+        evidence.best_passage = (words.max(own.words), title.max(own.title));
+        if own.is_test && evidence.role(file) != Role::Test {
+            evidence.raise(file, Signal::OwnTests, own.words);
+        } else {
+            evidence.raise(file, Signal::Passage, own.words);
+            evidence.raise(file, Signal::PassageTitle, own.title);
+        }
     }
 }

@@ -3,8 +3,9 @@ use tenet_syntax::{BlockId, Expr, Space};
 
 use super::{closeness, file_name, folder_of, folders_above, join, whole};
 use crate::resolve::Resolver;
+use crate::resolve::memo::Common;
 use crate::resolve::value::{In, Meaning, Module, Value};
-use crate::{FileId, Index};
+use crate::{FileId, Index, Term};
 
 /// From Python's `sys.stdlib_module_names`.
 const STANDARD: &str = include_str!("python_stdlib.txt");
@@ -29,6 +30,24 @@ pub(super) struct Packages {
     /// The folders of outermost packages, by name. Any of them may be installed.
     outermost: FxHashMap<String, Vec<String>>,
     standard: FxHashSet<&'static str>,
+    /// By the importing file's folder and the dotted name.
+    absolute: Common<(Term, Term), Option<Located>>,
+}
+
+#[derive(Clone)]
+enum Located {
+    File(FileId),
+    /// With no `__init__.py`.
+    Folder(String),
+}
+
+impl From<Located> for Value {
+    fn from(located: Located) -> Self {
+        Self::Module(match located {
+            Located::File(file) => whole(file),
+            Located::Folder(path) => Module::Folder(path.as_str().into()),
+        })
+    }
 }
 
 impl Packages {
@@ -45,7 +64,11 @@ impl Packages {
                     .push(package.to_owned());
             }
         }
-        Self { outermost, standard: STANDARD.split_whitespace().collect() }
+        Self {
+            outermost,
+            standard: STANDARD.split_whitespace().collect(),
+            absolute: Common::default(),
+        }
     }
 }
 
@@ -68,6 +91,13 @@ impl Resolver<'_> {
         if packages.standard.contains(top) {
             return Value::Foreign;
         }
+        let key = (Term::defines(folder_of(path)), Term::defines(dotted));
+        let found = packages.absolute.get(key, || self.on_python_path(packages, path, &relative));
+        found.map_or(Value::Foreign, Value::from)
+    }
+
+    fn on_python_path(&self, packages: &Packages, path: &str, relative: &str) -> Option<Located> {
+        let top = relative.split('/').next().unwrap_or_default();
         // A script's folder, a project's root or its `src` can be on the path. A package cannot.
         let is_package = |folder: &str| {
             !folder.is_empty() && self.index.file(&join(folder, "__init__.py")).is_some()
@@ -79,16 +109,20 @@ impl Resolver<'_> {
         let roots = roots.chain(installed.into_iter().map(|package| folder_of(package).to_owned()));
         // As in Python, a folder with no `__init__.py` counts only if nothing else does.
         let mut namespace = None;
-        for found in roots.filter_map(|root| self.python_child(&root, &relative)) {
-            if matches!(found, Value::Module(Module::Block(_))) {
-                return found;
+        for found in roots.filter_map(|root| self.located(&root, relative)) {
+            if matches!(found, Located::File(_)) {
+                return Some(found);
             }
             namespace.get_or_insert(found);
         }
-        namespace.unwrap_or(Value::Foreign)
+        namespace
     }
 
     pub(super) fn python_child(&self, folder: &str, relative: &str) -> Option<Value> {
+        self.located(folder, relative).map(Value::from)
+    }
+
+    fn located(&self, folder: &str, relative: &str) -> Option<Located> {
         let path = join(folder, relative);
         let endings: &[_] = if relative.is_empty() {
             &["/__init__.py"]
@@ -103,9 +137,7 @@ impl Resolver<'_> {
                 .paths_from(format!("{path}/").trim_start_matches('/'))
                 .any(|(_, inner)| inner.ends_with(".py"))
         };
-        file.map(whole)
-            .or_else(|| has_code().then(|| Module::Folder(path.as_str().into())))
-            .map(Value::Module)
+        file.map(Located::File).or_else(|| has_code().then(|| Located::Folder(path.clone())))
     }
 
     /// A pytest fixture from the nearest `conftest.py` that has it.

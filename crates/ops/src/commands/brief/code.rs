@@ -9,7 +9,8 @@ use tenet_state::{Place, Scope};
 
 use super::answer::CodeItem;
 use super::excerpt::{self, Interest, SourceLine};
-use super::{followup, related};
+use super::followup;
+use super::related::{self, Related};
 use crate::Size;
 use crate::local::briefs::Handed;
 use crate::scopes::{place, symbol_scope};
@@ -64,7 +65,8 @@ impl Wish<'_> {
     }
 }
 
-pub(super) fn choose(index: &Index, found: &Found, wish: &Wish) -> Choice {
+/// With the hits that could be shown, and no candidates yet.
+fn shortlist(index: &Index, found: &Found, wish: &Wish) -> Choice {
     let (most, query) = (wish.candidates(), wish.query);
     let mut gaps = Vec::new();
     let mut hits = found.hits.clone();
@@ -85,7 +87,7 @@ pub(super) fn choose(index: &Index, found: &Found, wish: &Wish) -> Choice {
         hits.retain(|hit| !is_test(hit) || tests.next().is_some_and(|before| before < MAX_TESTS));
     }
     let considered = if wish.goes_on { wish.hits() } else { most };
-    let mut has_more = hits.len() > considered || hits.len() < close;
+    let has_more = hits.len() > considered || hits.len() < close;
     hits.truncate(considered);
     // A field is read in its type, if that is here too.
     let places: Vec<_> = hits.iter().map(|hit| hit.place).collect();
@@ -95,7 +97,24 @@ pub(super) fn choose(index: &Index, found: &Found, wish: &Wish) -> Choice {
             !places.contains(&tenet_graph::Place { symbol: field.parent, ..hit.place })
         })
     });
+    Choice { hits, has_more, gaps, ..Choice::default() }
+}
 
+pub(super) fn choose(index: &Index, found: &Found, wish: &Wish) -> (Choice, Related) {
+    let short = shortlist(index, found, wish);
+    // Unless the brief goes on from another, every hit is taken.
+    if wish.goes_on {
+        let choice = excerpts(index, found, wish, short);
+        let related = related::of(index, found, &choice.hits);
+        return (choice, related);
+    }
+    let hits = short.hits.clone();
+    rayon::join(|| excerpts(index, found, wish, short), || related::of(index, found, &hits))
+}
+
+fn excerpts(index: &Index, found: &Found, wish: &Wish, short: Choice) -> Choice {
+    let (most, query) = (wish.candidates(), wish.query);
+    let Choice { mut hits, mut has_more, mut gaps, .. } = short;
     let (mut interest, mut candidates, mut places) =
         (Interest::new(wish.task), Vec::new(), Vec::new());
     let mut taken = 0;
@@ -104,7 +123,7 @@ pub(super) fn choose(index: &Index, found: &Found, wish: &Wish) -> Choice {
             has_more = true;
             break;
         }
-        let candidate = Candidate::new(index, &hits, rank, &interest, wish);
+        let candidate = Candidate::new(index, &hits, rank, &mut interest, wish);
         let shown = candidate.as_ref().map(|it| it.item(it.wanted_lines).source_lines);
         places.extend(places_of(index, hit, &shown.unwrap_or_default()));
         candidates.extend(candidate.map(|mut candidate| {
@@ -137,7 +156,7 @@ impl Candidate {
         index: &Index,
         hits: &[Hit],
         rank: usize,
-        interest: &Interest,
+        interest: &mut Interest,
         wish: &Wish,
     ) -> Option<Self> {
         let hit = &hits[rank];
@@ -153,12 +172,12 @@ impl Candidate {
             holders.min_by_key(precedence).map(|(rank, _)| *rank)
         };
         let source = index.source(file);
-        let lines = (1..).zip(source.lines()).zip(followup::of_lines(index, file, &source));
-        let lines = lines.filter(|&((number, _), fingerprint)| {
+        let lines = followup::of_lines(index, file, &source, extent(index, hit)).into_iter();
+        let lines = lines.filter(|&(number, _, fingerprint)| {
             owner(number) == Some(rank) && !wish.handed.has(fingerprint)
         });
         let mut lines: Vec<_> = lines
-            .map(|((number, text), fingerprint)| SourceLine {
+            .map(|(number, text, fingerprint)| SourceLine {
                 fingerprint,
                 ..SourceLine::new(number, text, interest)
             })

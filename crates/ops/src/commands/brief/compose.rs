@@ -9,7 +9,7 @@ use tenet_search::{Query, Ranker};
 use super::code::{self, Wish};
 use super::knowledge::Gathering;
 use super::pack::Material;
-use super::{Brief, Briefing, followup, related};
+use super::{Brief, Briefing, followup};
 use crate::aids::Aids;
 use crate::bounds::Bounds;
 use crate::catalogue::Catalogue;
@@ -67,7 +67,7 @@ impl Brief {
                     false => Bounds::of(index, self.scopes.clone()),
                 };
                 let (found, gaps) = search(index, aids, &query, &bounds, wish.hits(), false);
-                let code = code::choose(index, &found, wish);
+                let (code, (neighbours, tests)) = code::choose(index, &found, wish);
                 if let Some(reading) = reading.take() {
                     record = Some(reading.join().unwrap_or_else(|panic| resume_unwind(panic)));
                 }
@@ -91,7 +91,6 @@ impl Brief {
                     }
                     Ok::<_, Error>(knowledge)
                 })?;
-                let (neighbours, tests) = related::of(index, &found, &code.hits);
                 let judged = code.hits.iter().map(|hit| Spot::of(index, hit.place));
                 let judged = judged.map(|it| (it.path, it.symbol)).collect();
                 let (advice, task_digest) = (found.advice, Digest::of(task));

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashMap;
 use tenet_graph::Term;
-use tenet_graph::words::{terms as terms_of_word, words};
+use tenet_graph::words::{terms, words};
 
 const MAX_LINE_CHARS: usize = 200;
 /// How many lines, from that of its name, a symbol keeps before the part that matches the task.
@@ -17,16 +18,32 @@ pub(super) struct Interest<'a> {
     terms: BTreeSet<Term>,
     /// Of the symbols that rank higher.
     pub(super) names: BTreeSet<&'a str>,
+    /// For each word that was met, those of its terms that the task has.
+    shared: FxHashMap<String, Vec<Term>>,
 }
 
 impl Interest<'_> {
     pub(super) fn new(task: &str) -> Self {
-        Self { terms: terms(task), names: BTreeSet::new() }
+        let terms = words(task).flat_map(|(_, word)| terms(word)).collect();
+        Self { terms, names: BTreeSet::new(), shared: FxHashMap::default() }
     }
-}
 
-fn terms(text: &str) -> BTreeSet<Term> {
-    words(text).flat_map(|(_, word)| terms_of_word(word)).collect()
+    fn weight(&mut self, line: &str) -> usize {
+        let (mut matches, mut is_link) = (BTreeSet::<Term>::new(), false);
+        for (_, word) in words(line) {
+            is_link |= self.names.contains(word);
+            if let Some(shared) = self.shared.get(word) {
+                matches.extend(shared);
+                continue;
+            }
+            let mut shared = terms(word);
+            shared.retain(|term| self.terms.contains(term));
+            matches.extend(&shared);
+            self.shared.insert(word.to_owned(), shared);
+        }
+        // Squared, so that one line with three of the words outweighs three lines with one each.
+        matches.len().pow(2) + if is_link { LINK_WEIGHT } else { 0 }
+    }
 }
 
 pub(super) struct SourceLine {
@@ -38,20 +55,12 @@ pub(super) struct SourceLine {
 }
 
 impl SourceLine {
-    pub(super) fn new(number: u32, text: &str, interest: &Interest) -> Self {
+    pub(super) fn new(number: u32, text: &str, interest: &mut Interest) -> Self {
         let text = match text.char_indices().nth(MAX_LINE_CHARS) {
             Some((end, _)) => format!("{} …", &text[..end]),
             None => text.to_owned(),
         };
-        // Squared, so that one line with three of the words outweighs three lines with one each.
-        let matches = terms(&text).intersection(&interest.terms).count();
-        let is_link = words(&text).any(|(_, word)| interest.names.contains(word));
-        Self {
-            number,
-            weight: matches.pow(2) + if is_link { LINK_WEIGHT } else { 0 },
-            text,
-            fingerprint: 0,
-        }
+        Self { number, weight: interest.weight(&text), text, fingerprint: 0 }
     }
 
     pub(super) fn focus(&mut self) {
@@ -91,9 +100,9 @@ mod tests {
     use super::*;
 
     fn check(anchor: u32, count: usize, expected: &[u32]) {
-        let wanted = Interest::new("rotate the token");
+        let mut wanted = Interest::new("rotate the token");
         let text = |number| if number == 30 { "rotate_token()" } else { "pass" };
-        let lines: Vec<_> = (1..=40).map(|n| SourceLine::new(n, text(n), &wanted)).collect();
+        let lines: Vec<_> = (1..=40).map(|n| SourceLine::new(n, text(n), &mut wanted)).collect();
         let numbers: Vec<_> = select(&lines, anchor, count).iter().map(|it| it.number).collect();
         assert_eq!(numbers, expected);
     }

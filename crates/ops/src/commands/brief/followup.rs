@@ -1,8 +1,9 @@
 //! What makes a part of a brief the same as one that an earlier brief handed over.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::ops::RangeInclusive;
 
-use tenet_graph::{FileId, Index};
+use tenet_graph::{FileId, Index, Symbol};
 use tenet_state::EntryId;
 
 use super::answer::{Content, Known, Neighbour, Test};
@@ -14,20 +15,36 @@ use crate::views::NoteView;
 /// A chain of follow-ups starts afresh past this many.
 const MAX_HANDED: usize = 50_000;
 
-/// A line is known by its text and its symbol, and not by its number, which any edit above moves.
-pub(super) fn of_lines(index: &Index, file: FileId, source: &str) -> Vec<u64> {
-    let mut owners = vec![""; source.lines().count()];
+/// The `wanted` lines, each with its number and its fingerprint. A line is known by its text and its
+/// symbol, and not by its number, which any edit above moves.
+pub(super) fn of_lines<'s>(
+    index: &Index,
+    file: FileId,
+    source: &'s str,
+    wanted: RangeInclusive<u32>,
+) -> Vec<(u32, &'s str, u64)> {
+    let mut owners = vec![""; *wanted.end() as usize];
     for symbol in index.symbols_in(file) {
-        let lines =
-            index.symbol(symbol).first_line as usize - 1..index.symbol(symbol).last_line as usize;
+        let Symbol { first_line, last_line, .. } = *index.symbol(symbol);
+        let lines = first_line as usize - 1..last_line.min(*wanted.end()) as usize;
         owners.get_mut(lines).unwrap_or_default().fill(index.name(symbol));
     }
-    let mut repeats = HashMap::<u64, u64>::new();
-    let each = source.lines().zip(owners).map(|(line, owner)| {
+    // Only the lines of the same symbols count as repeats.
+    let own = owners.get(wanted.start().saturating_sub(1) as usize..).unwrap_or_default();
+    let own = BTreeSet::from_iter(own.chunk_by(|a, b| a == b).map(|run| run[0]));
+    let (mut repeats, mut lines) = (HashMap::<u64, u64>::new(), Vec::new());
+    for ((number, line), owner) in
+        (1..).zip(source.lines()).zip(&owners).filter(|it| own.contains(it.1))
+    {
         let first = Handed::fingerprint(&[index.path(file), owner, line]);
-        first.wrapping_add(*repeats.entry(first).and_modify(|count| *count += 1).or_default())
-    });
-    each.collect()
+        let repeat = *repeats.entry(first).and_modify(|count| *count += 1).or_default();
+        lines.extend(wanted.contains(&number).then_some((
+            number,
+            line,
+            first.wrapping_add(repeat),
+        )));
+    }
+    lines
 }
 
 impl Known {

@@ -100,6 +100,9 @@ impl Material {
         }
         let mut grow = |free: &mut Size, pieces: usize, lines: usize, share: Size| {
             for (item, candidate) in code.iter_mut().zip(&self.code.candidates).take(pieces) {
+                if item.source_lines.len() >= candidate.wanted_lines.min(lines) {
+                    continue;
+                }
                 let available = free.plus(cost(item));
                 if let Some(longer) = lengthen(item, candidate, lines, available.min(share)) {
                     *free = available.less(cost(&longer));

@@ -19,13 +19,15 @@ const NEIGHBOURS_PER_SIDE: usize = 3;
 const TESTS_PER_SYMBOL: usize = 3;
 const SIGNATURE_CHARS: usize = 120;
 
+pub(super) type Related = (Vec<Neighbour>, Vec<Test>);
+
 struct Finder<'a> {
     index: &'a Index,
     graph: Graph<'a>,
     found: &'a Found<'a>,
 }
 
-pub(super) fn of(index: &Index, found: &Found, hits: &[Hit]) -> (Vec<Neighbour>, Vec<Test>) {
+pub(super) fn of(index: &Index, found: &Found, hits: &[Hit]) -> Related {
     let shown: Vec<_> = hits.iter().map(|hit| hit.place).collect();
     let finder = Finder { index, graph: Graph::new(index), found };
     let (mut neighbours, mut tests, mut seen) =

@@ -1,0 +1,85 @@
+//! What an index keeps in memory of all that it has decoded, for the next question.
+
+use std::any::{Any, TypeId};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+use tenet_syntax::Facts;
+
+use super::{FileId, Index, Wording};
+
+/// An index that holds more is not asked again. The next starts with nothing.
+const MAX_KEPT_BYTES: usize = 256 << 20;
+/// About how many times their stored size facts take once they are decoded.
+const DECODED: usize = 5;
+
+#[derive(Default)]
+pub(super) struct Kept {
+    files: Vec<OfFile>,
+    bytes: AtomicUsize,
+    /// One of each type.
+    derived: Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+}
+
+/// All of it follows from the file's content and language.
+#[derive(Clone, Default)]
+struct OfFile {
+    facts: OnceLock<Arc<Facts>>,
+    wording: OnceLock<Arc<Wording>>,
+}
+
+impl Kept {
+    pub(super) fn new(files: usize) -> Self {
+        Self { files: vec![OfFile::default(); files], ..Self::default() }
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.bytes.load(Relaxed) > MAX_KEPT_BYTES
+    }
+}
+
+impl Index {
+    /// Takes over what an earlier index kept of the files that are still the same.
+    pub(super) fn inherit(&mut self, old: &Self) {
+        for (before, kept) in old.paths().zip(&old.kept.files).filter(|_| !old.kept.is_full()) {
+            let Some(file) = self.file(before.1) else { continue };
+            if self.content_key(file) == old.content_key(before.0) {
+                *self.kept.bytes.get_mut() += kept.wording.get().map_or(0, |it| it.size_bytes())
+                    + kept.facts.get().map_or(0, |_| DECODED * self.facts_bytes(file));
+                self.kept.files[file.index()] = kept.clone();
+            }
+        }
+    }
+
+    /// Empty for a skipped file.
+    pub fn facts(&self, file: FileId) -> &Facts {
+        self.shared_facts(file)
+    }
+
+    pub(crate) fn shared_facts(&self, file: FileId) -> &Arc<Facts> {
+        self.kept.files[file.index()].facts.get_or_init(|| {
+            self.kept.bytes.fetch_add(DECODED * self.facts_bytes(file), Relaxed);
+            Arc::new(self.load_facts(file))
+        })
+    }
+
+    pub fn wording(&self, file: FileId) -> &Wording {
+        self.kept.files[file.index()].wording.get_or_init(|| {
+            let wording = Wording::of(&self.source(file));
+            self.kept.bytes.fetch_add(wording.size_bytes(), Relaxed);
+            Arc::new(wording)
+        })
+    }
+
+    /// A table that follows from this index alone, worked out when it is first asked for.
+    pub fn derived<T: Any + Send + Sync>(&self, work_out: impl FnOnce() -> T) -> Arc<T> {
+        let tables = || self.kept.derived.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = tables().get(&TypeId::of::<T>()).and_then(|it| it.clone().downcast().ok());
+        known.unwrap_or_else(|| {
+            let table = Arc::new(work_out());
+            tables().insert(TypeId::of::<T>(), table.clone());
+            table
+        })
+    }
+}
