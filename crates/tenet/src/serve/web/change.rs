@@ -3,7 +3,9 @@
 use maud::{Markup, html};
 use serde_json::json;
 use tenet_ops::commands::receipt;
-use tenet_ops::views::{CandidateView, Detail, EvidenceView, ReviewView, Semantic, SymbolChange};
+use tenet_ops::views::{
+    CandidateView, Detail, EvidenceView, ReviewView, Semantic, Since, SymbolChange,
+};
 use tenet_ops::{Render, Spot};
 use tenet_state::{Land, ReviewStatus, TaskState};
 
@@ -57,16 +59,28 @@ pub(super) fn sections(scene: &Scene, review: &ReviewView, candidate: &Candidate
                 dt { "Size" } dd { (size(candidate)) ", " (listed(&candidate.route.classes)) }
                 @if let Some(url) = &candidate.pull { dt { "Forge" } dd { a href=(url) rel="noreferrer" { "Pull request" } } }
                 @if let Some(old) = candidate.replaces { dt { "Replaces" } dd { (scene.link("reviews", old)) } }
-            } }
+            }
+                @if is_open && scene.can_write() && candidate.merged.is_none() { (upkeep(scene, review, candidate)) }
+            }
         }
-        @if is_open && scene.can_write() && candidate.merged.is_none() { (upkeep(scene, review, candidate)) }
         @if let Some(said) = &candidate.lead_said { section { h2 { "The lead has read it, and left it to people" } div.card { (words(said)) } } }
-        @if let Some(since) = &detail.since { div.note { (parts::lines(&since.page())) } }
+        @if let Some(since) = &detail.since { div.note { (self::since(scene, since)) } }
         @if let Some(semantic) = &detail.semantic { (meaning(scene, semantic)) }
         @if let Some(diff) = &detail.diff { section { h2 { "Diff" } (code::diff(diff)) } }
         @if let Some(semantic) = &detail.semantic { (surroundings(scene, semantic)) }
         @if let Some(debrief) = &detail.debrief { div.muted { (parts::lines(&debrief.page())) } }
         (parts::gaps(&detail.gaps))
+    }
+}
+
+fn since(scene: &Scene, Since { review, commits, overlap, diff }: &Since) -> Markup {
+    html! {
+        p {
+            "Since you approved " (scene.link("reviews", review)) " the base has gained " (commits) " " (if *commits == 1 { "commit" } else { "commits" }) ", in "
+            @if overlap.is_empty() { "none of its files" } @else { (listed(overlap)) } ". "
+            @if diff.is_empty() { "The change itself is the same." } @else { "The change differs so, as a diff of its diffs:" }
+        }
+        @if !diff.is_empty() { (code::plain_diff(diff)) }
     }
 }
 
@@ -89,7 +103,7 @@ fn upkeep(scene: &Scene, review: &ReviewView, candidate: &CandidateView) -> Mark
     let is_due = candidate.unsigned.is_empty()
         && candidate.awaits.is_empty()
         && (candidate.land != Land::Forge || candidate.pull.is_none());
-    html! { form.actions data-route="change/refresh" data-then=(scene.href("reviews/{review}")) data-done="The change is on the tip of its branch." {
+    html! { form.actions.upkeep data-route="change/refresh" data-then=(scene.href("reviews/{review}")) data-done="The change is on the tip of its branch." {
         input type="hidden" name="id" value=(review.id);
         button { "Refresh onto " (candidate.branch) }
         @if is_due { button data-route="change/land" data-done="Done." { "Land it" } }
@@ -109,7 +123,6 @@ fn meaning(scene: &Scene, semantic: &Semantic) -> Markup {
         } } }))
         (section("Seems to use what it removes", &semantic.dangling, |spot| html! { li { div.grow { (scene.spot(spot)) } } }))
         (section("Entries that it makes stale", &semantic.stale, |entry| scene.entry(entry)))
-        (section("Ratified entries that cover it", &semantic.entries, |entry| scene.entry(entry)))
     }
 }
 
@@ -129,7 +142,12 @@ fn symbol(change: &SymbolChange) -> Markup {
 }
 
 fn surroundings(scene: &Scene, semantic: &Semantic) -> Markup {
-    html! { div.columns { (spots(scene, "What it surely reaches", &semantic.reached)) (spots(scene, "Tests that reach it", &semantic.tests)) } }
+    let others =
+        semantic.entries.iter().filter(|it| semantic.stale.iter().all(|stale| stale.id != it.id));
+    html! {
+        (section("Ratified entries that cover it", &Vec::from_iter(others), |entry| scene.entry(entry)))
+        div.columns { (spots(scene, "What it surely reaches", &semantic.reached)) (spots(scene, "Tests that reach it", &semantic.tests)) }
+    }
 }
 
 pub(super) fn spots(scene: &Scene, title: &str, spots: &[Spot]) -> Markup {

@@ -1,9 +1,11 @@
 //! What waits on the reader, and the list of all reviews.
 
+use std::collections::BTreeSet;
+
 use maud::{Markup, html};
 use serde_json::json;
 use tenet_ops::commands::{board, review};
-use tenet_ops::views::ReviewView;
+use tenet_ops::views::{MotionView, ReviewView};
 use tenet_ops::{Error, Render};
 use tenet_state::{Question, ReviewStatus};
 
@@ -25,7 +27,7 @@ pub(super) fn page(scene: &Scene) -> Result<Sheet, Error> {
         (heading("Waiting on you", &about))
         @if let Some(budget) = &waiting.budget { div.note.warn { (parts::lines(&budget.page())) } }
         @if !waiting.reviews.is_empty() {
-            (verdicts(scene, waiting.reviews.iter().any(|it| it.candidate.is_some()), true))
+            (verdicts(scene, &waiting.reviews, true))
         }
         (section("To sign", &waiting.reviews, |review| scene.review(review, scene.can_write())))
         (section("Approved, and not yet landed", &waiting.to_land, |review| scene.review(review, false)))
@@ -58,7 +60,7 @@ pub(super) fn reviews(scene: &Scene) -> Result<Sheet, Error> {
         (heading("Reviews", "Each is a question about one exact text or commit, whoever must answer it."))
         @if pending.is_empty() {
             (empty("No review is pending", html! { p { "An agent opens one with the " code { "remember" } " tool, and a worker by submitting a change." } }))
-        } @else { (verdicts(scene, pending.iter().any(|it| it.candidate.is_some()), true)) }
+        } @else { (verdicts(scene, &pending, true)) }
         (section("Pending", &pending, |review| scene.review(review, scene.can_write())))
         (section("Decided", &decided, |review| scene.review(review, false)))
         @if !is_all { p { a href=(scene.href("reviews?all=1")) { "Show the decided ones too" } } }
@@ -83,7 +85,7 @@ pub(super) fn no_record(scene: &Scene) -> Sheet {
 }
 
 /// The buttons for what is selected, or for the page's one review.
-pub(super) fn verdicts(scene: &Scene, has_changes: bool, is_a_list: bool) -> Markup {
+pub(super) fn verdicts(scene: &Scene, reviews: &[ReviewView], is_a_list: bool) -> Markup {
     let button = |verdict, class, label, key| {
         html! {
             button class=(class) type="button" data-verdict=(verdict) aria-keyshortcuts=(key) { (label) " " kbd aria-hidden="true" { (key) } }
@@ -91,8 +93,10 @@ pub(super) fn verdicts(scene: &Scene, has_changes: bool, is_a_list: bool) -> Mar
     };
     html! { @if scene.can_write() { div.verdicts {
         @if is_a_list { label.check { input #all type="checkbox"; span #selected { "Select all" } } }
-        (button("approve", "primary", "Approve", "a"))
-        @if has_changes { (button("revise", "", "Send back", "s")) }
+        @if reviews.iter().any(|it| it.status == ReviewStatus::Pending || it.candidate.as_ref().is_some_and(|it| !it.unsigned.is_empty())) {
+            (button("approve", "primary", "Approve", "a"))
+        }
+        @if reviews.iter().any(|it| it.candidate.is_some()) { (button("revise", "", "Send back", "s")) }
         (button("reject", "danger", "Reject", "r"))
     } } }
 }
@@ -108,10 +112,14 @@ pub(super) fn title(review: &ReviewView) -> String {
         (_, Some(family), _) => {
             format!("Ratify {} entries of {}", family.entries.len(), family.name)
         }
-        (.., [only]) => only.summary.clone(),
-        (.., [first, rest @ ..]) => format!("{}, and {} more", first.summary, rest.len()),
+        (.., [only]) => motion(only),
+        (.., [first, rest @ ..]) => format!("{}, and {} more", motion(first), rest.len()),
         _ => entry.unwrap_or_default().to_owned(),
     })
+}
+
+pub(super) fn motion(motion: &MotionView) -> String {
+    parts::sentence(&motion.summary.replace('`', ""))
 }
 
 pub(super) fn question(review: &ReviewView) -> String {
@@ -146,12 +154,12 @@ impl Scene<'_> {
                         @if entry.provides.is_some() { (badge("with a provision")) }
                     }
                     @if review.supersedes.is_some() { (badge("supersedes")) }
-                    @for other in &review.resembles { (badge(super::review::likeness(other))) }
+                    @for likeness in BTreeSet::from_iter(review.resembles.iter().map(super::review::likeness)) { (badge(likeness)) }
                     @if let Some(candidate) = &review.candidate {
                         span { (super::change::size(candidate)) }
                         @if review.status == ReviewStatus::Pending { span { "waits for " (listed(&candidate.unsigned)) } }
                     }
-                    span { (review.author) }
+                    span { "from " (review.author) }
                     (time(review.time))
                 }
             }

@@ -2,9 +2,9 @@ use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 use serde_json::json;
-use tenet_ops::Error;
 use tenet_ops::commands::knowledge;
 use tenet_ops::views::{EntryView, Freshness};
+use tenet_ops::{Error, Fault};
 use tenet_state::EntryStatus;
 
 use super::parts::{self, MAX_SHOWN, badge, drawer, empty, heading, section};
@@ -12,8 +12,11 @@ use super::{Scene, Sheet};
 
 pub(super) fn page(scene: &Scene) -> Result<Sheet, Error> {
     let (at, show) = (scene.parameter("at"), scene.parameter("show"));
-    let mut entries =
-        scene.ask::<knowledge::List>(json!({ "at": at, "all": show == Some("all") }))?.entries;
+    let listed = scene.ask::<knowledge::List>(json!({ "at": at, "all": show == Some("all") }));
+    let (mut entries, mistake) = match listed {
+        Err(error) if at.is_some() && error.fault() == Fault::Input => (Vec::new(), Some(error)),
+        listed => (listed?.entries, None),
+    };
     let is_stale =
         |it: &EntryView| it.expired || matches!(it.freshness, Freshness::Changed | Freshness::Gone);
     let (count, stale) = (entries.len(), entries.iter().filter(|it| is_stale(it)).count());
@@ -41,7 +44,7 @@ pub(super) fn page(scene: &Scene) -> Result<Sheet, Error> {
         } }
         (parts::rest(entries.len()))
         @if entries.is_empty() && count > 0 { (empty("Nothing is stale", html! { p { "The code under every entry here is as it was." } })) }
-        @if count == 0 { (empty("Nothing is ratified here yet", html! {
+        @if let Some(error) = &mistake { (parts::failure(error)) } @else if count == 0 { (empty("Nothing is ratified here yet", html! {
             p { "Agents propose what they learn. " code { "tenet knowledge import" } " proposes the rules in AGENTS.md and its like." }
         })) }
     };

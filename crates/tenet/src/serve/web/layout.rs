@@ -90,9 +90,10 @@ pub(super) fn page(scene: &Scene, section: &str, Sheet { title, body }: Sheet) -
             }
         }
         main #main tabindex="-1" {
-            @for (step, error) in &troubles {
-                p.note.warn { "The server's " (step) " has failed: " (error.message) ". " (error.hint) }
-            }
+            @if !troubles.is_empty() { details.note.warn #troubles {
+                summary { "The server is trying again what has failed: " (parts::listed(troubles.keys())) }
+                @for (step, error) in &troubles { p { strong { (step) } ": " (error.message) ". " (error.hint) } }
+            } }
             (body)
         }
         (dialogs())

@@ -17,6 +17,8 @@ pub(super) fn page(scene: &Scene) -> Result<Sheet, Error> {
         label { "Its steps, in TOML" textarea.source name="content" rows="9" required spellcheck="false" placeholder=(EXAMPLE) {
             @if let Some(it) = &suggested { (it.batch) }
         } }
+        @if suggested.as_ref().is_some_and(|it| it.steps == 0) { p.note { "The repository suggests nothing that the chart lacks." } }
+        @if let Some(it) = &suggested { (parts::gaps(&it.gaps)) }
         (parts::outcome())
         div.actions {
             button data-preview { "Preview" }

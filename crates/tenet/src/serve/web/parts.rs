@@ -67,9 +67,16 @@ pub(super) fn words(text: &str) -> Markup {
 
 pub(super) fn headline(text: &str) -> String {
     const MAX_CHARS: usize = 160;
-    let line = text.lines().next().unwrap_or_default();
-    let is_cut = line.chars().count() > MAX_CHARS || line.len() < text.trim_end().len();
+    let first = text.trim().split("\n\n").next().unwrap_or_default();
+    let line = Vec::from_iter(first.lines().map(str::trim)).join(" ");
+    let is_cut = line.chars().count() > MAX_CHARS;
     line.chars().take(MAX_CHARS).chain(is_cut.then_some('…')).collect()
+}
+
+/// One of Tenet's own sentences, which the terminal shows after a label.
+pub(super) fn sentence(text: &str) -> String {
+    let mut letters = text.chars();
+    String::from_iter(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters))
 }
 
 pub(super) fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
@@ -77,10 +84,7 @@ pub(super) fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
 }
 
 pub(super) fn failure(error: &Error) -> Markup {
-    let mut letters = error.message.chars();
-    let message =
-        String::from_iter(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
-    html! { div.note.bad role="alert" { p.words { strong { (message) } } p.words { (error.hint) } } }
+    html! { div.note.bad role="alert" { p.words { strong { (sentence(&error.message)) } } p.words { (error.hint) } } }
 }
 
 pub(super) fn gaps(gaps: &[String]) -> Markup {

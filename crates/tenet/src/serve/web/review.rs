@@ -35,7 +35,7 @@ pub(super) fn page(scene: &Scene, id: &str) -> Result<Sheet, Error> {
                 span { "from " (review.author) " (" (review.known) ")" } (time(review.time))
             }
         }
-        @if is_open { (inbox::verdicts(scene, review.candidate.is_some(), false)) }
+        @if is_open { (inbox::verdicts(scene, std::slice::from_ref(&review), false)) }
         @if let Some(why) = &review.obstacle { p.note.bad { "It cannot be approved: " (why) "." } }
         @if let Some(because) = &review.because { section { h2 { "Why" } div.card { (words(because)) } } }
         @match &review.candidate {
@@ -97,7 +97,7 @@ pub(super) fn likeness(other: &Resemblance) -> &'static str {
 
 fn motion(motion: &MotionView) -> Markup {
     html! { li { div.grow {
-        p.words { (motion.summary) }
+        p.words { (inbox::motion(motion)) }
         @if let Some(text) = &motion.text { blockquote { (words(text)) } }
         @for caution in &motion.cautions { p.note.warn { (caution) } }
     } } }

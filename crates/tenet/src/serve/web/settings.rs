@@ -78,7 +78,7 @@ pub(super) fn stranger(visit: &Visit) -> Sheet {
     let email = visit.visitor.session.as_ref().and_then(|session| session.email.as_ref());
     let others = Served::to(visit).map(|it| it.repositories).unwrap_or_default();
     let body = html! {
-        h1 { "You are signed in, and not yet let in" }
+        h1 { "You are not let in yet" }
         p { "The board of " strong { (visit.repository.name) } " must first link your account to a person." }
         @if let Credential::SignIn(account) = &visit.visitor.credential {
             dl.facts { dt { "Issuer" } dd { code { (account.issuer) } } dt { "Subject" } dd { code { (account.subject) } } }

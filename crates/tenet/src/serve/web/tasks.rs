@@ -37,7 +37,8 @@ fn creating(scene: &Scene) -> Markup {
     html! { form.stack data-route="task/create" data-then=(scene.href("tasks/{id}")) {
         label { "What should be done?" textarea name="text" rows="3" required {} }
         div.fields {
-            label { "Keep to " span.muted { "(optional)" } input name="at" placeholder="src/mail"; }
+            label { "Keep to " span.muted { "(optional)" } input name="at" data-list placeholder="src/mail, tests"; }
+            label { "New files " span.muted { "(optional)" } input name="new" data-list placeholder="docs/mail.md"; }
             label { "For a position " span.muted { "(optional)" } input name="to"; }
             label { "For a person " span.muted { "(optional)" } input name="assignee" type="email" placeholder="bob@example.com"; }
         }

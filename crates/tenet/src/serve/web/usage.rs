@@ -59,7 +59,7 @@ fn dollars(amount: Micros) -> String {
 
 fn balance(budget: &BalanceView) -> Markup {
     html! { section.card {
-        h2 { "This " (budget.window) "'s budget" }
+        h2 { "The budget of the " (budget.window) }
         progress.whole value=(budget.spent_micros.get()) max=(budget.limit_micros.get().max(1)) aria-label="Spent" {}
         p.meta {
             strong { (dollars(budget.spent_micros)) " of " (dollars(budget.limit_micros)) }

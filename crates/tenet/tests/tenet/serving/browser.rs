@@ -69,7 +69,7 @@ fn services_browser_signs_in_approves_and_sees_an_update() {
     browser.fill("#password", &format!("bob{ENTER}"));
     browser.see("Authorize");
     browser.click("#authorize-app");
-    browser.see("not yet let in");
+    browser.see("not let in yet");
     browser.click("button.primary");
     browser.see("The board is asked");
     assert_sound(&browser, "not-linked");

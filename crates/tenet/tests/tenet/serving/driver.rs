@@ -160,6 +160,7 @@ impl Browser {
         self.size(width as u32, height);
         let picture = BASE64_STANDARD
             .decode(field(&self.devtools("Page.captureScreenshot", json!({})), "data"));
+        std::fs::create_dir_all(&folder).unwrap();
         std::fs::write(format!("{folder}/{name}.png"), picture.unwrap()).unwrap();
         self.size(width as u32, 800);
     }

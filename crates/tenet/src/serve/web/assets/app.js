@@ -38,7 +38,9 @@ document.addEventListener("click", async (event) => {
   else if (button?.hasAttribute("data-close")) button.closest("dialog")?.close();
   else if (button?.id === "show-keys") /** @type {HTMLDialogElement} */ (one("#keys")).showModal();
   else if (button?.id === "theme") {
-    const isDark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+    const isDark = root.dataset.theme
+      ? root.dataset.theme === "dark"
+      : matchMedia("(prefers-color-scheme: dark)").matches;
     root.dataset.theme = isDark ? "light" : "dark";
     localStorage.setItem("theme", root.dataset.theme);
   } else if (button?.id === "sign-out") {
@@ -50,18 +52,26 @@ document.addEventListener("click", async (event) => {
 
 document.addEventListener("keydown", (event) => {
   const [target, key] = [/** @type {HTMLElement} */ (event.target), event.key];
-  if (key === "Enter" && !event.shiftKey && !event.isComposing && target.matches("dialog textarea, [data-submits]")) {
+  if (
+    key === "Enter" &&
+    !event.shiftKey &&
+    !event.isComposing &&
+    target.matches("dialog[open] textarea, [data-submits]")
+  ) {
     event.preventDefault();
     if (!event.repeat) target.closest("form")?.requestSubmit();
   }
-  const isTyping = target.matches("textarea, select, input:not([type=checkbox])");
+  // The focus stays in a dialog for a moment after it has closed.
+  const isTyping =
+    target.matches("textarea, select, input:not([type=checkbox])") && !target.closest("dialog");
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey || one("dialog[open]")) return;
   const row = current();
   if (VERDICTS[key]) askVerdict(VERDICTS[key]);
   else if (key === "j" || key === "k") move(key === "j" ? 1 : -1);
   else if (key === "x" && row) boxOf(row).click();
   else if (key === "X") selectAll(ticked().length < rows().length);
-  else if (row && (key === "o" || (key === "Enter" && target === row))) one("a.title", row)?.click();
+  else if (row && (key === "o" || (key === "Enter" && target === row)))
+    one("a.title", row)?.click();
   else if (key === "?") one("#show-keys")?.click();
   else return;
   event.preventDefault();

@@ -15,7 +15,10 @@ import { refresh } from "./live.js";
 /** @param {HTMLElement} form @param {Failure} error */
 export function showFailure(form, error) {
   const outcome = one(".outcome", form);
-  const said = [make("p", "words", make("strong", "", error.message)), make("p", "words", error.hint)];
+  const said = [
+    make("p", "words", make("strong", "", error.message.replace(/^-:(\d+)/, "Line $1"))),
+    make("p", "words", error.hint),
+  ];
   if (outcome) outcome.replaceChildren(make("div", "note bad", ...said));
   else toast(`${error.message}. ${error.hint}`);
 }
@@ -36,7 +39,13 @@ export async function send(form, route, body) {
     const options = { method: "POST", headers, body: JSON.stringify(body) };
     return await (await fetch(isOwn ? api + route : route, options)).json();
   } catch {
-    return { error: { code: "network", message: "The server did not answer", hint: "Send it again. It will count once." } };
+    return {
+      error: {
+        code: "network",
+        message: "The server did not answer",
+        hint: "Send it again. It will count once.",
+      },
+    };
   } finally {
     form.removeAttribute("aria-busy");
   }
@@ -49,7 +58,13 @@ export function argumentsOf(form) {
   for (const field of /** @type {HTMLInputElement[]} */ (all("[name]", form))) {
     const { name, value, dataset } = field;
     if (field.type === "checkbox") body[name] = field.checked;
-    else if (dataset.prefix) body[name] = [.../** @type {string[]} */ (body[name] ?? []), dataset.prefix + value];
+    else if (dataset.prefix)
+      body[name] = [.../** @type {string[]} */ (body[name] ?? []), dataset.prefix + value];
+    else if (dataset.list !== undefined)
+      body[name] = value
+        .split(/,(?![^{]*\})/)
+        .map((it) => it.trim())
+        .filter(Boolean);
     else if (value.trim()) body[name] = value;
   }
   return body;
@@ -59,14 +74,18 @@ export function argumentsOf(form) {
 export async function submit(form, button) {
   const { route = "", then, done, shows, preview } = { ...form.dataset, ...button?.dataset };
   const isPreview = preview !== undefined;
-  const answer = await send(form, route, { ...argumentsOf(form), ...(isPreview ? { dry_run: true } : {}) });
+  const answer = await send(form, route, {
+    ...argumentsOf(form),
+    ...(isPreview ? { dry_run: true } : {}),
+  });
   if (answer.error) return showFailure(form, answer.error);
   if (isPreview) return showPreview(form, answer);
   delete form.dataset.request;
   form.reset();
   one(".outcome", form)?.replaceChildren();
   const field = then?.match(/\{(\w+)\}/)?.[1] ?? "";
-  if (then && answer[field]) return location.assign(then.replace(`{${field}}`, String(answer[field])));
+  const next = then && answer[field] ? then.replace(`{${field}}`, String(answer[field])) : "";
+  if (next && next !== location.pathname) return location.assign(next);
   if (shows) {
     const shown = make("code", "words", String(answer[shows]));
     one(".outcome", form)?.append(make("div", "note", make("p", "", done ?? ""), shown));
@@ -76,10 +95,13 @@ export async function submit(form, button) {
 
 /** @param {HTMLElement} form @param {Answer} answer */
 function showPreview(form, { motions = [], diff = "" }) {
-  const lines = diff.split("\n").filter(Boolean).map((line) => {
-    const kind = { "+": "add", "-": "del" }[line.charAt(0)] ?? "";
-    return make("div", `line ${kind}`, make("code", "", line));
-  });
+  const lines = diff
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => {
+      const kind = { "+": "add", "-": "del" }[line.charAt(0)] ?? "";
+      return make("div", `line ${kind}`, make("code", "", line));
+    });
   const said = motions.map((motion) => make("li", "", motion.summary));
   one(".outcome", form)?.replaceChildren(
     make("p", "", said.length ? "It would ask the board to:" : "It would change nothing."),

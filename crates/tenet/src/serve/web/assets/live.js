@@ -1,17 +1,25 @@
 // Fetching the page again when the record moves.
 
 import { all, make, one } from "./dom.js";
-import { boxOf, countSelected, current, point, rows, ticked } from "./rows.js";
+import { boxOf, countSelected, current, currentPlace, point, rows, ticked } from "./rows.js";
 
 /** @type {[Intl.RelativeTimeFormatUnit, number][]} */
-const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
+const UNITS = [
+  ["day", 86400],
+  ["hour", 3600],
+  ["minute", 60],
+];
 
 export function showTimes() {
   const words = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
   for (const time of all("time")) {
     const seconds = (Date.parse(time.getAttribute("datetime") ?? "") - Date.now()) / 1000;
-    const [unit, size] = UNITS.find(([, size]) => Math.abs(seconds) >= size) ?? ["second", Infinity];
-    if (Math.abs(seconds) < 60 * 86400) time.textContent = words.format(Math.round(seconds / size), unit);
+    const [unit, size] = UNITS.find(([, size]) => Math.abs(seconds) >= size) ?? [
+      "second",
+      Infinity,
+    ];
+    if (Math.abs(seconds) < 60 * 86400)
+      time.textContent = words.format(Math.round(seconds / size), unit);
   }
 }
 
@@ -38,16 +46,18 @@ function take(page) {
   const [main, next] = [one("#main"), one("#main", page)];
   if (!main || !next) return;
   const focused = /** @type {HTMLElement | null} */ (document.activeElement);
-  const [place, scroll] = [rows().findIndex((row) => row === current()), one("#nav")?.scrollLeft];
+  const [place, scroll] = [currentPlace(), one("#nav")?.scrollLeft];
   const [selected, pointed] = [ticked().map((row) => row.id), current()?.id];
   for (const old of /** @type {HTMLDetailsElement[]} */ (all("details[id]", main))) {
     page.getElementById(old.id)?.toggleAttribute("open", old.open);
   }
   /** @param {HTMLElement} form */
-  const mark = (form) => `${form.dataset.route} ${all("[type=hidden]", form).map((it) => it.outerHTML)}`;
+  const mark = (form) =>
+    `${form.dataset.route} ${all("[type=hidden]", form).map((it) => it.outerHTML)}`;
   for (const form of all("form", next)) {
     const old = all("form", main).find((it) => mark(it) === mark(form));
-    const isInUse = old && (old.contains(focused) || old.dataset.edited || one(".outcome > *", old));
+    const isInUse =
+      old && (old.contains(focused) || old.dataset.edited || one(".outcome > *", old));
     if (isInUse) form.replaceWith(old);
   }
   main.replaceChildren(...next.childNodes);
@@ -55,8 +65,11 @@ function take(page) {
   one("#nav")?.scrollTo(scroll ?? 0, 0);
   Object.assign(document.body.dataset, page.body.dataset);
   for (const row of rows()) boxOf(row).checked = selected.includes(row.id);
-  if (pointed) point(rows().find((row) => row.id === pointed) ?? rows()[Math.min(place, rows().length - 1)]);
-  (focused?.isConnected ? focused : document.getElementById(focused?.id ?? ""))?.focus({ preventScroll: true });
+  if (pointed)
+    point(rows().find((row) => row.id === pointed) ?? rows()[Math.min(place, rows().length - 1)]);
+  (focused?.isConnected ? focused : document.getElementById(focused?.id ?? ""))?.focus({
+    preventScroll: true,
+  });
   countSelected();
   showTimes();
 }

@@ -7,6 +7,7 @@ export const rows = () => all("li[data-review]");
 export const boxOf = (row) => /** @type {HTMLInputElement} */ (one("input", row));
 export const ticked = () => rows().filter((row) => boxOf(row).checked);
 export const current = () => one("li.current");
+export const currentPlace = () => rows().findIndex((row) => row.matches(".current"));
 
 export function countSelected() {
   const count = ticked().length;
@@ -30,8 +31,7 @@ export function point(row) {
 
 /** @param {number} step */
 export function move(step) {
-  const at = rows().findIndex((row) => row === current());
-  const row = rows()[Math.max(0, at + step)];
+  const row = rows()[Math.max(0, currentPlace() + step)];
   point(row);
   row?.focus();
 }

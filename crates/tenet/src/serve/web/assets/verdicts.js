@@ -20,7 +20,9 @@ export function askVerdict(verdict) {
   if (!chosen.length) return toast("Select a review first.");
   const what = chosen.length === 1 ? "this" : `these ${chosen.length}`;
   one("h2", dialog)?.replaceChildren(`${VERBS[verdict]} ${what}?`);
-  one(".asked", dialog)?.replaceChildren(...chosen.map((it) => make("li", "", it.dataset.title ?? "")));
+  one(".asked", dialog)?.replaceChildren(
+    ...chosen.map((it) => make("li", "", it.dataset.title ?? "")),
+  );
   one(".outcome", dialog)?.replaceChildren();
   form.reset();
   delete form.dataset.request;
@@ -31,7 +33,10 @@ export function askVerdict(verdict) {
 /** @param {HTMLFormElement} form */
 export async function giveVerdict(form) {
   const { verdict, ids = "" } = form.dataset;
-  const { error, reviews } = await send(form, `review/${verdict}`, { ...argumentsOf(form), ids: ids.split(" ") });
+  const { error, reviews } = await send(form, `review/${verdict}`, {
+    ...argumentsOf(form),
+    ids: ids.split(" "),
+  });
   if (!reviews) return error && showFailure(form, error);
   form.closest("dialog")?.close();
   const waiting = [...new Set(reviews.flatMap((review) => review.unsigned))].join(", ");
