@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::api::{Answer, Api, Manners};
 use crate::place::is_name;
-use crate::{Check, Comment, Draft, ForgeError, Pull, Review, Status, User};
+use crate::{Check, Comment, Draft, ForgeError, LineComment, Pull, Review, Status, User};
 
 type Result<T> = std::result::Result<T, ForgeError>;
 
@@ -59,31 +59,56 @@ pub trait Forge: Send + Sync {
         Ok(reviews)
     }
 
+    fn line_comments(&self, number: u32, review: &Review) -> Result<Vec<LineComment>>;
+
     fn set_status(&self, commit: &str, status: &Status) -> Result<()> {
         write(self, Method::POST, &format!("statuses/{commit}"), json!(status)).map(drop)
     }
 
     /// Makes the token's own comment on this topic say so, and posts one if there is none.
     fn keep_comment(&self, number: u32, topic: &str, text: &str) -> Result<Comment> {
-        let (mark, path) = (format!("<!-- tenet {topic} -->"), format!("issues/{number}/comments"));
-        let mut marked: Vec<Comment> = list(self, &path)?;
-        marked.retain(|comment| comment.body.starts_with(&mark));
-        // Anyone can write the mark, and could then change what seems to be Tenet's word.
-        let own = if marked.is_empty() { None } else { own_id(self)? };
-        let is_own = |user: &User| match own {
-            Some(own) => user.id == own,
-            None => user.id < 0 || user.kind.as_deref() == Some("Bot"),
-        };
-        let text = format!("{mark}\n{}", text.trim_end());
-        match marked.into_iter().find(|comment| comment.user.as_ref().is_some_and(is_own)) {
-            Some(same) if same.body.trim_end() == text => Ok(same),
-            Some(old) => {
-                let path = format!("issues/comments/{}", old.id);
-                write(self, Method::PATCH, &path, json!({ "body": text }))?.read()
-            }
-            None => write(self, Method::POST, &path, json!({ "body": text }))?.read(),
+        let text = marked(topic, text);
+        match own_comment(self, number, topic)? {
+            Some(old) => rewrite(self, old, &text),
+            None => write(
+                self,
+                Method::POST,
+                &format!("issues/{number}/comments"),
+                json!({ "body": text }),
+            )?
+            .read(),
         }
     }
+
+    /// As [`Self::keep_comment`], and posts none.
+    fn amend_comment(&self, number: u32, topic: &str, text: &str) -> Result<()> {
+        let old = own_comment(self, number, topic)?;
+        old.map_or(Ok(()), |old| rewrite(self, old, &marked(topic, text)).map(drop))
+    }
+}
+
+fn marked(topic: &str, text: &str) -> String {
+    format!("<!-- tenet {topic} -->\n{text}").trim_end().to_owned()
+}
+
+fn own_comment(forge: &(impl Forge + ?Sized), number: u32, topic: &str) -> Result<Option<Comment>> {
+    let mut all: Vec<Comment> = list(forge, &format!("issues/{number}/comments"))?;
+    all.retain(|comment| comment.body.starts_with(&marked(topic, "")));
+    // Anyone can write the mark, and could then change what seems to be Tenet's word.
+    let own = if all.is_empty() { None } else { own_id(forge)? };
+    let is_own = |user: &User| match own {
+        Some(own) => user.id == own,
+        None => user.id < 0 || user.kind.as_deref() == Some("Bot"),
+    };
+    Ok(all.into_iter().find(|comment| comment.user.as_ref().is_some_and(is_own)))
+}
+
+fn rewrite(forge: &(impl Forge + ?Sized), old: Comment, text: &str) -> Result<Comment> {
+    if old.body.trim_end() == text {
+        return Ok(old);
+    }
+    write(forge, Method::PATCH, &format!("issues/comments/{}", old.id), json!({ "body": text }))?
+        .read()
 }
 
 /// Absent for the token of a CI job or an app, which is no user's.

@@ -4,7 +4,7 @@ use serde::de::IgnoredAny;
 use crate::api::{Answer, Api, MAX_PAGES, Manners};
 use crate::forge::{get, list, with_query};
 use crate::wire::Posted;
-use crate::{Check, Forge, ForgeError, Pull};
+use crate::{Check, Forge, ForgeError, LineComment, Pull, Review};
 
 const MANNERS: Manners =
     Manners { scheme: "token", headers: &[("accept", "application/json")], wait };
@@ -37,6 +37,12 @@ impl Forge for Gitea {
 
     fn pull_from(&self, branch: &str) -> Result<Option<Pull>, ForgeError> {
         Ok(list::<Pull>(self, "pulls?state=open")?.into_iter().find(|pull| pull.is_from(branch)))
+    }
+
+    /// This list has no pages.
+    fn line_comments(&self, number: u32, review: &Review) -> Result<Vec<LineComment>, ForgeError> {
+        let path = format!("pulls/{number}/reviews/{}/comments", review.id);
+        Ok(get(self, &self.0.in_repository(&path))?.read::<Option<_>>()?.unwrap_or_default())
     }
 
     fn checks(&self, commit: &str) -> Result<Vec<Check>, ForgeError> {

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use crate::api::{Answer, Api, MAX_PAGES, Manners};
 use crate::forge::{get, list, with_query};
 use crate::wire::Posted;
-use crate::{Check, Forge, ForgeError, Outcome, Pull};
+use crate::{Check, Forge, ForgeError, LineComment, Outcome, Pull, Review};
 
 const MANNERS: Manners = Manners {
     scheme: "Bearer",
@@ -52,6 +52,10 @@ impl Forge for GitHub {
     fn pull_from(&self, branch: &str) -> Result<Option<Pull>, ForgeError> {
         let path = format!("pulls?state=open&head={}:{branch}", self.0.owner());
         Ok(list::<Pull>(self, &path)?.into_iter().find(|pull| pull.is_from(branch)))
+    }
+
+    fn line_comments(&self, number: u32, review: &Review) -> Result<Vec<LineComment>, ForgeError> {
+        list(self, &format!("pulls/{number}/reviews/{}/comments", review.id))
     }
 
     fn checks(&self, commit: &str) -> Result<Vec<Check>, ForgeError> {

@@ -15,4 +15,4 @@ mod wire;
 pub use error::ForgeError;
 pub use forge::Forge;
 pub use place::{Kind, Place};
-pub use wire::{Check, Comment, Draft, Opinion, Outcome, Pull, Review, Status, User};
+pub use wire::{Check, Comment, Draft, LineComment, Opinion, Outcome, Pull, Review, Status, User};

@@ -86,6 +86,22 @@ pub struct Review {
     dismissed: bool,
 }
 
+/// What a review says of one line.
+#[derive(Clone, Debug, Deserialize)]
+pub struct LineComment {
+    pub path: String,
+    pub body: String,
+    #[serde(default)]
+    diff_hunk: String,
+}
+
+impl LineComment {
+    /// With its mark in the diff. The forges count lines in different ways, and both end the hunk with it.
+    pub fn line(&self) -> &str {
+        self.diff_hunk.lines().last().unwrap_or_default()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Opinion {
     Approves,

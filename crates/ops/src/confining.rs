@@ -1,10 +1,11 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use tenet_git::Checkout;
 use tenet_runner::Sandbox;
 
-use crate::changing::git;
 use crate::changing::policy::Policy;
-use crate::{Context, Error, keys, local};
+use crate::changing::{ask, git};
+use crate::{Access, Context, Error, keys, local};
 use tenet_state::CommitId;
 
 const UNCONFINED: &str = "tenet.allowUnconfined";
@@ -49,9 +50,13 @@ impl Confining {
         if !context.is_guest() || !runs_any()? {
             return self.sandbox(context);
         }
-        Self { confine: false, writable: context.settings.writable.clone() }
-            .required(context)?
-            .sandbox(context)
+        let own = Self { confine: false, writable: context.settings.writable.clone() };
+        let Some(sandbox) = own.required(context)?.sandbox(context)? else { return Ok(None) };
+        let mut sandbox = without_repositories(context, sandbox)?;
+        // A snapshot borrows them, and the record is among them.
+        let objects = context.checkout().common_dir().join("objects");
+        sandbox.readable.extend(context.check_access(Access::Read).ok().map(|()| objects));
+        Ok(Some(sandbox))
     }
 
     /// For a model's work, which is confined unless this machine cannot and its user allows that.
@@ -74,6 +79,37 @@ impl Confining {
         ));
         Ok(Self::default())
     }
+}
+
+/// Hides this clone, those that its server holds, and their caches.
+pub(crate) fn without_repositories(
+    context: &Context,
+    mut sandbox: Sandbox,
+) -> Result<Sandbox, Error> {
+    let others = context.settings.served.iter().flat_map(|root| Checkout::discover(root));
+    for checkout in others.chain([context.checkout().clone()]) {
+        sandbox.hidden.extend(repository_paths(&checkout)?);
+    }
+    sandbox.hidden.extend(context.settings.cache_dir.clone());
+    // The private `/tmp` would cover a program that is installed under the real one.
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let is_hidden = |folder: &PathBuf| sandbox.hidden.iter().any(|it| folder.starts_with(it));
+    let folders = std::env::split_paths(&path)
+        .filter(|it| it.starts_with("/tmp") && it != Path::new("/tmp") && !is_hidden(it));
+    sandbox.readable = folders.collect();
+    Ok(sandbox)
+}
+
+/// Every work tree, the git directory, and each remote that is on this machine.
+fn repository_paths(checkout: &Checkout) -> Result<Vec<PathBuf>, Error> {
+    let trees = git(checkout, &["worktree", "list", "--porcelain", "-z"])?;
+    let trees =
+        trees.split('\0').filter_map(|line| line.strip_prefix("worktree ")).map(PathBuf::from);
+    let urls = ask(checkout, &["config", "-z", "--get-regexp", r"^remote\..*\.(push)?url$"])?
+        .unwrap_or_default();
+    let urls = urls.split('\0').filter_map(|setting| Some(setting.split_once('\n')?.1));
+    let remotes = urls.map(|url| checkout.root().join(url.strip_prefix("file://").unwrap_or(url)));
+    Ok(trees.chain(remotes).chain([checkout.root().into(), checkout.common_dir().into()]).collect())
 }
 
 /// Keys, secrets, protected texts, and the sockets that would hand them out.

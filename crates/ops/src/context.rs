@@ -8,7 +8,7 @@ use tenet_graph::{Index, Options, Progress};
 use tenet_record::{AgentName, GitStore};
 use tenet_replica::{Replica, SqliteSnapshots};
 
-use crate::{Caller, Entrance, Error, Operation, Size};
+use crate::{Caller, Code, Entrance, Error, Operation, Size};
 
 /// What a front end lends to an operation while it runs.
 pub trait Host: Sync {
@@ -56,6 +56,8 @@ pub struct Settings {
     pub read_only: bool,
     /// The folders that a guest's gates may write to.
     pub writable: Vec<PathBuf>,
+    /// The roots of the clones that the same server holds.
+    pub served: Vec<PathBuf>,
     /// The most text that the caller can take, for answers that can choose what to leave out.
     pub room: Option<Size>,
     pub cache_dir: Option<PathBuf>,
@@ -71,6 +73,7 @@ impl Settings {
             caller,
             entrance: Entrance::Own,
             writable: Vec::new(),
+            served: Vec::new(),
             read_only: false,
             room: None,
             cache_dir: cache_dir.map(PathBuf::from),
@@ -104,7 +107,13 @@ impl<'a> Context<'a> {
 
     pub fn perform<O: Operation>(&self, request: O) -> Result<O::Answer, Error> {
         self.check_access(O::ACCESS)?;
-        request.run(self)
+        request.run(self).map_err(|error| match (error.code, &self.settings.entrance) {
+            (Code::Unsigned, Entrance::Launch) => Error {
+                hint: "The launch token signs nothing. Use the command line, or sign in.".into(),
+                ..error
+            },
+            _ => error,
+        })
     }
 
     pub(crate) fn check_person(&self) -> Result<(), Error> {

@@ -4,10 +4,11 @@ use serde::{Deserialize, Serialize};
 use tenet_record::Digest;
 
 use crate::tables::{Table, Tag};
-use crate::{CommitId, ReviewId, State, TaskId};
+use crate::{Change, CommitId, ReviewId, State, TaskId};
 
 const PULLS: Table<Digest, Pull> = Table::new(Tag::Pulls);
 const OPEN: Table<Digest, TaskId> = Table::new(Tag::OpenPulls);
+const DEPARTURES: Table<Digest, ReviewId> = Table::new(Tag::Departures);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pull {
@@ -29,6 +30,16 @@ impl State {
 
     pub fn open_pulls(&self) -> Vec<Pull> {
         self.tables.values(OPEN, ()).into_iter().filter_map(|task| self.pull(task)).collect()
+    }
+
+    /// Each merge that was not what had been approved, as the change that it got its review for.
+    pub fn departures(&self) -> Vec<Change> {
+        let reviews = self.tables.values(DEPARTURES, ()).into_iter();
+        reviews.filter_map(|review| self.change(review).ok()).collect()
+    }
+
+    pub(crate) fn put_departure(&mut self, review: ReviewId) {
+        self.tables.put(DEPARTURES, review.0, &review);
     }
 
     pub(crate) fn put_pull(&mut self, pull: &Pull) {

@@ -74,6 +74,7 @@ pub(crate) enum Tag {
     Undo,
     Pulls,
     OpenPulls,
+    Departures,
 }
 
 pub(crate) struct Table<K, V>(Tag, PhantomData<(K, V)>);

@@ -82,6 +82,7 @@ fn services_every_request_fits_githubs_description_and_every_example_is_read() {
 
     let review = forge.reviews(pull.number).unwrap().remove(0);
     assert!(review.opinion() == Some(Opinion::Approves) && review.commit.is_some());
+    assert!(!forge.line_comments(pull.number, &review).unwrap()[0].line().is_empty());
     let checks = forge.checks("ce587453ced02b1526dfb4cb910479d431683101").unwrap();
     let outcomes = Vec::from_iter(checks.iter().map(|check| check.outcome));
     assert_eq!(outcomes, [Outcome::Success, Outcome::Failure], "a status, and a neutral run");

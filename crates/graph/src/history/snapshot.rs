@@ -70,6 +70,14 @@ impl Snapshot {
         self.checkout.run_with_input(&["update-ref", "--stdin"], &updates).map(drop)
     }
 
+    /// Copies a commit and its parent, and from then on borrows nothing.
+    pub fn keep_only(&self, [parent, commit]: [&str; 2]) -> Result<(), SnapshotError> {
+        let git_dir = self.check_out(commit)?.git_dir();
+        fs::write(git_dir.join("shallow"), format!("{parent}\n"))?;
+        self.checkout.run(&["repack", "-a", "-q", "--window=0"])?;
+        Ok(fs::remove_file(git_dir.join("objects/info/alternates"))?)
+    }
+
     /// As [`Self::move_to`], with the commit as `HEAD`, for a program that asks git.
     pub fn check_out(&self, commit: &str) -> Result<&Checkout, SnapshotError> {
         self.checkout.run(&["update-ref", "--no-deref", "HEAD", commit])?;

@@ -16,7 +16,7 @@ use crate::checking::Outcome;
 use crate::commands::check::{BASELINE, Check};
 use crate::filing::Filer;
 use crate::output::{counted, listed};
-use crate::{Code, Context, Error, Page, Render, Writing, record, vault};
+use crate::{Access, Code, Context, Error, Page, Render, Writing, record, vault};
 
 /// How much of a gate's output goes back to the worker at once.
 const TAIL_LINES: usize = 60;
@@ -86,7 +86,10 @@ impl Gauntlet<'_> {
         )?;
 
         let mut runs = Vec::from_iter(self.checks(snapshot.move_to(commit.as_str())?, ends)?);
-        snapshot.copy_refs(checkout)?;
+        match self.context.check_access(Access::Read) {
+            Ok(()) => snapshot.copy_refs(checkout)?,
+            Err(_) => snapshot.keep_only([base.as_str(), commit.as_str()])?,
+        }
         let (awaits, gates): (Vec<_>, Vec<_>) =
             policy.gates_for(&footprint.paths).into_iter().partition(|it| it.check.is_some());
         let (awaits, mut gates) =

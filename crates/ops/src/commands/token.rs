@@ -141,6 +141,9 @@ impl Operation for Create {
         context.org()?;
         let usage = |why: String| Error::new(Code::Usage, why, "See `tenet token create --help`.");
         let seconds = seconds_of(&self.expires).map_err(usage)?;
+        if self.name.trim().eq_ignore_ascii_case("server") {
+            return Err(usage("`server` is the name that the server itself writes under".into()));
+        }
         let about = Token {
             name: AgentName::try_from(self.name.trim().to_owned())
                 .map_err(|it| usage(it.to_string()))?,

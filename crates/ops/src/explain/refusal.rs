@@ -154,7 +154,7 @@ impl From<Refusal> for Error {
             ),
             Refusal::EmptyChange => (
                 Code::EmptyChange,
-                "Edit files in the attempt's work tree that git does not ignore, or release it.".into(),
+                "Edit files in the attempt's work tree that git does not ignore, give a patch, or release it.".into(),
             ),
             Refusal::OutOfScope(_) => (
                 Code::OutOfScope,

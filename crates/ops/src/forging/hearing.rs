@@ -10,14 +10,20 @@ use super::round::Round;
 use super::telling::literal;
 use crate::changing::policy::Policy;
 use crate::commands::review::{Approve, Revise, Verdicts};
+use crate::commands::task::Note;
 use crate::{Caller, Code, Error, Fault, Operation, Writing, record, text};
+
+const LINE_CHARS: usize = 100;
 
 impl Round<'_> {
     pub(super) fn hear(&mut self, pull: &Pull) -> Result<(), Error> {
-        let Some(change) = self.read()?.1.filter(|it| it.review == pull.review) else {
-            return Ok(());
-        };
-        self.take_checks(&change)?;
+        let ((task, awaiting, _), change) = (self.read()?, self.change(pull.review)?);
+        match awaiting {
+            Some(newest) if newest.review == pull.review => self.take_checks(&change)?,
+            // It has been sent back, and its next worker still needs every objection.
+            None if task.end.is_none() => {}
+            _ => return Ok(()),
+        }
         let mut last = BTreeMap::new();
         for review in self.ask(|forge| forge.reviews(pull.number))? {
             if let Some((user, opinion)) = review.user.clone().zip(review.opinion()) {
@@ -25,35 +31,31 @@ impl Round<'_> {
             }
         }
         let mut last = Vec::from_iter(last.into_values());
-        last.retain(|(opinion, _, review)| {
-            *opinion != Opinion::Withdrawn
-                && review.commit.as_deref() == Some(change.candidate.commit.as_str())
-        });
+        last.retain(|(opinion, ..)| *opinion != Opinion::Withdrawn);
         // An approval may land it, so an objection that came in the same round goes first.
         last.sort_by_key(|(opinion, _, review)| (*opinion == Opinion::Approves, review.id));
-        let mut uncounted = Vec::new();
+        let (mut uncounted, news) = (Vec::new(), self.news.len());
         for (opinion, user, review) in last {
-            if self.read()?.1.is_none() {
-                break;
-            }
-            match self.take_review(&change, (&user, &review), opinion) {
+            match self.take_review(&change, pull, (&user, &review), opinion) {
                 Err(error) if error.fault() != Fault::Environment => {
                     uncounted.push(format!(
                         "- {}: {}",
                         literal(&user.login),
-                        literal(&format!("{error}. {}", error.hint))
+                        literal(&error.message)
                     ));
                 }
                 taken => taken?,
             }
         }
+        let topic = format!("uncounted {}", change.review.short());
         if !uncounted.is_empty() {
             let text = format!(
                 "These reviews are not verdicts in Tenet's record:\n\n{}",
                 uncounted.join("\n")
             );
-            let topic = format!("uncounted {}", change.review.short());
             self.ask(|forge| forge.keep_comment(pull.number, &topic, &text))?;
+        } else if self.news.len() > news {
+            self.ask(|forge| forge.amend_comment(pull.number, &topic, "Every review counts now."))?;
         }
         Ok(())
     }
@@ -61,12 +63,16 @@ impl Round<'_> {
     fn take_review(
         &mut self,
         change: &Change,
+        pull: &Pull,
         (user, review): (&User, &Review),
         opinion: Opinion,
     ) -> Result<(), Error> {
         let account = self.link.account(user);
         let email = self.context.linked(&account).map_err(|error| Error {
-            hint: format!("`tenet org link EMAIL --forge {}` asks the board for that.", user.login),
+            message: format!(
+                "{error}. `tenet org link EMAIL --forge {}` asks the board for that.",
+                user.login
+            ),
             ..error
         })?;
         // The request's id is what makes it count once, in any clone and for any candidate.
@@ -81,7 +87,24 @@ impl Round<'_> {
         if is_taken {
             return Ok(());
         }
-        let said = review.body.as_deref().unwrap_or_default().replace('\r', "");
+        let (task, awaiting, _) = self.read()?;
+        if task.end.is_some() || (awaiting.is_none() && opinion == Opinion::Approves) {
+            return Ok(());
+        }
+        if review.commit.as_deref() != Some(change.candidate.commit.as_str()) {
+            let message = format!("it is not of commit {}", change.candidate.commit.short());
+            return Err(Error::new(Code::Refused, message, ""));
+        }
+        let mut said = review.body.clone().unwrap_or_default();
+        for it in self.ask(|forge| forge.line_comments(pull.number, review))? {
+            said += &format!(
+                "\n\n{}, at `{}`:\n{}",
+                it.path,
+                text::headline(it.line(), LINE_CHARS),
+                it.body
+            );
+        }
+        let said = said.replace('\r', "");
         let said = said[..said.floor_char_boundary(text::COMMENT.bytes - 100)].trim();
         let said = Some(said).filter(|it| writing.screen("", it.as_bytes()).is_ok());
         let comment = match said.and_then(|it| text::COMMENT.cleaned(it).ok()) {
@@ -90,9 +113,14 @@ impl Round<'_> {
             }
             None => format!("(On the forge, as {}, whose words are only there.)", user.login),
         };
+        let context = &self.context.vouching(email.clone(), Caller::Person);
+        if awaiting.is_none() {
+            Note { id: task.id.to_string(), text: comment, writing }.run(context)?;
+            self.news.push(format!("{email} asks for changes too."));
+            return Ok(());
+        }
         let verdicts =
             Verdicts { ids: vec![change.review.to_string()], comment: Some(comment), writing };
-        let context = &self.context.vouching(email.clone(), Caller::Person);
         let (decided, what) = match opinion {
             Opinion::Approves => (Approve { verdicts }.run(context), "approved it"),
             _ => (Revise { verdicts }.run(context), "sent it back"),
@@ -117,6 +145,9 @@ impl Round<'_> {
         for gate in gates.iter().filter(|gate| awaited.contains(&gate.name)) {
             let runs =
                 Vec::from_iter(checks.iter().filter(|it| Some(&it.name) == gate.check.as_ref()));
+            if runs.iter().any(|it| it.outcome == Outcome::Failure) {
+                self.remarks.push(format!("The check of gate `{}` has not succeeded.", gate.name));
+            }
             let Some(run) =
                 runs.first().filter(|_| runs.iter().all(|it| it.outcome == Outcome::Success))
             else {

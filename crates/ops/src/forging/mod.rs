@@ -37,9 +37,8 @@ impl Link {
     }
 
     pub(crate) fn required(context: &Context) -> Result<Self, Error> {
-        let none = || {
-            Error::new(Code::BadSetting, "this clone has no forge", "`tenet forge set` names one.")
-        };
+        let none =
+            || Error::new(Code::Refused, "this clone has no forge", "`tenet forge set` names one.");
         Self::read(context)?.ok_or_else(none)
     }
 

@@ -56,6 +56,8 @@ pub(super) struct Round<'a> {
     pub(super) forge: &'a dyn Forge,
     pub(super) task: TaskId,
     pub(super) news: Vec<String>,
+    /// What holds the change up, though the record cannot show it.
+    pub(super) remarks: Vec<String>,
     memory: &'a mut Memory,
 }
 
@@ -74,8 +76,15 @@ pub(crate) fn round(context: &Context, link: &Link) -> Result<Exchanged, Error> 
     })?;
     let mut exchanged = Exchanged::default();
     for &task in &tasks {
-        let mut round =
-            Round { context, link, forge: &*forge, task, news: Vec::new(), memory: &mut memory };
+        let mut round = Round {
+            context,
+            link,
+            forge: &*forge,
+            task,
+            news: Vec::new(),
+            remarks: Vec::new(),
+            memory: &mut memory,
+        };
         let failure = round.run().err();
         let ((now, _, pull), news) = (round.read()?, round.news);
         let state = record::read(context, |view| Ok(view.state().state_of(&now)))?;
@@ -105,8 +114,12 @@ impl Round<'_> {
                 None => there = Some(found),
             }
         }
+        there.iter().try_for_each(|there| self.notice(there))?;
         let published = self.publish(there.as_ref());
         let landed = self.land();
+        if landed.as_ref().is_err_and(|error| error.code == Code::BaseMoved) {
+            self.remarks.push("It has not landed, as its branch has moved on. `tenet change refresh` follows that.".into());
+        }
         self.tell(there.is_some_and(|it| it.is_open())).and(published).and(landed)
     }
 
@@ -146,6 +159,24 @@ impl Round<'_> {
         let other =
             || Error::new(Code::Refused, message, "Check `tenet forge`, or cancel the task.");
         if pull.is_from(&branch) { Ok(()) } else { Err(other()) }
+    }
+
+    /// What people have done to the pull request of the candidate that is in review.
+    fn notice(&mut self, there: &tenet_forge::Pull) -> Result<(), Error> {
+        let (task, Some(change), Some(pull)) = self.read()? else { return Ok(()) };
+        // A forge takes in a push a moment after it, and has an earlier candidate until then.
+        let reviews = task.attempts.iter().flat_map(|it| &it.reviews);
+        let mut own = reviews.filter_map(|review| self.change(*review).ok());
+        let remark = match there.is_open() {
+            _ if change.review != pull.review => return Ok(()),
+            false => "Its pull request is closed, which decides nothing.",
+            true if own.any(|it| it.candidate.commit.as_str() == there.head_commit()) => {
+                return Ok(());
+            }
+            true => "Someone has pushed to its pull request. No verdict covers that commit.",
+        };
+        self.remarks.push(remark.to_owned());
+        Ok(())
     }
 
     /// Has a pull request show the candidate that is in review. One that people closed stays closed.
@@ -194,7 +225,8 @@ impl Round<'_> {
         let (task, change, Some(pull @ Pull { is_open: true, .. })) = self.read()? else {
             return Ok(());
         };
-        let standing = record::read(self.context, |view| Standing::of(view, &task, &pull))?;
+        let standing =
+            record::read(self.context, |view| Standing::of(view, &task, &pull, &self.remarks))?;
         let digest = standing.digest();
         if self.memory.told.get(&self.task) != Some(&digest) {
             if pull.merged.is_none() {
@@ -204,10 +236,13 @@ impl Round<'_> {
                 let draft = telling::draft(self.context, &change)?;
                 self.ask(|forge| forge.edit_pull(pull.number, &draft))?;
             }
-            if let Some(outcome) = &standing.outcome {
-                let topic = format!("outcome {}", standing.review.short());
-                self.ask(|forge| forge.keep_comment(pull.number, &topic, outcome))?;
+            let topic = format!("outcome {}", standing.review.short());
+            if !standing.is_news {
+                self.ask(|forge| forge.amend_comment(pull.number, &topic, &standing.outcome))?;
+            } else {
+                self.ask(|forge| forge.keep_comment(pull.number, &topic, &standing.outcome))?;
                 self.news.push(format!("{}.", standing.status.description));
+                self.news.append(&mut self.remarks);
             }
             self.memory.told.insert(self.task, digest);
         }

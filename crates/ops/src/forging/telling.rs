@@ -1,5 +1,5 @@
-//! What Tenet writes on a forge. Every word of a user's is in a code span or block, where it can be
-//! neither markup nor a mention.
+//! What Tenet writes on a forge. But for the title, every word of a user's is in a code span or
+//! block, where it can be neither markup nor a mention.
 
 use tenet_forge::{Draft, Outcome, Status};
 use tenet_record::Digest;
@@ -23,8 +23,9 @@ pub(super) struct Standing {
     pub(super) review: ReviewId,
     pub(super) commit: CommitId,
     pub(super) status: Status,
-    /// Absent while there is nothing to say.
-    pub(super) outcome: Option<String>,
+    pub(super) outcome: String,
+    /// Whether the outcome says more than that it waits.
+    pub(super) is_news: bool,
 }
 
 fn status(state: Outcome, words: &str) -> Status {
@@ -36,7 +37,12 @@ pub(super) fn replaced() -> Status {
 }
 
 impl Standing {
-    pub(super) fn of(view: &View, task: &Task, pull: &Pull) -> Result<Self, Error> {
+    pub(super) fn of(
+        view: &View,
+        task: &Task,
+        pull: &Pull,
+        remarks: &[String],
+    ) -> Result<Self, Error> {
         let (state, shown) = (view.state(), view.state().change(pull.review)?);
         let mut changes =
             task.attempts.iter().flat_map(|it| &it.reviews).filter_map(|it| state.change(*it).ok());
@@ -67,22 +73,25 @@ impl Standing {
             _ => (Outcome::Success, "Approved at this commit".to_owned()),
         };
         let verdicts = VerdictView::all(view, &review)?;
-        let is_news =
-            !verdicts.is_empty() || outcome != Outcome::Pending || change.review != shown.review;
+        let is_news = !verdicts.is_empty()
+            || !remarks.is_empty()
+            || outcome != Outcome::Pending
+            || change.review != shown.review;
         let mut page = Page::default();
         page.line(format!("{words}."));
+        remarks.iter().for_each(|remark| page.line(remark));
         verdicts.iter().for_each(|verdict| verdict.render(&mut page));
         Ok(Self {
             review: review.id,
             commit: shown.candidate.commit,
             status: status(outcome, &words),
-            outcome: is_news.then(|| format!("**Tenet review {id}**\n\n{}", block(page))),
+            outcome: format!("**Tenet review {id}**\n\n{}", block(page)),
+            is_news,
         })
     }
 
     pub(super) fn digest(&self) -> Digest {
-        let outcome = self.outcome.as_deref().unwrap_or_default();
-        Digest::of(format!("{}\n{}\n{outcome}", self.review, self.status.description))
+        Digest::of(format!("{}\n{}", self.review, self.outcome))
     }
 }
 

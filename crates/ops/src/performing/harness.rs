@@ -1,20 +1,21 @@
 //! A coding agent at work in a private clone, out of sight of the repository and its record.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use tempfile::TempDir;
 use tenet_git::Checkout;
-use tenet_runner::{Errand, Harness, Report, Sandbox};
+use tenet_runner::{Errand, Harness, Report};
 use tenet_state::{Asks, Micros};
 
 use super::backend::Backend;
 use super::meter::Meter;
 use super::{Said, Sitting};
+use crate::changing::git;
 use crate::changing::worktree::Worktrees;
-use crate::changing::{ask, git};
 use crate::commands::work::Submitted;
-use crate::{Context, Error, local};
+use crate::confining::without_repositories;
+use crate::{Error, local};
 
 const INSTRUCTIONS: &str = "You are in a private clone, whose git history cannot be written. \
     Do the task below by editing files, and end with a few words on what you did. \
@@ -90,7 +91,8 @@ pub(super) fn run(
     let home = local::home()?.join("harness").join(harness.to_string());
     std::fs::create_dir_all(&home).map_err(|error| local::failed("write", &home, error))?;
     let sandbox = meter.confining.sandbox(meter.context)?;
-    let sandbox = sandbox.map(|it| without_repository(meter.context, it, &home)).transpose()?;
+    let mut sandbox = sandbox.map(|it| without_repositories(meter.context, it)).transpose()?;
+    sandbox.iter_mut().for_each(|it| it.writable.push(home.clone()));
     let errand = Errand {
         harness,
         prompt: prompt.to_owned(),
@@ -104,30 +106,4 @@ pub(super) fn run(
         sandbox: sandbox.as_ref(),
     };
     Ok(errand.run(&mut || is_wanted())?)
-}
-
-/// Hides every work tree, the git directory, the cache, and each remote that is on this machine.
-fn without_repository(
-    context: &Context,
-    mut sandbox: Sandbox,
-    home: &Path,
-) -> Result<Sandbox, Error> {
-    let checkout = context.checkout();
-    let trees = git(checkout, &["worktree", "list", "--porcelain", "-z"])?;
-    let trees =
-        trees.split('\0').filter_map(|line| line.strip_prefix("worktree ")).map(PathBuf::from);
-    let urls = ask(checkout, &["config", "-z", "--get-regexp", r"^remote\..*\.(push)?url$"])?
-        .unwrap_or_default();
-    let urls = urls.split('\0').filter_map(|setting| Some(setting.split_once('\n')?.1));
-    let remotes = urls.map(|url| checkout.root().join(url.strip_prefix("file://").unwrap_or(url)));
-    let own = std::mem::take(&mut sandbox.readable).into_iter().chain([context.cache_folder()]);
-    sandbox.hidden.extend(own.chain(trees).chain(remotes));
-    sandbox.writable.push(home.to_owned());
-    // The private `/tmp` would cover a program that is installed under the real one.
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let is_hidden = |folder: &PathBuf| sandbox.hidden.iter().any(|it| folder.starts_with(it));
-    let folders = std::env::split_paths(&path)
-        .filter(|it| it.starts_with("/tmp") && it != Path::new("/tmp") && !is_hidden(it));
-    sandbox.readable = folders.collect();
-    Ok(sandbox)
 }

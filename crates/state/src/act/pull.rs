@@ -135,6 +135,7 @@ impl Merge {
             Some(departure) => {
                 let id = departure.open(state, occasion, task, &shown)?;
                 state.put_change(&Change { merged: merged.clone(), ..state.change(id)? });
+                state.put_departure(id);
             }
         }
         state.put_pull(&Pull { merged, ..pull });

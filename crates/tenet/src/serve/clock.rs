@@ -30,7 +30,7 @@ pub(super) fn start(site: &Arc<Site>, repository: &Arc<Repository>) {
     // So that the first visitor does not wait for the index.
     spawn(|clock| clock.step("index", |context, _| ask::<Structure>(context, json!({})).map(drop)));
     (site.options.every > 0).then(|| spawn(Clock::keep_time));
-    site.options.workers.map(|_| spawn(Clock::work));
+    site.options.workers.is_some().then(|| spawn(Clock::work));
     tokio::spawn(api::watch(site.clone(), repository.clone()));
 }
 

@@ -59,6 +59,10 @@ async fn route(site: &Arc<Site>, request: &mut Request, path: &str) -> Result<Re
     let (is_api, rest) = path
         .strip_prefix("/api/v1/")
         .map_or((false, path.trim_start_matches('/')), |it| (true, it));
+    if !is_api && path.starts_with("/api/") {
+        let hint = "/api/v1/openapi.json lists them.".into();
+        return Err(Error { hint, ..reply::not_found("route") });
+    }
     let named = rest.strip_prefix(if is_api { "repos/" } else { "r/" });
     let (name, rest) = match named.map(|it| it.split_once('/').unwrap_or((it, ""))) {
         Some((name, rest)) => (Some(name), rest),

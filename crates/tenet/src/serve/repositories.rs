@@ -69,7 +69,8 @@ impl Repositories {
         name: Option<&str>,
         folder: &Path,
     ) -> Result<Arc<Repository>, Error> {
-        let warm = Warm::open(&settings.folder.join(folder))?;
+        let hint = "Give the folder of a git clone on the server's machine.".into();
+        let warm = Warm::open(&settings.folder.join(folder)).map_err(|it| Error { hint, ..it })?;
         let root = warm.root().to_owned();
         let own = root.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let own = own.replace(|it: char| !it.is_ascii_alphanumeric() && !"-_.".contains(it), "-");

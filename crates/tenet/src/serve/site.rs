@@ -67,6 +67,13 @@ impl Site {
             writable,
             ..settings
         };
+        if options.repos_under.as_ref().is_some_and(|it| !settings.folder.join(it).is_dir()) {
+            return Err(Error::new(
+                Code::Usage,
+                "`--repos-under` names no folder",
+                "Create it first.",
+            ));
+        }
         let readers = 2 * std::thread::available_parallelism().map_or(2, usize::from);
         let lane = |size| Lane {
             places: Arc::new(Semaphore::new(size)),

@@ -86,7 +86,9 @@ impl Visit {
         agent: Option<&str>,
     ) -> Result<Context<'a>, Error> {
         let (credential, own) = (&self.visitor.credential, &self.site.settings);
-        let settings = Settings { room: agent.map(|_| crate::mcp::RESULT_ROOM), ..own.clone() };
+        let served = self.site.repositories.all().iter().map(|it| it.root.clone()).collect();
+        let settings =
+            Settings { room: agent.map(|_| crate::mcp::RESULT_ROOM), served, ..own.clone() };
         let (context, watermark) = self.repository.open(settings, desk)?;
         let starter = match &own.caller {
             Caller::Agent(name) if *credential == Credential::Launch => Some(name.as_str()),
@@ -94,11 +96,9 @@ impl Visit {
         };
         let context = context.admit(credential, agent.or(starter))?;
         self.site.rates.trust(self.visitor.key);
-        if self
-            .expected
-            .as_ref()
-            .is_some_and(|id| watermark.record.is_none_or(|it| it.to_string() != *id))
-        {
+        if self.expected.as_ref().is_some_and(|id| {
+            watermark.record.is_none_or(|it| *id != it.to_string() && *id != it.short())
+        }) {
             let message = format!(
                 "`{}` does not have the record that the request names",
                 self.repository.name

@@ -5,6 +5,7 @@ use std::fs;
 
 use serde_json::Value;
 use tenet_embed::testing::{Server, meanings};
+use tenet_http::testing::{Reply, Request};
 use tenet_model::testing::Answer;
 
 use crate::meddling::append;
@@ -29,6 +30,7 @@ one as `org apply`; and each `knowledge` command as `knowledge retire`. `work re
 `effect resolve` and each `job` command that acts on one answer as `job done`, and `job practice` as `remember`. `schedule list`, `pause`, `resume` and
 `withdraw` have `schedules`, each as `schedule declare` gives it. The `models`, `budget`, `spend` and `secret` commands answer as the one shown, or
 as `trust enrol` if they open a review.
+`token revoke` answers as `token list`, and `forge show` and `unset` as `forge set`. `forge sync` is in [the API's description](api.md).
 `hosts uninstall` answers as `hosts install`, and `pressure raise` as `concern raise`. When `verify`
 fails, each of its `problems` has `event`, `number` and `why`. It, `check`, `doctor` and
 `knowledge export --check` have `error` only when they find something, beside the rest of their answer. So do
@@ -210,8 +212,13 @@ fn the_json_reference_has_the_fields_of_real_answers() {
     shop.carry(&["spend", "grant", "ops", "--limit", "EUR=9", "--to", "acme"]);
     ask("spend reserve", &["1", "EUR", "--as", "ops", "--to", "acme", "--because", "Ink"]);
     ask("spend list", &[]);
-    shop.tenet(&["secret", "set", "maker", "--store", "file"]).feed(b"not a real key").text();
+    shop.tenet(&["secret", "set", "maker", "--store", "file"]).feed(b"not-a-real-key").text();
     ask("secret list", &[]);
+    ask("token create", &["builder", "--scope", "read"]);
+    ask("token list", &[]);
+    let forge = tenet_http::testing::Server::start(|_: &Request, _| Reply::ok("{}"));
+    ask("forge set", &["gitea", &format!("{}/acme/shop", forge.url), "--secret", "maker"]);
+    shop.json(&["forge", "unset"]);
     shop.task("Add a file", &[]);
     let others = [
         ("candidate` in a review of a change", candidate),

@@ -71,7 +71,8 @@ fn format_1_means_what_it_did_and_can_be_written_to() {
     assert_eq!(column(people, "positions"), [r#"["board","lead"]"#, r#"["board"]"#, "[]"]);
     assert_eq!(column(people, "other_emails"), ["[]", r#"["bob@new.example"]"#, "[]"]);
     let revoked = column(&shop.json(&["trust", "show"])["keys"], "revoked");
-    assert_eq!(revoked, ["false", "false", "true", "true", "true", "true"]);
+    assert_eq!(revoked, ["false", "false", "true", "true", "true", "true", "true"]);
+    assert_eq!(column(&people[1]["accounts"], "subject"), ["2"]);
     assert!(shop.text(&["receipt", "list"]).contains("Second audit"));
 
     let logging = shop.json(&["knowledge", "show", "logging"]);
@@ -86,7 +87,19 @@ fn format_1_means_what_it_did_and_can_be_written_to() {
     let tasks = &shop.json(&["task", "list", "--all"])["tasks"];
     assert_eq!(
         column(tasks, "state"),
-        ["failed", "done", "cancelled", "cancelled", "review", "done", "done", "ready", "failed"]
+        [
+            "failed",
+            "done",
+            "cancelled",
+            "cancelled",
+            "review",
+            "done",
+            "done",
+            "ready",
+            "failed",
+            "done",
+            "review"
+        ]
     );
     assert_eq!(column(&shop.json(&["schedule", "list"])["schedules"], "paused"), ["true", "false"]);
     assert_eq!(shop.json(&["usage"])["total"]["cost_micros"], 500_000);
@@ -105,7 +118,7 @@ fn format_1_means_what_it_did_and_can_be_written_to() {
     assert_eq!(column(&brief["notes"], "text"), ["Ask before a bulk send"]);
     assert_eq!(column(&brief["personal"], "text"), ["Answer briefly"]);
     assert_eq!(brief["knowledge"][0]["freshness"], "fresh");
-    let review = column(&shop.json(&["review", "list"])["reviews"], "id").remove(1);
+    let review = column(&shop.json(&["review", "list"])["reviews"], "id").remove(2);
     shop.json(&["review", "approve", &review]);
     assert_eq!(shop.entries("status")[13], "ratified");
 }

@@ -72,6 +72,9 @@ impl Operation for Create {
 
     fn run(self, context: &Context) -> Result<Created, Error> {
         let (text, data) = (text::WORK.read(context, &self.text)?, text::data_class(&self.data)?);
+        if data.is_protected() && context.is_guest() {
+            context.host.warn("only workers on the server's own machine will get this text");
+        }
         let needs =
             self.needs.iter().map(|it| ids::label(it)).collect::<Result<BTreeSet<_>, _>>()?;
         let attempts = ATTEMPTS.check(self.attempts)? as u8;

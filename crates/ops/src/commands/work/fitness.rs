@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use tenet_state::{Asks, CommitId, End, State, Task};
 
-use crate::changing::{candidate, contains, git};
+use crate::changing::{candidate, contains, git, resolve};
 use crate::local::withheld;
 use crate::{Code, Context, Error};
 
@@ -17,6 +17,11 @@ pub(crate) fn check_text(context: &Context, state: &State, task: &Task) -> Resul
             format!("the text of task {id} is redacted"),
             "Create it anew.",
         ));
+    }
+    if is_withheld && context.is_guest() {
+        let message =
+            format!("the text of task {id} is protected, and no guest of a server gets it");
+        return Err(Error::new(Code::Refused, message, "Work on it in the clone that wrote it."));
     }
     if is_withheld && withheld::text(context, work.text).is_none() {
         let message =
@@ -61,5 +66,47 @@ pub(super) fn check_base(
             return Err(Error::new(Code::NoWork, message, ""));
         }
     }
+    (task.work().asks == Asks::Command)
+        .then(|| check_merges(context, state, task, &base))
+        .transpose()?;
     Ok(base)
+}
+
+/// A command may deploy what it runs on, so none runs on a merge that nobody has approved.
+fn check_merges(
+    context: &Context,
+    state: &State,
+    task: &Task,
+    base: &CommitId,
+) -> Result<(), Error> {
+    let checkout = context.checkout();
+    for change in state.departures() {
+        let (end, merge) = (state.task(change.task)?.end, change.commit());
+        let is_here = || {
+            Ok::<_, Error>(
+                resolve(checkout, merge.as_str())?.is_some() && contains(checkout, base, merge)?,
+            )
+        };
+        if matches!(end, Some(End::Landed(_))) || !is_here()? {
+            continue;
+        }
+        let args =
+            ["diff-tree", "-r", "-z", "--name-only", "--no-renames", merge.as_str(), base.as_str()];
+        let since = git(checkout, &args)?;
+        let since = BTreeSet::from_iter(since.split('\0'));
+        let (merge, review) = (merge.short(), change.review.short());
+        let until = match end {
+            None => format!("review {review} has approved merge {merge}"),
+            _ if change.candidate.footprint.paths.iter().all(|it| since.contains(&**it)) => {
+                continue;
+            }
+            _ => format!("merge {merge} is reverted, as review {review} did not approve it"),
+        };
+        return Err(Error::new(
+            Code::NoWork,
+            format!("task {} waits until {until}", task.id.short()),
+            "",
+        ));
+    }
+    Ok(())
 }

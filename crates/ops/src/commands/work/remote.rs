@@ -83,10 +83,21 @@ pub(super) fn apply(
     base: &CommitId,
     patch: &Path,
 ) -> Result<(), Error> {
+    let tree = tree(context, worktree, base, patch)?;
+    worktree.run(&["add", "--all"])?;
+    Ok(worktree.run(&["read-tree", "--reset", "-u", &tree]).map(drop)?)
+}
+
+pub(super) fn tree(
+    context: &Context,
+    checkout: &Checkout,
+    base: &CommitId,
+    patch: &Path,
+) -> Result<String, Error> {
     let patch = read_file(context, patch, MAX_PATCH_BYTES)?;
     let scratch = tempfile::tempdir().map_err(tenet_graph::history::SnapshotError::from)?;
     let aside = |args: &[&str], input: &[u8]| {
-        let mut command = worktree.command();
+        let mut command = checkout.command();
         command.env("GIT_INDEX_FILE", scratch.path().join("index")).stdout(Stdio::piped());
         tenet_git::finish(command, args, input).map(|output| output.stdout)
     };
@@ -101,9 +112,7 @@ pub(super) fn apply(
             other => other.into(),
         },
     )?;
-    let tree = String::from_utf8_lossy(&aside(&["write-tree"], b"")?).trim().to_owned();
-    worktree.run(&["add", "--all"])?;
-    Ok(worktree.run(&["read-tree", "--reset", "-u", &tree]).map(drop)?)
+    Ok(String::from_utf8_lossy(&aside(&["write-tree"], b"")?).trim().to_owned())
 }
 
 impl Render for Bundle {

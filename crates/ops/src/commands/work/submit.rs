@@ -3,14 +3,14 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{
-    About, Act, Answer, Asks, Attempt, AttemptId, AttemptStatus, ChangeClass, CommitId, End,
-    Position, Refusal, ReviewId, State, Submission, Task, TaskId, TaskState,
+    About, Act, Answer, Asks, Attempt, AttemptId, AttemptStatus, Change, ChangeClass, CommitId,
+    End, Position, Refusal, ReviewId, State, Submission, Task, TaskId, TaskState,
 };
 
 use super::{Held, remote};
 use crate::changing::gates::Gauntlet;
 use crate::changing::worktree::Worktrees;
-use crate::changing::{candidate, git};
+use crate::changing::{candidate, carrying, git};
 use crate::output::listed;
 use crate::record::Texts;
 use crate::{Access, Code, Confining, Context, Error, Operation, Page, Render, record, text};
@@ -54,7 +54,10 @@ pub struct Submitted {
     pub review: Option<ReviewId>,
     pub commit: Option<CommitId>,
     pub signers: Vec<Position>,
+    /// Those that it has passed.
     pub gates: Vec<String>,
+    /// The gates that it has yet to pass on the forge.
+    pub awaits: Vec<String>,
 }
 
 impl Operation for Submit {
@@ -83,10 +86,14 @@ impl Operation for Submit {
         let filer = held.writing.about(context, task.admission.data);
         let usage = |message, hint| Err(Error::new(Code::Usage, message, hint));
         match (task.work().asks, answer) {
+            _ if is_retry && self.patch.is_some() => self.check_patch(context, &attempt)?,
             _ if is_retry => {}
             (_, Some(other)) if matches!(task.end, Some(End::Answered(it)) if it != filer.digest(&other)) =>
             {
                 return Err(Refusal::TaskIs { task: task.id, state: TaskState::Done }.into());
+            }
+            _ if attempt.status == AttemptStatus::Submitted && self.patch.is_some() => {
+                self.check_patch(context, &attempt)?
             }
             _ if attempt.status == AttemptStatus::Submitted => {
                 self.check_unchanged(context, &attempt)?
@@ -145,11 +152,18 @@ impl Submit {
                 .run([&attempt.base, &commit])
         })?;
         let mut passed = passed.or_else(|failed| {
+            if self.patch.is_some() && context.host.is_stopped() {
+                let message = format!("gate `{}` was stopped before it ended", failed.gate);
+                return Err(Error::new(Code::Busy, message, "Submit the patch again."));
+            }
             held.remark(context, &About::Gate { name: failed.gate.clone() }, &failed.output)?;
+            let place = match self.patch {
+                Some(_) => "the patch".to_owned(),
+                None => format!("it in {}", worktree.root().display()),
+            };
             let hint = format!(
-                "No review was opened. Mend it in {}, and submit again. If the gate is at fault, \
-                 have it mended on the branch, then release the task and claim it anew.",
-                worktree.root().display()
+                "No review was opened. Mend {place}, and submit again. If the gate is at fault, \
+                 have it mended on the branch, then release the task and claim it anew."
             );
             Err(failed.error(hint))
         })?;
@@ -170,6 +184,25 @@ impl Submit {
         Ok(worktree.run(&["update-ref", "--no-deref", "HEAD", commit.as_str()]).map(drop)?)
     }
 
+    /// A retry must not seem to have taken another patch.
+    fn check_patch(&self, context: &Context, attempt: &Attempt) -> Result<(), Error> {
+        let Some((review, patch)) = attempt.reviews.first().zip(self.patch.as_ref()) else {
+            return Ok(());
+        };
+        let commit = record::read(context, |view| {
+            let change = view.state().change(*review)?;
+            carrying::restore(context, view, &change).map(|()| change.candidate.commit)
+        })?;
+        let submitted = git(context.checkout(), &["rev-parse", &format!("{commit}^{{tree}}")])?;
+        if remote::tree(context, context.checkout(), &attempt.base, patch)? == submitted {
+            return Ok(());
+        }
+        let message = format!("another patch was submitted already, as {}", commit.short());
+        let hint =
+            "This one is not in the review. A signer can send that back: `tenet review revise`.";
+        Err(Error::new(Code::Refused, message, hint))
+    }
+
     /// A second submit is a retry, and must not seem to have taken later edits.
     fn check_unchanged(&self, context: &Context, attempt: &Attempt) -> Result<(), Error> {
         let worktrees = Worktrees::of(context)?;
@@ -181,9 +214,6 @@ impl Submit {
             record::read(context, |view| Ok(view.state().change(*review)?.candidate.commit))?;
         let submitted = git(context.checkout(), &["rev-parse", &format!("{commit}^{{tree}}")])?;
         let worktree = worktrees.open(attempt.id)?;
-        self.patch
-            .iter()
-            .try_for_each(|patch| remote::apply(context, &worktree, &attempt.base, patch))?;
         if candidate::tree(&worktree, &attempt.base)? == submitted {
             return Ok(());
         }
@@ -211,8 +241,11 @@ impl Submitted {
         let review = attempt.reviews.last().copied();
         let terms =
             review.and_then(|id| state.review(id)).map(|it| (it.terms.signers, it.terms.gates));
-        let (signers, gates) = terms.unwrap_or_default();
-        let commit = review.map(|id| state.change(id)).transpose()?.map(|it| it.candidate.commit);
+        let (signers, mut gates) = terms.unwrap_or_default();
+        let change = review.map(|id| state.change(id)).transpose()?;
+        let awaits = change.as_ref().map(Change::awaited).unwrap_or_default();
+        gates.retain(|gate| !awaits.contains(gate));
+        let commit = change.map(|it| it.candidate.commit);
         Ok(Self {
             task: task.id,
             state: state.state_of(&task),
@@ -221,6 +254,7 @@ impl Submitted {
             commit,
             signers,
             gates,
+            awaits,
         })
     }
 }
@@ -231,9 +265,12 @@ impl Render for Submitted {
         let Some((review, commit)) = self.review.zip(self.commit.as_ref()) else {
             return page.line(format!("Task {task} is answered."));
         };
-        let gates = match self.gates.is_empty() {
-            true => "which no gate tests".to_owned(),
-            false => format!("which passed {}", listed(&self.gates)),
+        let (passed, awaits) = (listed(&self.gates), listed(&self.awaits));
+        let gates = match (self.gates.is_empty(), self.awaits.is_empty()) {
+            (true, true) => "which no gate tests".to_owned(),
+            (false, true) => format!("which passed {passed}"),
+            (true, false) => format!("which waits for {awaits} on the forge"),
+            (false, false) => format!("which passed {passed}, and waits for {awaits} on the forge"),
         };
         page.line(format!("Task {task} has candidate {}, {gates}.", commit.short()));
         page.line(format!(

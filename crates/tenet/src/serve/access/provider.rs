@@ -4,12 +4,13 @@ use std::io::{self, Read};
 use std::time::Duration;
 
 use openidconnect::core::{
-    CoreAuthenticationFlow, CoreClient, CoreJwsSigningAlgorithm, CoreProviderMetadata,
+    CoreAuthenticationFlow, CoreClient, CoreClientAuthMethod, CoreErrorResponseType,
+    CoreJwsSigningAlgorithm, CoreProviderMetadata,
 };
 use openidconnect::{
-    AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet, EndpointNotSet,
-    EndpointSet, HttpRequest, HttpResponse, IssuerUrl, Nonce, PkceCodeChallenge, PkceCodeVerifier,
-    RedirectUrl, RequestTokenError, Scope, TokenResponse,
+    AuthType, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet,
+    EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, IssuerUrl, Nonce, PkceCodeChallenge,
+    PkceCodeVerifier, RedirectUrl, RequestTokenError, Scope, TokenResponse,
 };
 use tenet_ops::commands::serving::client_secret;
 use tenet_ops::{Code, Error};
@@ -39,7 +40,7 @@ pub(in crate::serve) struct Provider {
     id: ClientId,
     secret: Option<ClientSecret>,
     callback: RedirectUrl,
-    /// The sign-ins that have begun, under the cookies of their browsers.
+    /// The sign-ins that have begun, under the cookies of their browsers and their states.
     pub(super) begun: Expiring<Begun>,
 }
 
@@ -83,9 +84,16 @@ impl Provider {
     fn client(&self) -> Result<Client, Error> {
         let metadata =
             CoreProviderMetadata::discover(&self.issuer, &send).map_err(|it| down(&it))?;
+        let methods = metadata.token_endpoint_auth_methods_supported();
+        let auth_type = match methods {
+            Some(all) if !all.contains(&CoreClientAuthMethod::ClientSecretBasic) => {
+                AuthType::RequestBody
+            }
+            _ => AuthType::BasicAuth,
+        };
         let client =
             CoreClient::from_provider_metadata(metadata, self.id.clone(), self.secret.clone());
-        Ok(client.set_redirect_uri(self.callback.clone()))
+        Ok(client.set_redirect_uri(self.callback.clone()).set_auth_type(auth_type))
     }
 
     /// It gives where to send the browser.
@@ -117,7 +125,9 @@ impl Provider {
             .set_pkce_verifier(PkceCodeVerifier::new(begun.verifier.clone()))
             .request(&send)
         {
-            Err(RequestTokenError::ServerResponse(why)) => {
+            Err(RequestTokenError::ServerResponse(why))
+                if *why.error() == CoreErrorResponseType::InvalidGrant =>
+            {
                 return Err(refused(&format!("the provider says {why}")));
             }
             tokens => tokens.map_err(|it| down(&it))?,
@@ -127,6 +137,10 @@ impl Provider {
         let claims = token
             .claims(&verifier, &Nonce::new(begun.nonce.clone()))
             .map_err(|it| refused(&causes(&it)))?;
+        if claims.subject().is_empty() || claims.authorized_party().is_some_and(|it| *it != self.id)
+        {
+            return Err(refused("the ID token has no subject, or was given to another client"));
+        }
         let account =
             Account { issuer: self.issuer.to_string(), subject: claims.subject().to_string() };
         Ok((

@@ -36,12 +36,17 @@ impl<T> Default for Expiring<T> {
 impl<T: Clone> Expiring<T> {
     /// It gives the secret.
     pub(super) fn put(&self, value: T, life: Duration) -> Result<String, Error> {
-        let (secret, now, mut all) = (Digest::random()?.to_string(), Instant::now(), held(&self.0));
+        let secret = Digest::random()?.to_string();
+        self.put_under(Digest::of(&secret), value, life);
+        Ok(secret)
+    }
+
+    pub(super) fn put_under(&self, key: Digest, value: T, life: Duration) {
+        let (now, mut all) = (Instant::now(), held(&self.0));
         all.retain(|_, (until, _)| *until > now);
         let oldest = all.iter().min_by_key(|(_, (until, _))| *until).map(|(key, _)| *key);
         oldest.filter(|_| all.len() >= MAX_KEPT).map(|key| all.remove(&key));
-        all.insert(Digest::of(&secret), (now + life, value));
-        Ok(secret)
+        all.insert(key, (now + life, value));
     }
 
     pub(in crate::serve) fn get(&self, key: Digest) -> Option<T> {

@@ -74,23 +74,33 @@ async fn with_provider<T: Send + 'static>(
     tokio::task::spawn_blocking(work).await.map_err(Error::internal)?
 }
 
+/// Each tab of a browser can begin a sign-in of its own.
+fn key(browser: &str, state: &str) -> Digest {
+    Digest::of(format!("{browser}\n{state}"))
+}
+
 async fn begin(site: &Arc<Site>, request: &Request) -> Result<Reply, Error> {
-    let next = next(request);
-    let (url, secret) = with_provider(site, |provider| {
+    let known = site.origin.cookie(request, BEGUN_COOKIE).and_then(|it| it.parse().ok());
+    let (next, browser) = (next(request), known.map_or_else(Digest::random, Ok)?);
+    let url = with_provider(site, move |provider| {
         let (url, begun) = provider.begin(next)?;
-        Ok((url, provider.begun.put(begun, BEGUN_LIFE)?))
+        provider.begun.put_under(key(&browser.to_string(), &begun.state), begun, BEGUN_LIFE);
+        Ok(url)
     })
     .await?;
-    Ok(site.origin.with_cookie(reply::redirect(&url), (BEGUN_COOKIE, &secret), BEGUN_LIFE))
+    Ok(site.origin.with_cookie(
+        reply::redirect(&url),
+        (BEGUN_COOKIE, &browser.to_string()),
+        BEGUN_LIFE,
+    ))
 }
 
 async fn finish(site: &Arc<Site>, request: &Request) -> Result<Reply, Error> {
-    let key = site.origin.cookie(request, BEGUN_COOKIE).map(Digest::of);
+    let browser = site.origin.cookie(request, BEGUN_COOKIE);
     let [state, code, error] = ["state", "code", "error"].map(|name| request.parameter(name));
     let (account, email, next) = with_provider(site, move |provider| {
-        let begun = key
-            .and_then(|key| provider.begun.take(key))
-            .filter(|it| Some(&it.state) == state.as_ref());
+        let begun =
+            browser.zip(state).and_then(|(it, state)| provider.begun.take(key(&it, &state)));
         let begun = begun.ok_or_else(|| {
             refused("it did not begin in this browser, has been used, or took too long")
         })?;

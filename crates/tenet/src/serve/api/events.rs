@@ -49,7 +49,7 @@ pub(super) async fn stream(visit: &Visit) -> Result<Reply, Error> {
     let mut told = visit.ask(Access::Read, |context| context.perform(Ask {})).await?;
     let ((mut sender, body), visit) = (Channel::<Bytes>::new(1), visit.clone());
     tokio::spawn(async move {
-        let (_place, mut beat) = (place, Instant::now());
+        let mut beat = Instant::now();
         let mut text = format!("retry: 2000\n{}", event(&told));
         while sender.send_data(text.into()).await.is_ok() {
             text = loop {
@@ -81,6 +81,8 @@ pub(super) async fn stream(visit: &Visit) -> Result<Reply, Error> {
             };
         }
     });
+    // The body is dropped as soon as its client leaves, and the task learns of that only at its next send.
+    let body = body.map_frame(move |frame| (frame, &place).0);
     let reply = reply::with(Reply::new(body.boxed()), "content-type", "text/event-stream");
     // nginx would otherwise hold events back.
     Ok(reply::with(reply, "x-accel-buffering", "no"))

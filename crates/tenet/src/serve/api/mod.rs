@@ -57,7 +57,12 @@ pub(super) async fn route(
             let mut arguments = object(visit, request, limit_bytes).await?;
             if let Some(key) = request.header("idempotency-key").filter(|_| route.takes("request"))
             {
-                arguments.entry("request").or_insert(key.trim().trim_matches('"').into());
+                let key = Value::from(key.trim().trim_matches('"'));
+                let own = arguments.insert("request".into(), key.clone());
+                if own.is_some_and(|own| !own.is_null() && own != key) {
+                    let message = "`request` and `Idempotency-Key` differ";
+                    return Err(Error::new(Code::Usage, message, "Give one of them."));
+                }
             }
             perform(visit, route, arguments).await
         }
@@ -71,7 +76,9 @@ pub(super) async fn route(
             server::change(visit, object(visit, request, MAX_BODY_BYTES).await?).await
         }
         (_, "mcp", _, &Method::POST) => tools::call(visit, request).await,
-        (_, "mcp", ..) => Ok(reply::wrong_method("POST")),
+        (_, "mcp" | "link" | "logout", ..) => Ok(reply::wrong_method("POST")),
+        (_, "openapi.json" | "events", ..) => Ok(reply::wrong_method("GET")),
+        (_, "repos", ..) => Ok(reply::wrong_method("GET, POST")),
         _ => Err(Error {
             hint: "/api/v1/openapi.json lists them.".into(),
             ..reply::not_found("route")

@@ -54,7 +54,13 @@ impl Page {
             let (key, twins) = first
                 .split_once('-')
                 .and_then(|(key, twins)| Some((key, twins.parse().ok()?)))
-                .ok_or_else(gone)?;
+                .ok_or_else(|| {
+                    Error::new(
+                        Code::Usage,
+                        "`page` names no page",
+                        "Give a `next_page`, as it came.",
+                    )
+                })?;
             start = (0..total).filter(|at| name(&items[*at]) == key).nth(twins).ok_or_else(gone)?;
         }
         let end = total.min(start + self.size);

@@ -39,7 +39,7 @@ fn a_request_that_is_repeated_under_its_id_is_one_act() {
         let request = server.bare(Method::POST, "task/create").bearer_auth(&server.token);
         request
             .header("idempotency-key", "\"k1\"")
-            .body(json!({ "text": text, "at": ["src", "db"] }).to_string())
+            .body(json!({ "text": text, "at": ["src", "db"], "request": null }).to_string())
             .into()
     };
     let (first, again) = (create("--help").json(), create("--help").json());

@@ -52,7 +52,7 @@ fn a_remote_that_is_down_is_shown_and_loses_no_write() {
     fs::rename(&team.origin, &away).unwrap();
     let server = team.alice.serve(&["--every", "1"]);
     server.post("remember", json!({ "text": RETRY, "at": "src" })).json();
-    until(|| server.get("/").ok().contains("The server's sync has failed"));
+    until(|| server.get("/").ok().contains("what has failed: sync"));
     fs::rename(&away, &team.origin).unwrap();
     until(|| {
         server.get("position").json()["local_events"] == 0

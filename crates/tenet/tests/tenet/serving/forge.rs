@@ -14,6 +14,7 @@ use crate::trust::require_signatures;
 use crate::worker::STATS;
 
 const ONE: &str = "def count_bounces():\n    return 1\n";
+const SHIPS: &str = "[change]\nland = 'forge'\n[[workflow]]\nname = 'ship'\nversion = 1\n[[workflow.step]]\nship = { command = 'true' }";
 
 pub(super) fn site() -> String {
     format!(
@@ -121,6 +122,15 @@ impl Hosted {
         });
     }
 
+    fn start_shipping(&self) -> String {
+        field(&self.shop.json(&["workflow", "run", "ship"]), "id")
+    }
+
+    fn has_shipped(&self, execution: &str) -> bool {
+        self.shop.tenet(&["work", "loop", "--until-idle"]).ask();
+        self.shop.json(&["workflow", "show", execution])["state"] == "done"
+    }
+
     fn comments(&self) -> Vec<String> {
         column(&self.read("issues/1/comments"), "body")
     }
@@ -151,12 +161,22 @@ fn services_forge_takes_a_change_through_its_pull_request() {
         json!({ "context": "build", "state": "success" }),
     )
     .ok();
-    it.review("bob", "REQUEST_CHANGES", &old);
+    let lines = json!([{ "path": STATS, "new_position": 2, "body": "One is enough" }]);
+    let objection = json!({ "event": "REQUEST_CHANGES", "commit_id": old, "body": "Says bob", "comments": lines });
+    it.call("bob", Method::POST, "pulls/1/reviews", objection).ok();
     it.sync();
+    shop.carry(&["org", "link", "carol@example.com", "--forge", "carol"]);
+    it.review("carol", "REQUEST_CHANGES", &old);
+    it.sync();
+    it.sync();
+    assert_eq!(shop.kinds().iter().filter(|it| *it == "task.noted").count(), 1);
+    shop.carry(&["org", "unlink", "--forge", "carol"]);
     assert_eq!((shop.state(&task), it.status(&old)), ("ready".into(), "failure".into()));
 
     let claim = shop.claim(&[]);
-    assert_has(&claim.brief(), "Says bob");
+    for said in ["Says bob", "return 2`", "One is enough", "Says carol"] {
+        assert_has(&claim.brief(), said);
+    }
     let second = claim.review(&[(STATS, ONE)]);
     it.sync();
     let new = it.commit(&second);
@@ -174,10 +194,13 @@ fn services_forge_takes_a_change_through_its_pull_request() {
         (&it.shown(&second)["verdicts"], &it.shown(&second)["candidate"]["awaits"]),
         (&json!([]), &json!(["ci"]))
     );
-    assert_has(&it.comments().concat(), "is linked to no person");
+    for said in ["is linked to no person", "it is not of commit", "has not succeeded"] {
+        assert_has(&it.comments().concat(), said);
+    }
 
     it.review("bob", "APPROVED", &new);
-    (it.sync(), it.sync());
+    it.sync();
+    it.sync();
     assert_eq!(
         (column(&it.shown(&second)["verdicts"], "known"), it.status(&new)),
         (vec!["signed-in".into()], "pending".into())
@@ -207,7 +230,7 @@ fn services_forge_takes_a_change_through_its_pull_request() {
 #[ignore = "needs Gitea; `cargo xtask test-services` runs it"]
 fn services_forge_gives_a_merge_that_differs_a_review_of_its_own() {
     for (name, style) in [("extra-merge", "merge"), ("extra-rebase", "rebase")] {
-        let it = Hosted::new(name, "[change]\nland = \"forge\"");
+        let it = Hosted::new(name, SHIPS);
         let (shop, review) = (&it.shop, it.shop.change(&[(STATS, ONE)]));
         it.sync();
         shop.json(&["review", "approve", &review]);
@@ -225,6 +248,7 @@ fn services_forge_gives_a_merge_that_differs_a_review_of_its_own() {
             bob.git(&["push", "-q", "origin", "HEAD"]);
         }
         until(|| it.read("pulls/1/commits").as_array().unwrap().len() == 2);
+        until(|| it.sync().to_string().contains("Someone has pushed"));
         it.merge(style);
         shop.json(&["change", "land", &review]);
         it.sync();
@@ -236,16 +260,19 @@ fn services_forge_gives_a_merge_that_differs_a_review_of_its_own() {
             "{style}"
         );
         assert_has(&it.comments().concat(), "not what was approved");
+        let shipping = it.start_shipping();
+        assert!(!it.has_shipped(&shipping));
         bob.sync();
         bob.json(&["review", "approve", &own]);
         assert_eq!(it.sync()["pulls"][0]["state"], "done");
+        assert!(it.has_shipped(&shipping));
     }
 }
 
 #[test]
 #[ignore = "needs Gitea; `cargo xtask test-services` runs it"]
 fn services_forge_reviews_what_was_merged_after_its_task_had_ended() {
-    let it = Hosted::new("late", "[change]\nland = \"forge\"");
+    let it = Hosted::new("late", SHIPS);
     let review = it.shop.change(&[(STATS, ONE)]);
     it.sync();
     it.commit(&review);
@@ -253,6 +280,15 @@ fn services_forge_reviews_what_was_merged_after_its_task_had_ended() {
     it.merge("merge");
     it.sync();
     assert_has(&it.shop.text(&["review", "list"]), "merged after task");
+
+    let own = column(&it.shop.json(&["review", "list"])["reviews"], "id").remove(0);
+    it.shop.json(&["review", "reject", &own]);
+    let shipping = it.start_shipping();
+    assert!(!it.has_shipped(&shipping));
+    it.shop.git(&["pull", "-q", "--ff-only", "origin", "main"]);
+    it.shop.git(&["revert", "--no-edit", "-m", "1", "HEAD"]);
+    it.shop.git(&["push", "-q", "origin", "main"]);
+    assert!(it.has_shipped(&shipping));
 }
 
 #[test]

@@ -24,7 +24,9 @@ fn raw(server: &Served, rest_of_head: &str) -> String {
 #[test]
 fn any_address_but_loopback_needs_sign_in_and_tls() {
     let shop = Shop::new();
-    let oidc = ["--oidc-issuer", "https://127.0.0.1:1", "--oidc-client", "tenet"];
+    let provider = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let issuer = format!("https://{}", provider.local_addr().unwrap());
+    let oidc = ["--oidc-issuer", &issuer, "--oidc-client", "tenet"];
     for (options, said) in [
         (&["--bind", "0.0.0.0"][..], "needs people to sign in"),
         (&["--url", "https://tenet.example.com"], "needs people to sign in"),

@@ -80,6 +80,7 @@ fn an_id_token_that_is_expired_replayed_unsigned_or_anothers_is_refused() {
         (KEY, json!({ "aud": ["tenet", "another"] }), "audience"),
         (KEY, json!({ "iss": "https://other.example" }), "issuer"),
         (KEY, json!({ "nonce": "of an earlier sign-in" }), "nonce"),
+        (KEY, json!({ "azp": "another" }), "another client"),
         (Key::Curve(2), json!({}), "Signature"),
         (Key::None, json!({}), "Signature"),
     ] {
@@ -95,6 +96,16 @@ fn an_id_token_that_is_expired_replayed_unsigned_or_anothers_is_refused() {
         third.path.split('&').nth(1).unwrap()
     );
     refused(&Return { path: stolen, ..third }, "invalid_grant");
+}
+
+#[test]
+fn each_tab_of_a_browser_can_sign_in_with_claims_as_providers_write_them() {
+    let (shop, provider) = (Shop::new(), Provider::start(&KEY));
+    let server = serve(&shop, &provider, &[]);
+    let claims = json!({ "email_verified": "true", "updated_at": "2020-01-01T00:00:00Z" });
+    let first = provider.authorize(&server, &KEY, claims);
+    let second = Answered::from(server.bare(Method::GET, "/login").header("cookie", &first.cookie));
+    assert_eq!(Return { cookie: second.cookie(), ..first }.to(&server).status, 303);
 }
 
 #[test]

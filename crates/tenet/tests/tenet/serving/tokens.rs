@@ -142,8 +142,15 @@ fn a_remote_worker_claims_gets_its_code_and_submits_without_the_record() {
         .post_as(&worker, "work/submit", patch(&[("logo.bin", b"\0\xff")]))
         .error(409, "gate_failed");
     let good = patch(&[(STATS, b"def count_bounces():\n    return 1\n")]);
-    let review = server.post_as(&worker, "work/submit", good.clone()).json()["review"].clone();
-    assert_eq!(server.post_as(&worker, "work/submit", good).json()["review"], review);
+    let submit = |mut body: Value, request: Value| {
+        body["request"] = request;
+        server.post_as(&worker, "work/submit", body)
+    };
+    let review = submit(good.clone(), "first".into()).json()["review"].clone();
+    for request in [Value::Null, "first".into()] {
+        assert_eq!(submit(good.clone(), request.clone()).json()["review"], review);
+        submit(patch(&[("more.txt", b"More")]), request).error(409, "refused");
+    }
     server.post("review/approve", json!({ "ids": [review] })).json();
     assert_eq!(
         (shop.state(&task), fs::read(shop.root().join("logo.bin")).unwrap()),
@@ -154,19 +161,31 @@ fn a_remote_worker_claims_gets_its_code_and_submits_without_the_record() {
 
 #[test]
 #[ignore = "needs bubblewrap: cargo xtask test-services"]
-fn services_a_guests_gates_are_confined() {
-    let shop = Shop::new();
-    let tokens = shop.root().join(".git/tenet-local/tokens.json");
-    shop.write(
-        "tenet.toml",
-        format!("[[gate]]\nname = \"nosy\"\nrun = \"test -s {}\"", tokens.display()),
+fn services_a_guests_gates_see_only_what_the_guest_may() {
+    let (shop, other) = (Shop::new(), Shop::new());
+    let gate = format!(
+        "git log --format=%s; git cat-file --batch-all-objects --batch | grep -a H.sh; \
+         ls {}/.git/tenet-local {}; false",
+        shop.root().display(),
+        other.root().display()
     );
+    shop.write("tenet.toml", format!("[[gate]]\nname = 'nosy'\nrun = '{gate}'"));
     shop.commit("Settings");
-    shop.task("Make a change", &[]);
-    let (server, worker) = (shop.serve(&[]), token(&shop, "builder", "work"));
-    let claim = server.post_as(&worker, "work/next", json!({})).json();
-    fs::write(format!("{}/new.txt", field(&claim, "worktree")), "New\n").unwrap();
-    let held = json!({ "attempt": claim["attempt"], "lease": 1 });
-    server.post_as(&worker, "work/submit", held.clone()).error(409, "gate_failed");
-    server.post("work/submit", held).json();
+    shop.propose("Hush", ".", &[]);
+    other.write("theirs.txt", "");
+    let server = shop.serve(&["--repo", &format!("other={}", other.root().display())]);
+    let both = ["token", "create", "reader", "--scope", "work", "--scope", "read"];
+    let (worker, reader) = (token(&shop, "builder", "work"), field(&shop.json(&both), "token"));
+    for (token, can_read) in [(worker, false), (reader, true)] {
+        shop.task("Make a change", &[]);
+        let claim = server.post_as(&token, "work/next", json!({})).json();
+        fs::write(format!("{}/new.txt", field(&claim, "worktree")), "New\n").unwrap();
+        let held = json!({ "attempt": claim["attempt"], "lease": 1 });
+        let said = server.post_as(&token, "work/submit", held).error(409, "gate_failed");
+        assert_eq!(
+            ["Settings", "Hush", "tokens.json", "theirs.txt"].map(|word| said.contains(word)),
+            [true, can_read, false, false],
+            "{said}"
+        );
+    }
 }
