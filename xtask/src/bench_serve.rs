@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use reqwest::blocking::Client;
+use reqwest::Url;
+use reqwest::blocking::{Client, RequestBuilder};
 use serde_json::{Value, json};
 
 use crate::repository::Repository;
@@ -188,14 +189,9 @@ impl Server {
     }
 
     /// It gives the milliseconds that it took.
-    fn post(&self, route: &str, body: Value) -> Result<f64> {
+    fn time(&self, request: RequestBuilder) -> Result<f64> {
         let began = Instant::now();
-        let response = self
-            .client
-            .post(format!("{}/{route}", self.api))
-            .bearer_auth(&self.token)
-            .body(body.to_string())
-            .send()?;
+        let response = request.bearer_auth(&self.token).send()?;
         let (status, text) = (response.status(), response.text()?);
         if status.is_success() {
             Ok(began.elapsed().as_secs_f64() * 1000.0)
@@ -208,7 +204,8 @@ impl Server {
     fn brief(&self) -> Result<f64> {
         let (number, count) = (self.asked.fetch_add(1, Relaxed), self.tasks.len());
         let more = if number < count { "" } else { &self.tasks[(number + number / count) % count] };
-        self.post("context", json!({ "query": format!("{} {more}", self.tasks[number % count]) }))
+        let query = [("query", format!("{} {more}", self.tasks[number % count]))];
+        self.time(self.client.get(Url::parse_with_params(&format!("{}/context", self.api), query)?))
     }
 
     fn client(&self, number: usize, end: Instant) -> Tally {
@@ -216,10 +213,9 @@ impl Server {
         for turn in (number..).take_while(|_| Instant::now() < end) {
             let outcome = if turn % WRITE_EVERY == 0 {
                 let text = format!("Task {turn} of client {number}");
-                let written = self.post(
-                    "task/create",
-                    json!({ "text": text, "request": format!("{number}-{turn}") }),
-                );
+                let body = json!({ "text": text, "request": format!("{number}-{turn}") });
+                let request = self.client.post(format!("{}/task/create", self.api));
+                let written = self.time(request.body(body.to_string()));
                 written.map(|time| (tally.writes.push(time), tally.written.push(text))).map(drop)
             } else {
                 self.brief().map(|time| tally.briefs.push(time))

@@ -1,5 +1,6 @@
 //! What ranking needs to know of the files whatever the task is. It is worked out once for an index.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -29,7 +30,8 @@ pub(crate) struct Source {
     pub(crate) depth: usize,
     pub(crate) words: u32,
     pub(crate) symbols: u32,
-    pub(crate) mean_symbol: f32,
+    /// The logarithm of their mean length.
+    pub(crate) long_symbols: f32,
     /// Those past the few that a plain function has.
     pub(crate) branches: f32,
 }
@@ -45,6 +47,11 @@ impl Census {
             let (sources, totals) = (sources(index, &roles), index.totals());
             Self { roles, starts, sources, totals, path_terms: path_terms(index) }
         })
+    }
+
+    /// Where its text outside every symbol, and then each symbol, stands among all passages.
+    pub(crate) fn passages(&self, file: FileId) -> Range<usize> {
+        self.starts[file.index()]..self.starts[file.index() + 1]
     }
 
     pub(crate) fn source(&self, file: FileId) -> Option<&Source> {
@@ -68,7 +75,7 @@ fn sources(index: &Index, roles: &[Role]) -> Vec<Source> {
             depth: path.matches('/').count(),
             words: size.words,
             symbols: size.symbols,
-            mean_symbol: size.symbol_words as f32 / (size.symbols + 2) as f32,
+            long_symbols: (size.symbol_words as f32 / (size.symbols + 2) as f32).ln_1p(),
             branches: branches[file.index()],
         }
     };

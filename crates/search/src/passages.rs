@@ -84,7 +84,7 @@ pub(crate) fn best_line(evidence: &Evidence, query: &Query, file: FileId) -> u32
     let rarities =
         query.terms.iter().map(|wanted| wanted.term).zip(evidence.rarities.iter().copied());
     let rarities: FxHashMap<_, _> = rarities.collect();
-    let (source, facts) = (evidence.index.source(file), evidence.index.facts(file));
+    let (source, facts) = (evidence.index.kept_source(file), evidence.index.facts(file));
     let mut taken = vec![false; source.lines().count() + 2];
     for symbol in facts.symbols.iter().filter(|symbol| symbol.parent.is_none()) {
         taken

@@ -3,6 +3,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::mem::take;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
@@ -47,13 +48,13 @@ impl<'i> Ranking<'i> {
         history: Option<&History>,
         is_wanted: &dyn Fn(FileId) -> bool,
     ) -> Self {
-        let mut evidence = Evidence::new(index);
-        signals::priors::measure(&mut evidence, query);
+        let mut evidence = Evidence::new(index, query);
         signals::text::measure(&mut evidence, query);
         signals::paths::measure_words(&mut evidence, query);
         let unread = signals::paths::measure_mentions(&mut evidence, query);
-        let names_file =
-            evidence.files.iter().any(|it| it[Signal::Path] + it[Signal::Innermost] > 0.0);
+        let mentioned = query.mentions.iter().flat_map(|(_, meant)| &meant.files);
+        let mut mentioned = mentioned.map(|file| &evidence.files[file.index()]);
+        let names_file = mentioned.any(|it| it[Signal::Path] + it[Signal::Innermost] > 0.0);
         let names_code = signals::names::measure(&mut evidence, query) || names_file;
         history.into_iter().for_each(|it| signals::history::measure(&mut evidence, query, it));
         let (scores, taught) = (vec![None; evidence.files.len()], FxHashMap::default());
@@ -74,12 +75,10 @@ impl<'i> Ranking<'i> {
 
     /// Scales the signals of one stage, and scores anew the files that have any of them.
     fn weigh(&mut self, is_late: bool) {
-        let Evidence { index, files, census, looked_up, .. } = &mut self.evidence;
-        let is_raw = |signal: Signal| matches!(signal.scale(), Scale::Raw);
-        let is_now = |signal: Signal| signal.family().is_late() == is_late;
-        let matters = Signals::with(|it| is_now(it) && !(it.family().is_prior() && is_raw(it)));
-        let touched = index.paths().map(|(file, _)| file);
-        let touched = Vec::from_iter(touched.filter(|it| matters.any_in(&files[it.index()])));
+        let Evidence { index, files, touched, census, looked_up, .. } = &mut self.evidence;
+        let touched =
+            index.paths().zip(touched).filter_map(|((file, _), is)| take(is).then_some(file));
+        let touched = Vec::from_iter(touched);
 
         let mut most = [0.0_f32; Signal::COUNT];
         for file in &touched {
@@ -89,23 +88,29 @@ impl<'i> Ranking<'i> {
                 *most = if share * value > *most { share * value } else { *most };
             }
         }
-        let scaled = Signal::ALL.into_iter().filter(|&it| is_now(it) && !is_raw(it));
-        let scaled = Vec::from_iter(
-            scaled
-                .filter(|&it| most[it as usize] > 0.0)
-                .map(|it| (it, it.scale(), most[it as usize])),
-        );
+        // One division of the whole row does most of it, and leaves the other signals as they are.
+        let (mut divisors, mut roots, mut logs) = ([1.0; Signal::COUNT], Vec::new(), Vec::new());
+        for (signal, most) in Signal::ALL.into_iter().zip(most) {
+            match signal.scale() {
+                _ if most == 0.0 || signal.family().is_late() != is_late => {}
+                Scale::Raw => {}
+                Scale::Share(least) => divisors[signal as usize] = most.max(least),
+                Scale::Root(least) => {
+                    divisors[signal as usize] = most.max(least);
+                    roots.push(signal);
+                }
+                Scale::Log => logs.push((signal, most.ln_1p().max(2.0))),
+            }
+        }
         let causes = Signals::with(|it| !it.family().is_prior() && it != Signal::Neighbourhood);
         for file in touched {
             let values = &mut files[file.index()];
-            for &(signal, scale, most) in &scaled {
-                values[signal] = match (values[signal], scale) {
-                    (value, Scale::Raw) => value,
-                    (value, Scale::Share(least)) => value / most.max(least),
-                    (value, Scale::Root(least)) => (value / most.max(least)).sqrt(),
-                    (0.0, Scale::Log) => 0.0,
-                    (value, Scale::Log) => value.ln_1p() / most.ln_1p().max(2.0),
-                };
+            values.0.iter_mut().zip(&divisors).for_each(|(value, divisor)| *value /= divisor);
+            roots.iter().for_each(|&signal| values[signal] = values[signal].sqrt());
+            for &(signal, most) in &logs {
+                if values[signal] > 0.0 {
+                    values[signal] = values[signal].ln_1p() / most;
+                }
             }
             let score = || sum(values) + if looked_up.contains(&file) { LOOKUP } else { 0.0 };
             self.scores[file.index()] = causes.any_in(values).then(score);

@@ -71,8 +71,13 @@ impl Names {
     }
 
     pub(crate) fn get(&self, id: NameId) -> &str {
+        &self.text[self.range(id)]
+    }
+
+    #[inline]
+    fn range(&self, id: NameId) -> Range<usize> {
         let start = id.index().checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.text[start as usize..self.ends[id.index()] as usize]
+        start as usize..self.ends[id.index()] as usize
     }
 }
 
@@ -83,6 +88,12 @@ impl Facts {
 
     pub fn name(&self, id: NameId) -> &str {
         self.names.get(id)
+    }
+
+    /// Quicker than a comparison with [`Self::name`], as it reads no text of another length.
+    #[inline]
+    pub fn is_name(&self, id: NameId, name: &str) -> bool {
+        self.names.text.as_bytes()[self.names.range(id)] == *name.as_bytes()
     }
 
     pub fn list(&self, list: List) -> &[ExprId] {

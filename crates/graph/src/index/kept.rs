@@ -27,6 +27,7 @@ pub(super) struct Kept {
 struct OfFile {
     facts: OnceLock<Arc<Facts>>,
     wording: OnceLock<Arc<Wording>>,
+    source: OnceLock<Arc<str>>,
 }
 
 impl Kept {
@@ -46,6 +47,7 @@ impl Index {
             let Some(file) = self.file(before.1) else { continue };
             if self.content_key(file) == old.content_key(before.0) {
                 *self.kept.bytes.get_mut() += kept.wording.get().map_or(0, |it| it.size_bytes())
+                    + kept.source.get().map_or(0, |it| it.len())
                     + kept.facts.get().map_or(0, |_| DECODED * self.facts_bytes(file));
                 self.kept.files[file.index()] = kept.clone();
             }
@@ -64,9 +66,18 @@ impl Index {
         })
     }
 
+    /// As [`Self::source`], for one of the few files that an answer shows or starts from.
+    pub fn kept_source(&self, file: FileId) -> &str {
+        self.kept.files[file.index()].source.get_or_init(|| {
+            let source = self.source(file);
+            self.kept.bytes.fetch_add(source.len(), Relaxed);
+            source.into()
+        })
+    }
+
     pub fn wording(&self, file: FileId) -> &Wording {
         self.kept.files[file.index()].wording.get_or_init(|| {
-            let wording = Wording::of(&self.source(file));
+            let wording = Wording::of(self.kept_source(file));
             self.kept.bytes.fetch_add(wording.size_bytes(), Relaxed);
             Arc::new(wording)
         })

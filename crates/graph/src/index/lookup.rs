@@ -72,10 +72,6 @@ impl Index {
 
     /// In order of file and symbol.
     pub fn postings(&self, term: Term) -> Vec<Posting> {
-        self.postings_in(term, |_| true)
-    }
-
-    pub fn postings_in(&self, term: Term, is_wanted: impl Fn(FileId) -> bool) -> Vec<Posting> {
         let mut postings = Vec::new();
         for (segment, holders) in self.segments.iter().zip(&self.holders) {
             let mut last = None;
@@ -83,10 +79,6 @@ impl Index {
                 let Some(passage) = segment.passage(number) else { break };
                 let Some(first) = holders[passage.slot as usize] else { continue };
                 let files = std::iter::successors(Some(first), |file| self.twins[file.index()]);
-                let mut files = files.filter(|&file| is_wanted(file)).peekable();
-                if files.peek().is_none() {
-                    continue;
-                }
                 let known = last.filter(|(slot, _)| *slot == passage.slot);
                 last = known.or_else(|| Some((passage.slot, segment.blob(passage.slot)?)));
                 let Some((_, blob)) = last else { break };

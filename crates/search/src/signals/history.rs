@@ -40,8 +40,9 @@ struct Edit<'h> {
 
 pub(crate) fn measure(evidence: &mut Evidence, query: &Query, history: &History) {
     let all = Edits::of(evidence.index, history);
-    for (values, (_, churn)) in evidence.files.iter_mut().zip(&all.counts) {
-        values[Signal::Churn] = *churn;
+    for ((file, _), (_, churn)) in evidence.index.paths().zip(&all.counts).filter(|it| it.1.0 > 0.0)
+    {
+        evidence.add(file, Signal::Churn, *churn);
     }
     let places: FxHashMap<_, _> = query.terms.iter().map(|it| it.term.short()).zip(0..).collect();
     let edits = all.files.iter().filter_map(|(commit, files)| {

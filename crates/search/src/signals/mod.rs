@@ -2,6 +2,7 @@
 
 mod activation;
 pub(crate) mod history;
+mod holders;
 pub(crate) mod names;
 pub(crate) mod paths;
 pub(crate) mod phrases;
@@ -20,6 +21,7 @@ use tenet_graph::{FileId, Index, Place, SymbolId};
 pub(crate) use self::priors::Role;
 pub(crate) use self::table::Scale;
 pub use self::table::{Family, Signal};
+use crate::Query;
 use crate::census::Census;
 
 /// One file's value for each signal.
@@ -83,6 +85,8 @@ pub(crate) struct Evidence<'i> {
     pub(crate) census: Arc<Census>,
     /// By file.
     pub(crate) files: Vec<Values>,
+    /// By file, whether it has a value that is yet to be scaled and weighed.
+    pub(crate) touched: Vec<bool>,
     pub(crate) marks: FxHashMap<Place, Marks>,
     /// The files that a task of one name or one path asks for.
     pub(crate) looked_up: BTreeSet<FileId>,
@@ -97,11 +101,13 @@ pub(crate) struct Evidence<'i> {
 }
 
 impl<'i> Evidence<'i> {
-    pub(crate) fn new(index: &'i Index) -> Self {
+    pub(crate) fn new(index: &'i Index, query: &Query) -> Self {
         let census = Census::of(index);
+        let (files, touched) = priors::measure(index, &census, query);
         Self {
             index,
-            files: vec![Values([0.0; Signal::COUNT]); index.paths().len()],
+            files,
+            touched,
             marks: FxHashMap::default(),
             looked_up: BTreeSet::new(),
             rarities: Vec::new(),
@@ -118,37 +124,29 @@ impl<'i> Evidence<'i> {
 
     pub(crate) fn add(&mut self, file: FileId, signal: Signal, value: f32) {
         self.files[file.index()][signal] += value;
+        self.touched[file.index()] |= value != 0.0;
     }
 
     pub(crate) fn raise(&mut self, file: FileId, signal: Signal, value: f32) {
         let known = &mut self.files[file.index()][signal];
         *known = known.max(value);
+        self.touched[file.index()] |= value != 0.0;
     }
 
     pub(crate) fn mark(&mut self, place: Place) -> &mut Marks {
         self.marks.entry(place).or_default()
     }
 
-    pub(crate) fn symbols(&self, file: FileId) -> usize {
-        self.census.starts[file.index() + 1] - self.census.starts[file.index()] - 1
-    }
-
-    fn position(&self, place: Place) -> usize {
-        self.census.starts[place.file.index()] + place.symbol.map_or(0, |symbol| symbol.index() + 1)
-    }
-
     pub(crate) fn passage(&self, place: Place) -> Passage {
-        self.passages[self.position(place)]
+        self.passages[self.census.passages(place.file)][place.symbol.map_or(0, |it| it.index() + 1)]
     }
 
-    pub(crate) fn passage_mut(&mut self, place: Place) -> &mut Passage {
-        let position = self.position(place);
-        &mut self.passages[position]
+    pub(crate) fn passages_mut(&mut self, file: FileId) -> &mut [Passage] {
+        &mut self.passages[self.census.passages(file)]
     }
 
     pub(crate) fn passages(&self, file: FileId) -> impl Iterator<Item = (Place, Passage)> {
-        let all =
-            &self.passages[self.census.starts[file.index()]..self.census.starts[file.index() + 1]];
+        let all = &self.passages[self.census.passages(file)];
         let symbols = std::iter::once(None).chain((0..).map(SymbolId).map(Some));
         symbols.map(move |symbol| Place { file, symbol }).zip(all.iter().copied())
     }

@@ -2,8 +2,9 @@
 
 use tenet_graph::{FileId, Index, Language};
 
-use super::{Evidence, Signal};
+use super::{Signal, Values};
 use crate::Query;
+use crate::census::Census;
 
 /// A task of fewer terms leans towards source as much as one of so many.
 const SHORT_TERMS: usize = 10;
@@ -53,7 +54,8 @@ impl Role {
     }
 }
 
-pub(crate) fn measure(evidence: &mut Evidence, query: &Query) {
+/// The first values of each file, and whether one of them is yet to be scaled.
+pub(super) fn measure(index: &Index, census: &Census, query: &Query) -> (Vec<Values>, Vec<bool>) {
     let about_tests = query.is_about_tests();
     let about_docs =
         query.title_has(&["doc", "docs", "documentation", "readme", "guide", "changelog", "typo"]);
@@ -68,23 +70,34 @@ pub(crate) fn measure(evidence: &mut Evidence, query: &Query) {
         "release",
     ]);
     let about_aside = query.title_has(&["example", "benchmark", "bench", "vendor"]);
-    let (census, lean) = (evidence.census.clone(), query.terms.len().max(SHORT_TERMS) as f32);
-    for source in &census.sources {
-        evidence.add(source.file, Signal::Source, lean.ln_1p() / 3.0);
-        evidence.add(source.file, Signal::LongSymbols, source.mean_symbol.ln_1p() / 5.0);
-        evidence.add(source.file, Signal::Depth, source.depth as f32 / 5.0);
-        // Faults gather in functions that branch much.
-        evidence.add(source.file, Signal::Branches, source.branches);
-    }
-    for file in evidence.index.files() {
-        let (is, asked_for, is_asked) = match evidence.role(file) {
-            Role::Source => continue,
+    let lean = (query.terms.len().max(SHORT_TERMS) as f32).ln_1p() / 3.0;
+    let row = |role| {
+        let mut values = Values([0.0; Signal::COUNT]);
+        let (is, asked_for, is_asked) = match role {
+            Role::Source => return values,
             Role::Test => (Signal::Test, Signal::TestAsked, about_tests),
             Role::Aside => (Signal::Aside, Signal::AsideAsked, about_aside),
             Role::Document => (Signal::Document, Signal::DocumentAsked, about_docs),
             Role::Other => (Signal::Other, Signal::OtherAsked, about_setup),
         };
-        evidence.add(file, is, 1.0);
-        evidence.add(file, asked_for, f32::from(is_asked));
+        (values[is], values[asked_for]) = (1.0, f32::from(is_asked));
+        values
+    };
+    let rows = [Role::Source, Role::Test, Role::Aside, Role::Document, Role::Other].map(row);
+    let of_file = |(file, _): (FileId, _)| match index.skip(file) {
+        None => rows[census.roles[file.index()] as usize],
+        Some(_) => Values([0.0; Signal::COUNT]),
+    };
+    let mut files = Vec::from_iter(index.paths().map(of_file));
+    let mut touched = vec![false; files.len()];
+    for source in &census.sources {
+        let values = &mut files[source.file.index()];
+        values[Signal::Source] = lean;
+        values[Signal::LongSymbols] = source.long_symbols / 5.0;
+        values[Signal::Depth] = source.depth as f32 / 5.0;
+        // Faults gather in functions that branch much.
+        values[Signal::Branches] = source.branches;
+        touched[source.file.index()] = source.branches > 0.0;
     }
+    (files, touched)
 }

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tenet_graph::{Confidence, EdgeKind, FileId, Graph, Place, words};
 
 use super::activation::{FLOOR, activate};
+use super::holders::Collection;
 use super::{Evidence, Role, Signal};
 
 /// What a step along a sure edge keeps of its strength, and one along a possible edge.
@@ -121,10 +122,8 @@ fn strongest(mut seeds: Seeds) -> Seeds {
 /// may tie the two.
 fn kindred(evidence: &Evidence, seeds: &Seeds) -> FxHashMap<Place, f32> {
     let (index, mut terms) = (evidence.index, BTreeMap::<_, Vec<(FileId, f32)>>::new());
-    let mut sources = FxHashMap::default();
     for (symbol, strength) in seeds.iter().filter_map(|(place, it)| Some((place.symbol()?, it))) {
-        let source = sources.entry(symbol.file).or_insert_with(|| index.source(symbol.file));
-        let text = index.symbol(symbol).span.of(source);
+        let text = index.symbol(symbol).span.of(index.kept_source(symbol.file));
         let all =
             words::words(&text[..text.floor_char_boundary(KINDRED_BYTES)]).map(|(_, word)| word);
         let all = FxHashSet::from_iter(all).into_iter();
@@ -133,16 +132,18 @@ fn kindred(evidence: &Evidence, seeds: &Seeds) -> FxHashMap<Place, f32> {
         let share = strength / (own.len().max(8) as f32).sqrt();
         own.into_iter().for_each(|term| terms.entry(term).or_default().push((symbol.file, share)));
     }
-    let mut passages = FxHashMap::<Place, f32>::default();
+    let (collection, mut passages) = (Collection::of(index), FxHashMap::<Place, f32>::default());
     for (term, givers) in terms {
-        let postings = index.postings_in(term, |file| evidence.role(file) == Role::Source);
-        let rarity =
-            (30.0 / postings.chunk_by(|a, b| a.file == b.file).count().max(1) as f32).ln_1p();
-        for posting in postings {
-            let given =
-                givers.iter().filter(|(file, _)| *file != posting.file).map(|(_, share)| share);
-            *passages.entry(Place { file: posting.file, symbol: posting.symbol }).or_default() +=
-                rarity * given.sum::<f32>();
+        let holders = collection.holders(index, term);
+        let sources = holders.files.iter().filter(|it| evidence.role(it.file) == Role::Source);
+        let rarity = (30.0 / sources.clone().count().max(1) as f32).ln_1p();
+        for holder in sources {
+            let given = givers.iter().filter(|(file, _)| *file != holder.file);
+            let given = rarity * given.map(|(_, share)| share).sum::<f32>();
+            for held in holders.passages(holder) {
+                *passages.entry(Place { file: holder.file, symbol: held.symbol }).or_default() +=
+                    given;
+            }
         }
     }
     passages

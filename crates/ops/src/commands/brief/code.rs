@@ -1,5 +1,6 @@
 //! The code that a brief would show, before its budget cuts it.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
@@ -11,9 +12,9 @@ use super::answer::CodeItem;
 use super::excerpt::{self, Interest, SourceLine};
 use super::followup;
 use super::related::{self, Related};
-use crate::Size;
 use crate::local::briefs::Handed;
 use crate::scopes::{place, symbol_scope};
+use crate::{Render, Size};
 
 /// More tests than this crowd out the code, unless the task is about tests.
 const MAX_TESTS: usize = 2;
@@ -42,6 +43,8 @@ pub(super) struct Candidate {
     pub(super) heading: CodeItem,
     /// Its lines, less those that another candidate or an earlier brief has.
     lines: Vec<SourceLine>,
+    /// By count of lines, since packing asks for the same ones in each of its rounds.
+    costs: Vec<OnceCell<Size>>,
 }
 
 pub(super) struct Wish<'a> {
@@ -171,8 +174,7 @@ impl Candidate {
             };
             holders.min_by_key(precedence).map(|(rank, _)| *rank)
         };
-        let source = index.source(file);
-        let lines = followup::of_lines(index, file, &source, extent(index, hit)).into_iter();
+        let lines = followup::of_lines(index, file, extent(index, hit)).into_iter();
         let lines = lines.filter(|&(number, _, fingerprint)| {
             owner(number) == Some(rank) && !wish.handed.has(fingerprint)
         });
@@ -204,7 +206,18 @@ impl Candidate {
             extent: symbol.map(|_| extent(index, hit)),
             fingerprints: Vec::new(),
         };
-        Some(Self { wanted_lines, heading, lines })
+        Some(Self {
+            wanted_lines,
+            heading,
+            lines,
+            costs: vec![OnceCell::new(); wanted_lines.max(1) + 1],
+        })
+    }
+
+    /// Of an item with up to its wanted lines, and the empty line that parts it from the next.
+    pub(super) fn cost(&self, count: usize) -> Size {
+        let parting = Size { bytes: 1, lines: 1 };
+        *self.costs[count].get_or_init(|| self.item(count).page().size().plus(parting))
     }
 
     /// With at most `count` lines of source.

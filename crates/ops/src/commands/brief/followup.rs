@@ -17,12 +17,11 @@ const MAX_HANDED: usize = 50_000;
 
 /// The `wanted` lines, each with its number and its fingerprint. A line is known by its text and its
 /// symbol, and not by its number, which any edit above moves.
-pub(super) fn of_lines<'s>(
+pub(super) fn of_lines(
     index: &Index,
     file: FileId,
-    source: &'s str,
     wanted: RangeInclusive<u32>,
-) -> Vec<(u32, &'s str, u64)> {
+) -> Vec<(u32, &str, u64)> {
     let mut owners = vec![""; *wanted.end() as usize];
     for symbol in index.symbols_in(file) {
         let Symbol { first_line, last_line, .. } = *index.symbol(symbol);
@@ -34,7 +33,7 @@ pub(super) fn of_lines<'s>(
     let own = BTreeSet::from_iter(own.chunk_by(|a, b| a == b).map(|run| run[0]));
     let (mut repeats, mut lines) = (HashMap::<u64, u64>::new(), Vec::new());
     for ((number, line), owner) in
-        (1..).zip(source.lines()).zip(&owners).filter(|it| own.contains(it.1))
+        (1..).zip(index.kept_source(file).lines()).zip(&owners).filter(|it| own.contains(it.1))
     {
         let first = Handed::fingerprint(&[index.path(file), owner, line]);
         let repeat = *repeats.entry(first).and_modify(|count| *count += 1).or_default();

@@ -3,7 +3,7 @@
 use tenet_record::Digest;
 use tenet_search::Advice;
 
-use super::answer::{Briefing, CodeItem, Content, Known, Neighbour, Test};
+use super::answer::{Briefing, Content, Known, Neighbour, Test};
 use super::code::{Candidate, Choice};
 use super::knowledge::Knowledge;
 use crate::output::counted;
@@ -89,24 +89,19 @@ impl Material {
         let mut notes = fitting(&self.knowledge.notes, &mut free, share);
 
         // First the place of each piece of code, since the entries above are here because of them.
-        let mut code = Vec::new();
+        let mut counts = Vec::new();
         for candidate in &self.code.candidates {
-            let item = candidate.item(1);
-            if !cost(&item).fits(free) {
+            if !candidate.cost(1).fits(free) {
                 break;
             }
-            free = free.less(cost(&item));
-            code.push(item);
+            free = free.less(candidate.cost(1));
+            counts.push((candidate, 1));
         }
         let mut grow = |free: &mut Size, pieces: usize, lines: usize, share: Size| {
-            for (item, candidate) in code.iter_mut().zip(&self.code.candidates).take(pieces) {
-                if item.source_lines.len() >= candidate.wanted_lines.min(lines) {
-                    continue;
-                }
-                let available = free.plus(cost(item));
-                if let Some(longer) = lengthen(item, candidate, lines, available.min(share)) {
-                    *free = available.less(cost(&longer));
-                    *item = longer;
+            for (candidate, count) in counts.iter_mut().take(pieces) {
+                let available = free.plus(candidate.cost(*count));
+                if let Some(more) = lengthen(candidate, *count, lines, available.min(share)) {
+                    (*free, *count) = (available.less(candidate.cost(more)), more);
                 }
             }
         };
@@ -118,6 +113,7 @@ impl Material {
         let mut tests = fitting(&self.tests, &mut free, pointers);
         grow(&mut free, usize::MAX, SHORT_LINES, share);
         grow(&mut free, usize::MAX, usize::MAX, room);
+        let code = Vec::from_iter(counts.iter().map(|(candidate, count)| candidate.item(*count)));
         let is_shown = |spot: &Spot| {
             code.iter().any(|item| item.path == spot.path && item.source_lines.contains(&spot.line))
         };
@@ -206,20 +202,12 @@ fn fitting<T: Render + Clone>(items: &[T], free: &mut Size, share: Size) -> Vec<
     items.iter().take_while(fits).cloned().collect()
 }
 
-/// The longest excerpt of at most `lines` that fits, if it adds to `item`.
-fn lengthen(item: &CodeItem, candidate: &Candidate, lines: usize, room: Size) -> Option<CodeItem> {
+/// The most lines that fit, if that is more than `shown`. It is at most `lines`.
+fn lengthen(candidate: &Candidate, shown: usize, lines: usize, room: Size) -> Option<usize> {
     let longest = candidate.wanted_lines.min(lines);
-    let shortest = MIN_EXCERPT_LINES.min(longest).max(item.source_lines.len() + 1);
-    let counts: Vec<_> = (shortest..=longest).collect();
-    let fits = |count: &usize| cost(&candidate.item(*count)).fits(room);
+    let counts = Vec::from_iter(MIN_EXCERPT_LINES.min(longest).max(shown + 1)..=longest);
+    let fits = |count: &usize| candidate.cost(*count).fits(room);
     // More lines nearly always take more room, which is enough to search by halves.
-    let count = counts.last().filter(|count| fits(count));
-    let count =
-        count.or_else(|| counts[..counts.partition_point(fits)].last().filter(|it| fits(it)));
-    count.map(|count| candidate.item(*count))
-}
-
-/// With the empty line that parts it from the next.
-fn cost(item: &CodeItem) -> Size {
-    item.page().size().plus(Size { bytes: 1, lines: 1 })
+    let count = counts.last().copied().filter(fits);
+    count.or_else(|| counts[..counts.partition_point(fits)].last().copied().filter(fits))
 }

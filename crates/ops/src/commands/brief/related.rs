@@ -55,7 +55,7 @@ pub(super) fn of(index: &Index, found: &Found, hits: &[Hit]) -> Related {
             );
             let new = ends.filter(|(end, _)| seen.insert((*end).into())).take(NEIGHBOURS_PER_SIDE);
             neighbours.extend(new.map(|(end, relation)| {
-                let signature = index.symbol(end).signature_in(&index.source(end.file));
+                let signature = index.symbol(end).signature_in(index.kept_source(end.file));
                 let signature = headline(&signature, SIGNATURE_CHARS);
                 Neighbour { spot: Spot::of(index, end.into()), signature, relation, of: of.clone() }
             }));
