@@ -16,6 +16,8 @@ use crate::repository::Repository;
 use crate::{Program, Result};
 
 const ENTRIES: usize = 50;
+/// After these the server has resolved its index.
+const FIRST_BRIEFS: usize = 300;
 const TIMED_BRIEFS: usize = 300;
 const BRIEFS_PER_RG: usize = 20;
 /// One request in so many is a write.
@@ -73,7 +75,11 @@ impl BenchServe {
         it.ask(&["index"])?;
 
         let server = Server::start(&it, tasks)?;
-        (0..BRIEFS_PER_RG).try_for_each(|_| server.brief().map(drop))?;
+        let [median, p95] =
+            spread((0..FIRST_BRIEFS).map(|_| server.brief()).collect::<Result<_>>()?);
+        println!(
+            "The first {FIRST_BRIEFS} briefs: {median:.1} ms, and {p95:.1} at the 95th percentile."
+        );
         let mut briefs = Vec::new();
         for _ in 0..TIMED_BRIEFS / BRIEFS_PER_RG {
             it.time_command("rg", Command::new("rg").arg("bulk_create").arg(&it.root))?;
@@ -153,7 +159,7 @@ fn tasks(it: &Repository) -> Result<Vec<String>> {
     );
     let mut tasks = Vec::from_iter(lines);
     fastrand::Rng::with_seed(1).shuffle(&mut tasks);
-    if tasks.len() < TIMED_BRIEFS * 2 {
+    if tasks.len() < FIRST_BRIEFS + TIMED_BRIEFS {
         Err("the tree has too few docstrings".into())
     } else {
         Ok(tasks)

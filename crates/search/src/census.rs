@@ -14,6 +14,8 @@ const PLAIN_BRANCHES: u8 = 4;
 pub(crate) struct Census {
     /// By file.
     pub(crate) roles: Vec<Role>,
+    /// By file.
+    pub(crate) is_skipped: Vec<bool>,
     /// By file, where its passages start among all. The last is where they all end.
     pub(crate) starts: Vec<usize>,
     /// In order of file.
@@ -45,7 +47,8 @@ impl Census {
                 starts.push(starts[file.index()] + 1 + index.size(file).symbols as usize);
             }
             let (sources, totals) = (sources(index, &roles), index.totals());
-            Self { roles, starts, sources, totals, path_terms: path_terms(index) }
+            let is_skipped = index.paths().map(|(file, _)| index.skip(file).is_some()).collect();
+            Self { roles, is_skipped, starts, sources, totals, path_terms: path_terms(index) }
         })
     }
 

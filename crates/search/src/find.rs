@@ -27,8 +27,8 @@ pub struct Request<'a> {
 
 #[derive(Clone, Copy)]
 pub struct Within<'a> {
-    pub touches: &'a dyn Fn(FileId) -> bool,
-    pub covers: &'a dyn Fn(Place) -> bool,
+    pub touches: &'a (dyn Fn(FileId) -> bool + Sync),
+    pub covers: &'a (dyn Fn(Place) -> bool + Sync),
 }
 
 /// What a search can use beyond the index.
@@ -76,8 +76,9 @@ pub struct Found<'i> {
 pub fn find<'i>(index: &'i Index, request: &Request) -> Found<'i> {
     let Request { query, limit, one_per_file, within, aids } = *request;
     let touches = |file| within.is_none_or(|within| (within.touches)(file));
-    let mut ranking = Ranking::new(index, query, aids.history, &touches);
-    let own_choice = ranking.order(touches).next();
+    // From outside the pool, each step that runs on several cores would wake and wait for it.
+    let mut ranking = rayon::scope(|_| Ranking::new(index, query, aids.history, &touches));
+    let own_choice = ranking.first(1, touches).pop();
     let confidence = own_choice.map_or(0.0, |file| ranking.chance(file));
     let gist = Gist::of(query, &ranking.evidence.rarities);
     let in_files = coverage(query, |term| ranking.evidence.rarities[term] > 0.0);
@@ -85,7 +86,8 @@ pub fn find<'i>(index: &'i Index, request: &Request) -> Found<'i> {
     ranking.add_lessons(&gist, aids.lessons);
 
     let (scorer, mut places) = (Scorer::new(&ranking.evidence, query), Vec::<(Place, f32)>::new());
-    for file in ranking.order(touches) {
+    // Each file gives a place, unless only some places are wanted.
+    for file in ranking.first(if within.is_none() { limit } else { usize::MAX }, touches) {
         // No passage scores above its file.
         if places.len() == limit && places[limit - 1].1 >= ranking.score(file) {
             break;

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use tenet_graph::history::History;
 use tenet_graph::{FileId, Index, Place};
 
+use crate::census::Census;
 use crate::lessons::{self, Gist, Lesson};
 use crate::signals::{self, Evidence, Role, Scale, Signal, Signals, Values};
 use crate::{Query, weight};
@@ -48,8 +49,7 @@ impl<'i> Ranking<'i> {
         history: Option<&History>,
         is_wanted: &dyn Fn(FileId) -> bool,
     ) -> Self {
-        let mut evidence = Evidence::new(index, query);
-        signals::text::measure(&mut evidence, query);
+        let mut evidence = signals::text::measure(index, query);
         signals::paths::measure_words(&mut evidence, query);
         let unread = signals::paths::measure_mentions(&mut evidence, query);
         let mentioned = query.mentions.iter().flat_map(|(_, meant)| &meant.files);
@@ -63,11 +63,11 @@ impl<'i> Ranking<'i> {
         ranking.weigh(false);
 
         let (first, census) = (&ranking.scores, ranking.evidence.census.clone());
-        let read = Vec::from_iter(best_first(index, first, is_wanted).take(READ_FILES));
+        let read = best(index, &census, first, READ_FILES, is_wanted);
         signals::phrases::measure(&mut ranking.evidence, query, &read);
         signals::spread::measure(&mut ranking.evidence, |role, count| {
-            let files = best_first(index, first, |file| census.roles[file.index()] == role);
-            files.take(count).filter_map(|file| Some((file, first[file.index()]?))).collect()
+            let files = best(index, &census, first, count, |it| census.roles[it.index()] == role);
+            files.into_iter().filter_map(|file| Some((file, first[file.index()]?))).collect()
         });
         ranking.weigh(true);
         ranking
@@ -121,12 +121,9 @@ impl<'i> Ranking<'i> {
         self.scores[file.index()].unwrap_or(f32::MIN)
     }
 
-    /// The wanted files that have anything for them, best first.
-    pub(crate) fn order<W: Fn(FileId) -> bool>(
-        &self,
-        is_wanted: W,
-    ) -> impl Iterator<Item = FileId> + use<W> {
-        best_first(self.evidence.index, &self.scores, is_wanted)
+    /// The first of the wanted files that have anything for them, best first.
+    pub(crate) fn first(&self, count: usize, is_wanted: impl Fn(FileId) -> bool) -> Vec<FileId> {
+        best(self.evidence.index, &self.evidence.census, &self.scores, count, is_wanted)
     }
 
     /// Among all files, since a search that is kept to a scope may have been kept from the answer.
@@ -198,19 +195,29 @@ impl<'i> Ranking<'i> {
     }
 }
 
-/// Few callers take more than the first of thousands, so they are put in order as they are taken.
-fn best_first<W: Fn(FileId) -> bool>(
+fn best(
     index: &Index,
+    census: &Census,
     scores: &[Option<f32>],
-    is_wanted: W,
-) -> impl Iterator<Item = FileId> + use<W> {
+    count: usize,
+    is_wanted: impl Fn(FileId) -> bool,
+) -> Vec<FileId> {
     // In the order of `f32::total_cmp`.
     let rank =
         |score: f32| score.to_bits() ^ if score.is_sign_negative() { u32::MAX } else { 1 << 31 };
-    let files =
-        index.paths().zip(scores).filter_map(|((file, _), it)| Some((rank((*it)?), Reverse(file))));
-    let mut files = BinaryHeap::from_iter(files.filter(|(_, it)| index.skip(it.0).is_none()));
-    std::iter::from_fn(move || Some(files.pop()?.1.0)).filter(move |&file| is_wanted(file))
+    // The worst of those that are kept is on top.
+    let mut kept = BinaryHeap::new();
+    for ((file, _), score) in index.paths().zip(scores) {
+        let Some(place) = score.map(|score| (Reverse(rank(score)), file)) else { continue };
+        let is_better = kept.len() < count || kept.peek().is_some_and(|worst| place < *worst);
+        if is_better && !census.is_skipped[file.index()] && is_wanted(file) {
+            kept.push(place);
+            if kept.len() > count {
+                kept.pop();
+            }
+        }
+    }
+    kept.into_sorted_vec().into_iter().map(|(_, file)| file).collect()
 }
 
 fn sum(values: &Values) -> f32 {
@@ -221,5 +228,9 @@ fn sum(values: &Values) -> f32 {
 /// are fitted on.
 pub fn measure(index: &Index, query: &Query, history: Option<&History>) -> Vec<(FileId, Values)> {
     let ranking = Ranking::new(index, query, history, &|_| true);
-    ranking.order(|_| true).map(|file| (file, ranking.evidence.files[file.index()])).collect()
+    ranking
+        .first(usize::MAX, |_| true)
+        .into_iter()
+        .map(|file| (file, ranking.evidence.files[file.index()]))
+        .collect()
 }

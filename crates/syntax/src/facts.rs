@@ -90,10 +90,10 @@ impl Facts {
         self.names.get(id)
     }
 
-    /// Quicker than a comparison with [`Self::name`], as it reads no text of another length.
+    /// For comparisons, where [`Self::name`] would check the bounds of characters first.
     #[inline]
-    pub fn is_name(&self, id: NameId, name: &str) -> bool {
-        self.names.text.as_bytes()[self.names.range(id)] == *name.as_bytes()
+    pub fn name_bytes(&self, id: NameId) -> &[u8] {
+        &self.names.text.as_bytes()[self.names.range(id)]
     }
 
     pub fn list(&self, list: List) -> &[ExprId] {
@@ -132,8 +132,11 @@ impl Facts {
     pub fn bindings_named(&self, block: BlockId, name: &str) -> Range<usize> {
         let all = self.bindings_of(block);
         let bindings = &self.bindings[all.clone()];
-        let first = bindings.partition_point(|binding| self.name(binding.name) < name);
-        let is_named = |binding: &Binding| self.name(binding.name) == name;
+        let name = name.as_bytes();
+        // Most differ in their first bytes, sooner than a call of `memcmp` returns.
+        let first =
+            bindings.partition_point(|binding| self.name_bytes(binding.name).iter().lt(name));
+        let is_named = |binding: &Binding| self.name_bytes(binding.name) == name;
         let count = match &bindings[first..] {
             rest @ [_, second, ..] if is_named(second) => rest.partition_point(is_named),
             rest => usize::from(rest.first().is_some_and(is_named)),

@@ -55,7 +55,8 @@ impl Graph<'_> {
     pub fn to_symbol_from(&self, symbol: SymbolRef, file: FileId) -> Vec<Edge> {
         let (own, facts) = (self.facts(symbol.file), self.facts(file));
         let name = own.name(own.symbol(symbol.symbol).name);
-        let mut edges = self.sites(file, |site| facts.is_name(site.name, name)).edges;
+        let mut edges =
+            self.sites(file, |site| facts.name_bytes(site.name) == name.as_bytes()).edges;
         edges.retain(|edge| edge.to == symbol.into());
         edges
     }

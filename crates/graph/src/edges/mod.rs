@@ -1,5 +1,6 @@
 //! Who uses what.
 
+mod ahead;
 mod compiler;
 mod edge;
 mod incoming;

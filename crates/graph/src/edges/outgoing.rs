@@ -2,7 +2,6 @@ use rustc_hash::FxHashSet;
 use tenet_syntax::{Facts, Site, SymbolId};
 
 use super::{Confidence, Edge, EdgeKind, Edges, Graph, Place};
-use crate::resolve::Outcome;
 use crate::test_paths::{is_test_code, test_case};
 use crate::{FileId, SymbolRef};
 
@@ -36,35 +35,19 @@ impl Graph<'_> {
     /// The edges of a file's sites.
     pub(super) fn sites(&self, file: FileId, is_wanted: impl Fn(&Site) -> bool) -> Edges {
         let (facts, mut found) = (self.facts(file), Edges::default());
-        let rows = self.index.scip().rows(self.index, file).unwrap_or_default();
-        for (place, site) in (0..).zip(&facts.sites).filter(|(_, site)| is_wanted(site)) {
-            let from = Place { file, symbol: site.within };
-            let ours = self.resolver.site(file, site);
-            let Outcome { sure, possible, file: whole, is_unresolved } =
-                self.corrected(ours, &rows, site.line, facts.name(site.name));
-            let sure = sure
-                .into_iter()
-                .map(Place::from)
-                .chain(whole.map(|file| Place { file, symbol: None }));
-            let possible = possible.into_iter().map(|to| (to.into(), Confidence::Possible));
-            for (to, confidence) in sure.map(|to| (to, Confidence::Sure)).chain(possible) {
-                let edge = Edge {
-                    from,
-                    line: site.line,
-                    to,
-                    kind: site.kind.into(),
-                    confidence,
-                    site: Some(place),
-                };
-                // An import is a site in each space, and a class answers in both.
-                let is_repeat = |last: &Edge| {
-                    edge.kind == EdgeKind::Import && Edge { site: edge.site, ..*last } == edge
-                };
-                if !found.edges.last().is_some_and(is_repeat) {
-                    found.edges.push(edge);
-                }
+        for (place, target) in self.targets(file, is_wanted) {
+            let Site { within, line, kind, .. } = facts.sites[place as usize];
+            let (from, kind) = (Place { file, symbol: within }, kind.into());
+            let Some((to, confidence)) = target else {
+                found.unresolved.push((from, line));
+                continue;
+            };
+            let edge = Edge { from, line, to, kind, confidence, site: Some(place) };
+            // An import is a site in each space, and a class answers in both.
+            let is_repeat = |last: &Edge| Edge { site: edge.site, ..*last } == edge;
+            if kind != EdgeKind::Import || !found.edges.last().is_some_and(is_repeat) {
+                found.edges.push(edge);
             }
-            found.unresolved.extend(is_unresolved.then_some((from, site.line)));
         }
         let mut seen = FxHashSet::default();
         let calls = found

@@ -2,25 +2,30 @@
 
 use std::any::{Any, TypeId};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 use tenet_syntax::Facts;
 
 use super::{FileId, Index, Wording};
+use crate::Graph;
 
 /// An index that holds more is not asked again. The next starts with nothing.
 const MAX_KEPT_BYTES: usize = 256 << 20;
 /// About how many times their stored size facts take once they are decoded.
 const DECODED: usize = 5;
+const MANY_QUESTIONS: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Kept {
     files: Vec<OfFile>,
     bytes: AtomicUsize,
-    /// One of each type.
-    derived: Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+    questions: AtomicUsize,
+    derived: Mutex<Tables>,
 }
+
+/// One of each type.
+type Tables = FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>;
 
 /// All of it follows from the file's content and language.
 #[derive(Clone, Default)]
@@ -38,10 +43,15 @@ impl Kept {
     pub(super) fn is_full(&self) -> bool {
         self.bytes.load(Relaxed) > MAX_KEPT_BYTES
     }
+
+    fn tables(&self) -> MutexGuard<'_, Tables> {
+        self.derived.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl Index {
-    /// Takes over what an earlier index kept of the files that are still the same.
+    /// Takes over what an earlier index kept of the files that are still the same, and its tables if
+    /// all are.
     pub(super) fn inherit(&mut self, old: &Self) {
         for (before, kept) in old.paths().zip(&old.kept.files).filter(|_| !old.kept.is_full()) {
             let Some(file) = self.file(before.1) else { continue };
@@ -51,6 +61,15 @@ impl Index {
                     + kept.facts.get().map_or(0, |_| DECODED * self.facts_bytes(file));
                 self.kept.files[file.index()] = kept.clone();
             }
+        }
+        let is_same = |(new, before): ((FileId, &str), (FileId, &str))| {
+            new.1 == before.1 && self.content_key(new.0) == old.content_key(before.0)
+        };
+        if (self.paths().len(), self.scip_time) == (old.paths().len(), old.scip_time)
+            && !old.kept.is_full()
+            && self.paths().zip(old.paths()).all(is_same)
+        {
+            self.kept.tables().clone_from(&old.kept.tables());
         }
     }
 
@@ -85,12 +104,24 @@ impl Index {
 
     /// A table that follows from this index alone, worked out when it is first asked for.
     pub fn derived<T: Any + Send + Sync>(&self, work_out: impl FnOnce() -> T) -> Arc<T> {
-        let tables = || self.kept.derived.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = tables().get(&TypeId::of::<T>()).and_then(|it| it.clone().downcast().ok());
-        known.unwrap_or_else(|| {
+        self.derived_already().unwrap_or_else(|| {
             let table = Arc::new(work_out());
-            tables().insert(TypeId::of::<T>(), table.clone());
+            self.kept.tables().insert(TypeId::of::<T>(), table.clone());
             table
         })
+    }
+
+    pub(crate) fn derived_already<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
+        self.kept.tables().get(&TypeId::of::<T>())?.clone().downcast().ok()
+    }
+
+    /// An index that is much asked has its sites resolved on a thread, until another replaces it.
+    pub(super) fn count_question(self: &Arc<Self>) {
+        if self.kept.questions.fetch_add(1, Relaxed) == MANY_QUESTIONS {
+            let index = self.clone();
+            // If it cannot start or is abandoned, each question resolves what it needs.
+            _ = std::thread::Builder::new()
+                .spawn(move || Graph::resolve_ahead(&index, || Arc::strong_count(&index) > 1));
+        }
     }
 }

@@ -115,6 +115,7 @@ impl Index {
                 index.segments.iter().for_each(|segment| _ = segment.verify());
             }
             if is_sound(&index) {
+                index.count_question();
                 match panic::catch_unwind(AssertUnwindSafe(|| query(&index))) {
                     Ok(answer) if is_sound(&index) => return Ok(answer),
                     Err(cause) if !cause.is::<Abandoned>() => panic::resume_unwind(cause),

@@ -59,6 +59,9 @@ pub(crate) fn check_kind(kind: EdgeKind, fixture: &str) {
             }
         }
         assert!(checked > 0, "the fixture expects nothing");
+        let on_demand = dump(index, &[]);
+        Graph::resolve_ahead(index, || true);
+        assert_eq!(dump(index, &[]), on_demand);
     });
 }
 

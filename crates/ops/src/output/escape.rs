@@ -15,7 +15,7 @@ pub(crate) fn is_hidden(c: char) -> bool {
 }
 
 /// Nearly all text is, and this is checked many bytes at a time.
-fn is_plain(text: &str) -> bool {
+pub(super) fn is_plain(text: &str) -> bool {
     text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
 }
 

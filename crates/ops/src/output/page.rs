@@ -1,5 +1,6 @@
-use std::fmt;
+use std::fmt::{self, Write as _};
 
+use super::escape::is_plain;
 use super::{counted, printable};
 
 /// An answer as text, the same for a person and a model.
@@ -85,9 +86,10 @@ impl Page {
     /// Source code. Every line has its number, so that none can pose as one of ours.
     pub fn source_line(&mut self, number: u32, line: &str) {
         let line = line.trim_end_matches([' ', '\t']);
-        self.line(
-            [&*format!("{number:>5}"), if line.is_empty() { "" } else { "  " }, line].concat(),
-        );
+        let mut text = String::with_capacity(line.len() + 8);
+        _ = write!(text, "{number:>5}{}", if line.is_empty() { "" } else { "  " });
+        text.push_str(line);
+        self.lines.push((Style::Plain, if is_plain(line) { text } else { printable(&text) }));
     }
 
     /// The first lines of some code that has no numbers, each behind a bar.

@@ -101,9 +101,9 @@ pub(crate) struct Evidence<'i> {
 }
 
 impl<'i> Evidence<'i> {
-    pub(crate) fn new(index: &'i Index, query: &Query) -> Self {
+    fn new(index: &'i Index, query: &Query) -> Self {
         let census = Census::of(index);
-        let (files, touched) = priors::measure(index, &census, query);
+        let (files, touched) = priors::measure(&census, query);
         Self {
             index,
             files,

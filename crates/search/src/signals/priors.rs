@@ -55,7 +55,7 @@ impl Role {
 }
 
 /// The first values of each file, and whether one of them is yet to be scaled.
-pub(super) fn measure(index: &Index, census: &Census, query: &Query) -> (Vec<Values>, Vec<bool>) {
+pub(super) fn measure(census: &Census, query: &Query) -> (Vec<Values>, Vec<bool>) {
     let about_tests = query.is_about_tests();
     let about_docs =
         query.title_has(&["doc", "docs", "documentation", "readme", "guide", "changelog", "typo"]);
@@ -84,11 +84,10 @@ pub(super) fn measure(index: &Index, census: &Census, query: &Query) -> (Vec<Val
         values
     };
     let rows = [Role::Source, Role::Test, Role::Aside, Role::Document, Role::Other].map(row);
-    let of_file = |(file, _): (FileId, _)| match index.skip(file) {
-        None => rows[census.roles[file.index()] as usize],
-        Some(_) => Values([0.0; Signal::COUNT]),
-    };
-    let mut files = Vec::from_iter(index.paths().map(of_file));
+    let files = census.roles.iter().zip(&census.is_skipped).map(|(&role, is_skipped)| {
+        if *is_skipped { Values([0.0; Signal::COUNT]) } else { rows[role as usize] }
+    });
+    let mut files = Vec::from_iter(files);
     let mut touched = vec![false; files.len()];
     for source in &census.sources {
         let values = &mut files[source.file.index()];

@@ -1,6 +1,7 @@
 //! BM25 over whole files, over the names that they define, and over their passages.
 
 use rayon::prelude::*;
+use tenet_graph::Index;
 
 use super::holders::{Collection, Held, Holder, Holders};
 use super::{Evidence, Role, Signal};
@@ -12,24 +13,29 @@ const LEAD_TERMS: usize = 30;
 /// Bounds the postings that are in memory at once.
 const TERMS_PER_BATCH: usize = 32;
 
-pub(crate) fn measure(evidence: &mut Evidence, query: &Query) {
-    let (index, collection) = (evidence.index, Collection::of(evidence.index));
-    let all = Vec::from_iter(query.terms.iter().chain(&query.joined).enumerate());
-    for batch in all.chunks(TERMS_PER_BATCH) {
-        let holders = batch.par_iter().map(|(_, it)| collection.holders(index, it.term));
-        for (&(place, wanted), holders) in batch.iter().zip(holders.collect::<Vec<_>>()) {
-            let is_joined = place >= query.terms.len();
+pub(crate) fn measure<'i>(index: &'i Index, query: &Query) -> Evidence<'i> {
+    let all = Vec::from_iter(query.terms.iter().chain(&query.joined));
+    let (collection, mut batches) = (Collection::of(index), all.chunks(TERMS_PER_BATCH));
+    let mut next = || {
+        let batch = batches.next().unwrap_or_default().par_iter();
+        batch.map(|&it| (it, collection.holders(index, it.term))).collect::<Vec<_>>()
+    };
+    let (mut evidence, mut batch) = rayon::join(|| Evidence::new(index, query), &mut next);
+    while !batch.is_empty() {
+        for (wanted, holders) in batch {
+            let is_joined = evidence.rarities.len() == query.terms.len();
             for holder in &holders.files {
-                in_passages(evidence, wanted, &holders, holder);
+                in_passages(&mut evidence, wanted, &holders, holder);
                 match is_joined {
                     true => evidence.add(holder.file, Signal::Joined, holders.rarity * holder.uses),
-                    false => in_file(evidence, wanted, holders.rarity, holder),
+                    false => in_file(&mut evidence, wanted, holders.rarity, holder),
                 }
             }
             if !is_joined {
                 evidence.rarities.push(if holders.files.is_empty() { 0.0 } else { holders.rarity });
             }
         }
+        batch = next();
     }
     let all = query.terms.iter().zip(&evidence.rarities);
     let most: f32 = all.clone().map(|(wanted, rarity)| wanted.weight * rarity).sum();
@@ -39,6 +45,7 @@ pub(crate) fn measure(evidence: &mut Evidence, query: &Query) {
         values[Signal::Text] /= most.max(0.1);
         values[Signal::Title] /= most_title.max(0.1);
     }
+    evidence
 }
 
 fn in_file(evidence: &mut Evidence, wanted: &Wanted, rarity: f32, holder: &Holder) {

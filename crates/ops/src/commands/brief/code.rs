@@ -103,16 +103,31 @@ fn shortlist(index: &Index, found: &Found, wish: &Wish) -> Choice {
     Choice { hits, has_more, gaps, ..Choice::default() }
 }
 
-pub(super) fn choose(index: &Index, found: &Found, wish: &Wish) -> (Choice, Related) {
-    let short = shortlist(index, found, wish);
-    // Unless the brief goes on from another, every hit is taken.
-    if wish.goes_on {
-        let choice = excerpts(index, found, wish, short);
-        let related = related::of(index, found, &choice.hits);
-        return (choice, related);
-    }
-    let hits = short.hits.clone();
-    rayon::join(|| excerpts(index, found, wish, short), || related::of(index, found, &hits))
+/// `then` runs while what is related is looked for.
+pub(super) fn choose<T>(
+    index: &Index,
+    found: &Found,
+    wish: &Wish,
+    then: impl FnOnce(&Choice) -> T,
+) -> (Choice, Related, T) {
+    let (short, mut related) = (shortlist(index, found, wish), Related::default());
+    let (choice, more) = rayon::in_place_scope(|pool| {
+        let related = &mut related;
+        let relate =
+            |hits: Vec<Hit>| pool.spawn(move |_| *related = related::of(index, found, &hits));
+        // Unless the brief goes on from another, every hit is taken.
+        let choice = if wish.goes_on {
+            let choice = excerpts(index, found, wish, short);
+            relate(choice.hits.clone());
+            choice
+        } else {
+            relate(short.hits.clone());
+            excerpts(index, found, wish, short)
+        };
+        let more = then(&choice);
+        (choice, more)
+    });
+    (choice, related, more)
 }
 
 fn excerpts(index: &Index, found: &Found, wish: &Wish, short: Choice) -> Choice {

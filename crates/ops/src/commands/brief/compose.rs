@@ -2,12 +2,14 @@
 
 use std::panic::resume_unwind;
 
+use tenet_graph::Index;
 use tenet_record::Digest;
 use tenet_replica::View;
 use tenet_search::{Query, Ranker};
+use tenet_state::Place;
 
-use super::code::{self, Wish};
-use super::knowledge::Gathering;
+use super::code::{self, Choice, Wish};
+use super::knowledge::{Gathering, Knowledge};
 use super::pack::Material;
 use super::{Brief, Briefing, followup};
 use crate::aids::Aids;
@@ -58,7 +60,7 @@ impl Brief {
             // Git reads the record while the index comes up to date and ranks.
             let mut reading = Some(threads.spawn(|| open_record(context)));
             let mut record = None;
-            Aids::with_index(context, task, self.shared, |index, aids| {
+            let gather = |index: &Index, aids: &Aids| {
                 let query = Query::read(index, task);
                 let wish =
                     &Wish { task, query: &query, room, handed, goes_on, explain: self.explain };
@@ -67,54 +69,69 @@ impl Brief {
                     false => Bounds::of(index, self.scopes.clone()),
                 };
                 let (found, gaps) = search(index, aids, &query, &bounds, wish.hits(), false);
-                let (code, (neighbours, tests)) = code::choose(index, &found, wish);
-                if let Some(reading) = reading.take() {
-                    record = Some(reading.join().unwrap_or_else(|panic| resume_unwind(panic)));
-                }
-                let record = record.as_mut().expect("it was just read").as_mut();
-                let (view, catalogue) = record.map_err(|error| error.clone())?;
-                let places =
-                    bounds.scopes.into_iter().map(place).chain(code.places.iter().cloned());
-                let places = &Vec::from_iter(places);
-                let knowledge = Tree::open(context, index, aids.history.as_ref(), |tree| {
-                    let gathering = Gathering {
-                        context,
-                        tree,
-                        places,
-                        wish,
-                        aids: Some(aids),
-                        is_narrow: false,
-                    };
-                    let mut knowledge = view.ask(|view| gathering.ratified(view, catalogue))?;
-                    if !self.shared {
-                        gathering.add_private(&mut knowledge);
+                let know = |code: &Choice| {
+                    if let Some(reading) = reading.take() {
+                        record = Some(reading.join().unwrap_or_else(|panic| resume_unwind(panic)));
                     }
-                    Ok::<_, Error>(knowledge)
-                })?;
+                    let record = record.as_mut().expect("it was just read").as_mut();
+                    let record = record.map_err(|error| error.clone())?;
+                    let places = bounds.scopes.into_iter().map(place).chain(code.places.clone());
+                    let places = Vec::from_iter(places);
+                    let knowledge =
+                        self.knowledge(context, (index, aids), record, &places, wish)?;
+                    Ok::<_, Error>((knowledge, record.0.exists()))
+                };
+                let (code, (neighbours, tests), knowledge) =
+                    code::choose(index, &found, wish, know);
                 let judged = code.hits.iter().map(|hit| Spot::of(index, hit.place));
                 let judged = judged.map(|it| (it.path, it.symbol)).collect();
-                let (advice, task_digest) = (found.advice, Digest::of(task));
+                let ((knowledge, has_record), advice, task_digest) =
+                    (knowledge?, found.advice, Digest::of(task));
                 let mut material =
                     Material { advice, task_digest, code, knowledge, neighbours, tests, gaps };
                 followup::keep_new(&mut material, handed);
                 match before {
                     Some(Before::Brief(earlier)) => followup::mention(&mut material, earlier),
-                    _ if view.exists() => {}
+                    _ if has_record => {}
                     None => material.gaps.push(NO_RECORD.to_owned()),
                     Some(Before::Hooks(_)) => material.knowledge.gaps.push(NO_RECORD.to_owned()),
                 }
-                let briefing = material.pack(room)?;
-                let given = Given {
-                    digest: briefing.digest,
-                    task: text::headline(task, TASK_CHARS),
-                    ranker: Ranker::current(),
-                    confidence: found.is_own_choice.then_some(found.confidence),
-                    gist: found.gist,
-                    code: judged,
-                    handed: followup::handed(&briefing.content, handed.clone()),
-                };
-                Ok((briefing, given))
-            })
+                Ok((material, found.gist, found.is_own_choice.then_some(found.confidence), judged))
+            };
+            let (material, gist, confidence, judged) =
+                Aids::with_index(context, task, self.shared, gather)?;
+            // The snapshot is closed while the brief is packed.
+            threads.spawn(move || drop(record));
+            let briefing = material.pack(room)?;
+            let given = Given {
+                digest: briefing.digest,
+                task: text::headline(task, TASK_CHARS),
+                ranker: Ranker::current(),
+                confidence,
+                gist,
+                code: judged,
+                handed: followup::handed(&briefing.content, handed.clone()),
+            };
+            Ok((briefing, given))
+        })
+    }
+
+    fn knowledge(
+        &self,
+        context: &Context,
+        (index, aids): (&Index, &Aids),
+        (view, catalogue): &mut (View, Catalogue),
+        places: &[Place],
+        wish: &Wish,
+    ) -> Result<Knowledge, Error> {
+        Tree::open(context, index, aids.history.as_ref(), |tree| {
+            let gathering =
+                Gathering { context, tree, places, wish, aids: Some(aids), is_narrow: false };
+            let mut knowledge = view.ask(|view| gathering.ratified(view, catalogue))?;
+            if !self.shared {
+                gathering.add_private(&mut knowledge);
+            }
+            Ok(knowledge)
         })
     }
 }

@@ -32,6 +32,23 @@ fn an_answer_is_the_commands_and_is_never_behind() {
 }
 
 #[test]
+fn an_index_that_was_much_asked_keeps_no_edge_past_an_edit() {
+    let shop = Shop::new();
+    shop.write("src/rush.py", "from via import go\n\ndef rush():\n    go()\n");
+    shop.write("src/ways.py", "def walk(): pass\ndef ride(): pass\n");
+    let server = shop.serve(&[]);
+    // Only the file in between changes, and its size does not.
+    for way in ["walk", "ride", "walk"] {
+        shop.write("src/via.py", format!("from ways import {way} as go\n"));
+        let brief = shop.json(&["brief", "rush"]);
+        for _ in 0..12 {
+            assert_eq!(column(&server.get("show?symbol=rush").json()["callees"], "symbol"), [way]);
+            assert_eq!(server.get("context?query=rush").json(), brief);
+        }
+    }
+}
+
+#[test]
 fn a_request_that_is_repeated_under_its_id_is_one_act() {
     let shop = Shop::new();
     let server = shop.serve(&[]);
