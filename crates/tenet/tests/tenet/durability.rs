@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::meddling::write_script;
 use crate::shop::{Run, Shop, assert_has, column, field};
 
-const LEASE: &str = "3";
+const LEASE: &str = "6";
 
 /// Each command adds its attempt's id to a log beside the repository.
 fn three_levels() -> Shop {
@@ -50,10 +50,14 @@ fn logged(shop: &Shop) -> Vec<String> {
         .collect()
 }
 
-/// Runs the program with a git that kills it as soon as the record has so many commits.
+/// Runs the program with a git that kills it as soon as the record has so many commits. Renewals do
+/// not count, since how many there are depends on the machine's speed.
 fn kill_at(shop: &Shop, args: &[&str], commits: usize) -> bool {
     let path = std::env::var("PATH").unwrap();
-    let count = format!("$(git -C '{}' rev-list --count refs/tenet/record)", shop.root().display());
+    let count = format!(
+        "$(cd '{}' && git grep -L attempt.renewed $(git rev-list refs/tenet/record) | wc -l)",
+        shop.root().display()
+    );
     let git = format!(
         "PATH='{path}'\ncase \"$*\" in *update-ref*) git \"$@\" || exit; [ {count} -lt {commits} ] || kill -9 $PPID;; *) exec git \"$@\";; esac"
     );
