@@ -63,7 +63,7 @@ fn a_harness_that_reports_no_cost_is_charged_its_whole_allowance() {
 #[ignore = "needs bubblewrap: cargo xtask test-services"]
 fn services_a_harness_reaches_neither_the_repository_nor_the_record_nor_a_key() {
     // Not under /tmp, which a sandbox hides whatever else it does.
-    let place = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let place = tempfile::tempdir_in("/var/tmp").unwrap();
     let (team, home) = (Team::new(), place.path());
     let (shop, clone, origin, key) =
         (&team.alice, home.join("clone"), home.join("origin.git"), home.join("key"));
