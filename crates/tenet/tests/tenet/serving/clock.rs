@@ -38,6 +38,7 @@ fn the_server_syncs_ticks_ends_leases_and_carries_workflows_on() {
         bob.sync();
         column(&bob.json(&["workflow", "list", "--all"])["executions"], "state")
             .contains(&"done".into())
+            && !bob.entries("text").is_empty()
     });
     assert_eq!(
         (bob.statuses(&task), bob.entries("text")),

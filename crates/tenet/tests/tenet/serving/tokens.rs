@@ -44,10 +44,6 @@ fn a_token_keeps_to_its_scopes_and_never_gives_a_verdict() {
 fn a_token_ends_when_it_expires_is_revoked_or_its_person_retires() {
     let shop = Shop::new();
     let (server, revoked) = (shop.serve(&[]), token(&shop, "revoked", "read"));
-    let brief = field(
-        &shop.json(&["token", "create", "brief", "--scope", "read", "--expires", "1s"]),
-        "token",
-    );
     shop.by("bob", &["task", "create", "Join"]).json();
     let bobs =
         field(&shop.by("bob", &["token", "create", "bobs", "--scope", "read"]).json(), "token");
@@ -55,6 +51,11 @@ fn a_token_ends_when_it_expires_is_revoked_or_its_person_retires() {
     shop.fails(&["token", "create", "revoked", "--scope", "read"], 1, "name_taken");
     shop.json(&["token", "revoke", "revoked"]);
     shop.carry(&["org", "retire", "bob@example.com", "--successor", "alice@example.com"]);
+    // Last, since making a token forgets those that have expired.
+    let brief = field(
+        &shop.json(&["token", "create", "brief", "--scope", "read", "--expires", "1s"]),
+        "token",
+    );
     std::thread::sleep(std::time::Duration::from_secs(1));
     for (token, said) in [(revoked, "revoked"), (brief, "expired"), (bobs, "no access")] {
         assert_has(&server.get_as(&token, "status").error(401, "bad_token"), said);
