@@ -53,7 +53,7 @@ pub use confining::Confining;
 pub use context::{Context, Host, Settings};
 pub use error::{Code, Error, Fault};
 pub use operation::{Access, Operation};
-pub use output::{Page, Render, Size, Style, printable, to_json};
+pub use output::{Page, Render, Size, Style, counted, listed, minute, printable, to_json};
 pub use spot::Spot;
 pub use tenet_graph::{Phase, Progress};
 pub use writing::Writing;

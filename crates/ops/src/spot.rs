@@ -30,7 +30,7 @@ impl Spot {
     }
 
     /// As commands take it.
-    pub(crate) fn scope(&self) -> String {
+    pub fn scope(&self) -> String {
         self.symbol.as_ref().map_or_else(|| self.path.clone(), |it| format!("{}::{it}", self.path))
     }
 }

@@ -53,7 +53,10 @@ impl Index {
     /// Takes over what an earlier index kept of the files that are still the same, and its tables if
     /// all are.
     pub(super) fn inherit(&mut self, old: &Self) {
-        for (before, kept) in old.paths().zip(&old.kept.files).filter(|_| !old.kept.is_full()) {
+        if old.kept.is_full() {
+            return;
+        }
+        for (before, kept) in old.paths().zip(&old.kept.files) {
             let Some(file) = self.file(before.1) else { continue };
             if self.content_key(file) == old.content_key(before.0) {
                 *self.kept.bytes.get_mut() += kept.wording.get().map_or(0, |it| it.size_bytes())
@@ -66,7 +69,6 @@ impl Index {
             new.1 == before.1 && self.content_key(new.0) == old.content_key(before.0)
         };
         if (self.paths().len(), self.scip_time) == (old.paths().len(), old.scip_time)
-            && !old.kept.is_full()
             && self.paths().zip(old.paths()).all(is_same)
         {
             self.kept.tables().clone_from(&old.kept.tables());

@@ -24,6 +24,23 @@ pub(crate) fn seal(worktree: &Checkout, base: &CommitId, message: &str) -> Resul
     commit_id(String::from_utf8_lossy(&commit).trim().to_owned())
 }
 
+/// A commit that is no worker's, from these arguments of `git commit-tree`.
+pub(crate) fn by_tenet(
+    checkout: &Checkout,
+    email: &str,
+    args: &[&str],
+    message: &str,
+) -> Result<CommitId, Error> {
+    let mut command = checkout.command();
+    for role in ["AUTHOR", "COMMITTER"] {
+        command.env(format!("GIT_{role}_NAME"), "Tenet").env(format!("GIT_{role}_EMAIL"), email);
+    }
+    command.stdout(Stdio::piped());
+    let args = [&["commit-tree", "--no-gpg-sign"], args].concat();
+    let printed = tenet_git::finish(command, &args, message.as_bytes())?.stdout;
+    commit_id(String::from_utf8_lossy(&printed).trim().to_owned())
+}
+
 pub(crate) fn tree(worktree: &Checkout, base: &CommitId) -> Result<String, Error> {
     let unmerged = git(worktree, &["diff-files", "--name-only", "--diff-filter=U", "-z"])?;
     let has_markers = |path: &&str| {

@@ -7,7 +7,7 @@ use tenet_state::{Candidate, Change, CommitId, Land};
 
 use super::footprint::{Classifier, touches};
 use super::policy::{Gate, Policy};
-use super::{contains, git, resolve, tip};
+use super::{contains, git, resolve, tip, tree_of};
 use crate::{Code, Context, Error};
 
 pub(crate) fn pack(checkout: &Checkout, [base, commit]: [&CommitId; 2]) -> Result<Vec<u8>, Error> {
@@ -75,11 +75,10 @@ pub(crate) fn verify(context: &Context, view: &View, change: &Change) -> Result<
         None => candidate.evidence.iter().any(|it| it.gate == gate.name),
     };
     let is_merged = |merge: &CommitId| {
-        let tree = |it: &CommitId| git(checkout, &["rev-parse", &format!("{it}^{{tree}}")]);
         let branch = view.state().task(change.task)?.admission.work.branch;
         Ok::<_, Error>(
             contains(checkout, &tip(context, &branch, Land::Forge)?, merge)?
-                && tree(merge)? == tree(commit)?,
+                && tree_of(checkout, merge)? == tree_of(checkout, commit)?,
         )
     };
     let flaw = if git(checkout, &["rev-parse", &format!("{commit}^@")])? != base.as_str() {

@@ -43,6 +43,10 @@ pub(crate) fn resolve(checkout: &Checkout, revision: &str) -> Result<Option<Comm
     ask(checkout, &args)?.map(commit_id).transpose()
 }
 
+pub(crate) fn tree_of(checkout: &Checkout, commit: &CommitId) -> Result<String, GitError> {
+    git(checkout, &["rev-parse", &format!("{commit}^{{tree}}")])
+}
+
 pub(crate) fn contains(
     checkout: &Checkout,
     tip: &CommitId,

@@ -1,7 +1,5 @@
 //! Holding what a forge has merged against what was approved.
 
-use std::process::Stdio;
-
 use tenet_git::Checkout;
 use tenet_record::GitRemote;
 use tenet_replica::Transaction;
@@ -130,17 +128,9 @@ impl Round<'_> {
     ) -> Result<Departure, Error> {
         let checkout = self.context.checkout();
         let message = format!("What {merge} merged\n\n{}\n", candidate::trailer(task.id));
-        let mut command = checkout.command();
         let email = crate::caller::identity(self.context)?;
-        for role in ["AUTHOR", "COMMITTER"] {
-            command
-                .env(format!("GIT_{role}_NAME"), "Tenet")
-                .env(format!("GIT_{role}_EMAIL"), email.as_str());
-        }
-        command.stdout(Stdio::piped());
-        let args = ["commit-tree", &format!("{merge}^{{tree}}"), "-p", base.as_str()];
-        let printed = tenet_git::finish(command, &args, message.as_bytes())?.stdout;
-        let commit = commit_id(String::from_utf8_lossy(&printed).trim().to_owned())?;
+        let args = [&format!("{merge}^{{tree}}"), "-p", base.as_str()];
+        let commit = candidate::by_tenet(checkout, email.as_str(), &args, &message)?;
         let (policy, touches) = (Policy::at(checkout, base)?, touches(checkout, base, &commit)?);
         let mut footprint = Classifier::new(&policy, transaction.state()?).footprint(&touches);
         footprint.classes.extend(&shown.candidate.footprint.classes);

@@ -8,7 +8,7 @@ pub use self::escape::{printable, to_json};
 pub use self::page::{Page, Render, Size, Style};
 
 /// `1 file`, `2 files`, `3 entries`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     match (count, noun.strip_suffix('y')) {
         (1, _) => format!("1 {noun}"),
         (_, Some(stem)) => format!("{count} {stem}ies"),
@@ -16,10 +16,10 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     }
 }
 
-pub(crate) fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
+pub fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
     Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
 }
 
-pub(crate) fn minute(time: jiff::Timestamp) -> String {
+pub fn minute(time: jiff::Timestamp) -> String {
     time.strftime("%Y-%m-%d %H:%M UTC").to_string()
 }

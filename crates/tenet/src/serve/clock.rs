@@ -36,7 +36,7 @@ pub(super) fn start(site: &Arc<Site>, repository: &Arc<Repository>) {
 
 impl Clock {
     fn is_going(&self) -> bool {
-        self.site.stage() == Stage::Serving && !self.repository.is_removed.load(Relaxed)
+        self.repository.is_served(&self.site)
     }
 
     fn keep_time(&self) {

@@ -60,8 +60,7 @@ async fn route(site: &Arc<Site>, request: &mut Request, path: &str) -> Result<Re
         .strip_prefix("/api/v1/")
         .map_or((false, path.trim_start_matches('/')), |it| (true, it));
     if !is_api && path.starts_with("/api/") {
-        let hint = "/api/v1/openapi.json lists them.".into();
-        return Err(Error { hint, ..reply::not_found("route") });
+        return Err(reply::no_route());
     }
     let named = rest.strip_prefix(if is_api { "repos/" } else { "r/" });
     let (name, rest) = match named.map(|it| it.split_once('/').unwrap_or((it, ""))) {

@@ -69,6 +69,10 @@ pub(super) fn not_found(what: &str) -> Error {
     Error::new(Code::NotFound, format!("there is no such {what}"), "Check the address.")
 }
 
+pub(super) fn no_route() -> Error {
+    Error { hint: "/api/v1/openapi.json lists them.".into(), ..not_found("route") }
+}
+
 pub(super) fn wrong_method(allowed: &str) -> Reply {
     let error =
         Error::new(Code::Usage, "this route does not take that method", format!("Use {allowed}."));

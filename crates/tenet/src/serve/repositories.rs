@@ -13,7 +13,7 @@ use tenet_record::RecordId;
 use tenet_state::Label;
 use tokio::sync::{Notify, watch};
 
-use super::site::{held, log};
+use super::site::{Site, Stage, held, log};
 
 const MAX_REPOSITORIES: usize = 64;
 
@@ -32,7 +32,7 @@ pub(super) struct Repository {
     pub(super) news: watch::Sender<Option<Watermark>>,
     pub(super) written: Notify,
     pub(super) is_unsynced: AtomicBool,
-    pub(super) is_removed: AtomicBool,
+    is_removed: AtomicBool,
     pub(super) threads: Mutex<Vec<JoinHandle<()>>>,
 }
 
@@ -152,6 +152,10 @@ impl Repository {
         let watermark = context.perform(Ask {})?;
         let first = watermark.record.map(|id| self.record.get_or_init(|| id)).or(self.record.get());
         if first == watermark.record.as_ref() { Ok((context, watermark)) } else { Err(other()) }
+    }
+
+    pub(super) fn is_served(&self, site: &Site) -> bool {
+        site.stage() == Stage::Serving && !self.is_removed.load(Relaxed)
     }
 
     pub(super) fn note_write(&self) {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use tenet_state::{Asks, CommitId, End, State, Task};
 
-use crate::changing::{candidate, contains, git, resolve};
+use crate::changing::{candidate, contains, git};
 use crate::local::withheld;
 use crate::{Code, Context, Error};
 
@@ -82,12 +82,7 @@ fn check_merges(
     let checkout = context.checkout();
     for change in state.departures() {
         let (end, merge) = (state.task(change.task)?.end, change.commit());
-        let is_here = || {
-            Ok::<_, Error>(
-                resolve(checkout, merge.as_str())?.is_some() && contains(checkout, base, merge)?,
-            )
-        };
-        if matches!(end, Some(End::Landed(_))) || !is_here()? {
+        if matches!(end, Some(End::Landed(_))) || !contains(checkout, base, merge)? {
             continue;
         }
         let args =

@@ -10,8 +10,8 @@ use tenet_git::{Checkout, GitError};
 use tenet_state::{AttemptStatus, CommitId, Refusal};
 
 use super::Held;
-use crate::changing::git;
 use crate::changing::worktree::Worktrees;
+use crate::changing::{candidate, git};
 use crate::commands::receipt::read_file;
 use crate::{Access, Code, Context, Error, Operation, Page, Render, record};
 
@@ -46,8 +46,9 @@ impl Operation for Source {
         }
         let worktree = Worktrees::of(context)?.open(attempt.id)?;
         worktree.run(&["add", "--all"])?;
-        let base = commit(&worktree, &[&format!("{}^{{tree}}", attempt.base)])?;
-        let work = commit(&worktree, &[&git(&worktree, &["write-tree"])?, "-p", &base])?;
+        let commit = |args: &[&str]| candidate::by_tenet(&worktree, "", args, "As handed out\n");
+        let base = commit(&[&format!("{}^{{tree}}", attempt.base)])?;
+        let work = commit(&[&git(&worktree, &["write-tree"])?, "-p", base.as_str()])?;
         let pack = worktree.run_with_input(
             &["pack-objects", "-q", "--revs", "--stdout"],
             format!("{work}\n").as_bytes(),
@@ -64,16 +65,6 @@ impl Operation for Source {
         let bundle_base64 = BASE64_STANDARD.encode([head.into_bytes(), pack].concat());
         Ok(Bundle { base: attempt.base, bundle_base64 })
     }
-}
-
-fn commit(checkout: &Checkout, args: &[&str]) -> Result<String, GitError> {
-    let mut command = checkout.command();
-    for role in ["AUTHOR", "COMMITTER"] {
-        command.env(format!("GIT_{role}_NAME"), "Tenet").env(format!("GIT_{role}_EMAIL"), "");
-    }
-    command.stdout(Stdio::piped());
-    let args = [&["commit-tree", "--no-gpg-sign", "-m", "As handed out"], args].concat();
-    Ok(String::from_utf8_lossy(&tenet_git::finish(command, &args, b"")?.stdout).trim().to_owned())
 }
 
 /// Makes a work tree hold its base with this patch. One that does not apply changes nothing.

@@ -10,7 +10,7 @@ use tenet_state::{
 use super::{Held, remote};
 use crate::changing::gates::Gauntlet;
 use crate::changing::worktree::Worktrees;
-use crate::changing::{candidate, carrying, git};
+use crate::changing::{candidate, carrying, tree_of};
 use crate::output::listed;
 use crate::record::Texts;
 use crate::{Access, Code, Confining, Context, Error, Operation, Page, Render, record, text};
@@ -193,7 +193,7 @@ impl Submit {
             let change = view.state().change(*review)?;
             carrying::restore(context, view, &change).map(|()| change.candidate.commit)
         })?;
-        let submitted = git(context.checkout(), &["rev-parse", &format!("{commit}^{{tree}}")])?;
+        let submitted = tree_of(context.checkout(), &commit)?;
         if remote::tree(context, context.checkout(), &attempt.base, patch)? == submitted {
             return Ok(());
         }
@@ -212,7 +212,7 @@ impl Submit {
         };
         let commit =
             record::read(context, |view| Ok(view.state().change(*review)?.candidate.commit))?;
-        let submitted = git(context.checkout(), &["rev-parse", &format!("{commit}^{{tree}}")])?;
+        let submitted = tree_of(context.checkout(), &commit)?;
         let worktree = worktrees.open(attempt.id)?;
         if candidate::tree(&worktree, &attempt.base)? == submitted {
             return Ok(());

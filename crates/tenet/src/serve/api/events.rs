@@ -1,7 +1,6 @@
 //! Server-sent events that say when to read again.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use http_body_util::{BodyExt, Channel};
@@ -12,7 +11,7 @@ use tokio::time::{sleep, timeout};
 
 use crate::serve::reply::{self, Reply};
 use crate::serve::repositories::Repository;
-use crate::serve::site::{Site, Stage, busy};
+use crate::serve::site::{Site, busy};
 use crate::serve::visit::{Desk, Visit};
 
 pub(in crate::serve) const MAX_STREAMS: usize = 128;
@@ -24,7 +23,7 @@ const HEARTBEAT: Duration = Duration::from_secs(15);
 
 /// Tells a repository's streams where its record stands, for as long as it is served.
 pub(in crate::serve) async fn watch(site: Arc<Site>, repository: Arc<Repository>) {
-    while site.stage() == Stage::Serving && !repository.is_removed.load(Relaxed) {
+    while repository.is_served(&site) {
         timeout(LOOK, repository.written.notified()).await.ok();
         if repository.news.receiver_count() > 0 {
             let (site, repository) = (site.clone(), repository.clone());
@@ -54,8 +53,7 @@ pub(super) async fn stream(visit: &Visit) -> Result<Reply, Error> {
         while sender.send_data(text.into()).await.is_ok() {
             text = loop {
                 let has_changed = timeout(LOOK, news.changed()).await.is_ok();
-                let is_over = visit.site.stage() != Stage::Serving
-                    || visit.repository.is_removed.load(Relaxed)
+                let is_over = !visit.repository.is_served(&visit.site)
                     || (visit.visitor.session.is_some()
                         && visit.site.sessions.get(visit.visitor.key).is_none());
                 let now = match beat.elapsed() >= HEARTBEAT {

@@ -79,10 +79,7 @@ pub(super) async fn route(
         (_, "mcp" | "link" | "logout", ..) => Ok(reply::wrong_method("POST")),
         (_, "openapi.json" | "events", ..) => Ok(reply::wrong_method("GET")),
         (_, "repos", ..) => Ok(reply::wrong_method("GET, POST")),
-        _ => Err(Error {
-            hint: "/api/v1/openapi.json lists them.".into(),
-            ..reply::not_found("route")
-        }),
+        _ => Err(reply::no_route()),
     }
 }
 

@@ -6,7 +6,7 @@ use tenet_ops::commands::receipt;
 use tenet_ops::views::{
     CandidateView, Detail, EvidenceView, ReviewView, Semantic, Since, SymbolChange,
 };
-use tenet_ops::{Render, Spot};
+use tenet_ops::{Render, Spot, counted};
 use tenet_state::{Land, ReviewStatus, TaskState};
 
 use super::parts::{self, badge, listed, section, words};
@@ -21,8 +21,6 @@ pub(super) fn is_open(review: &ReviewView, candidate: &CandidateView) -> bool {
 }
 
 pub(super) fn size(candidate: &CandidateView) -> String {
-    let counted =
-        |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     format!(
         "{}, {}",
         counted(candidate.route.paths.len(), "file"),
@@ -76,7 +74,7 @@ pub(super) fn sections(scene: &Scene, review: &ReviewView, candidate: &Candidate
 fn since(scene: &Scene, Since { review, commits, overlap, diff }: &Since) -> Markup {
     html! {
         p {
-            "Since you approved " (scene.link("reviews", review)) " the base has gained " (commits) " " (if *commits == 1 { "commit" } else { "commits" }) ", in "
+            "Since you approved " (scene.link("reviews", review)) " the base has gained " (counted(*commits, "commit")) ", in "
             @if overlap.is_empty() { "none of its files" } @else { (listed(overlap)) } ". "
             @if diff.is_empty() { "The change itself is the same." } @else { "The change differs so, as a diff of its diffs:" }
         }

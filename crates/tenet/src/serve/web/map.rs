@@ -2,9 +2,9 @@
 
 use maud::{Markup, html};
 use serde_json::json;
-use tenet_ops::Error;
 use tenet_ops::commands::structure::{Part, Structure};
 use tenet_ops::commands::{knowledge, show};
+use tenet_ops::{Error, counted};
 
 use super::parts::{self, MAX_SHOWN, empty, heading, section};
 use super::treemap::{Tile, tiles};
@@ -64,7 +64,7 @@ fn size(part: &Part) -> String {
         None if part.kind == "folder" => (part.files, "file"),
         None => (part.symbols, "symbol"),
     };
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    counted(count, noun)
 }
 
 fn trail(scene: &Scene, scope: &str) -> Markup {

@@ -4,8 +4,9 @@ use std::fmt::Display;
 
 use jiff::Timestamp;
 use maud::{Markup, html};
+pub(super) use tenet_ops::listed;
 use tenet_ops::views::{EntryView, Freshness};
-use tenet_ops::{Error, Page, Spot, Style};
+use tenet_ops::{Error, Page, Spot, Style, minute};
 use tenet_state::EntryStatus;
 
 use super::Scene;
@@ -56,7 +57,7 @@ pub(super) fn badge(word: impl Display) -> Markup {
 
 /// The script turns it into how long ago that was.
 pub(super) fn time(time: Timestamp) -> Markup {
-    let shown = time.strftime("%Y-%m-%d %H:%M UTC").to_string();
+    let shown = minute(time);
     html! { time datetime=(time) title=(shown) { (shown) } }
 }
 
@@ -77,10 +78,6 @@ pub(super) fn headline(text: &str) -> String {
 pub(super) fn sentence(text: &str) -> String {
     let mut letters = text.chars();
     String::from_iter(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters))
-}
-
-pub(super) fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
-    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
 }
 
 pub(super) fn failure(error: &Error) -> Markup {
@@ -130,9 +127,8 @@ impl Scene<'_> {
         }
     }
 
-    pub(super) fn spot(&self, Spot { path, symbol, line }: &Spot) -> Markup {
-        let scope =
-            symbol.as_ref().map_or_else(|| path.clone(), |symbol| format!("{path}::{symbol}"));
+    pub(super) fn spot(&self, spot: &Spot) -> Markup {
+        let (Spot { path, symbol, line }, scope) = (spot, spot.scope());
         html! {
             a.path href=(self.href_with("map", &[("at", &scope)])) { (symbol.as_ref().unwrap_or(path)) }
             " " span.muted.path { @if symbol.is_some() { (path) } ":" (line) }
