@@ -54,7 +54,7 @@ impl Provider {
     }
 
     /// Vectors can be compared only if this is the same for both.
-    pub(crate) fn identity(&self) -> String {
+    pub fn identity(&self) -> String {
         let origin = match self {
             Self::Local(folder) => folder.model.revision.to_owned(),
             Self::Endpoint(endpoint) => endpoint.url.shown(),

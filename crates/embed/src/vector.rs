@@ -20,6 +20,11 @@ impl Vector {
         Some(Self { scale: product(&steps, &steps).sqrt().recip(), steps })
     }
 
+    /// Their cosine with another's is that of the two directions.
+    pub fn steps(&self) -> &[i8] {
+        &self.steps
+    }
+
     pub fn width(&self) -> usize {
         self.steps.len()
     }

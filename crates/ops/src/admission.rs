@@ -53,7 +53,10 @@ impl Context<'_> {
     }
 
     pub(crate) fn org(&self) -> Result<Arc<Org>, Error> {
-        let read = || record::read_any(self, |view| Ok(view.state().org().clone()));
+        let read = || {
+            record::existing(self.replica()?.view_of_any()?)?
+                .ask(|view| Ok(view.state().org().clone()))
+        };
         self.checkout().recall(Ground::Record, |_| true, read)
     }
 
@@ -118,6 +121,7 @@ impl Context<'_> {
             (Entrance::Token(token), Access::Read) => token.check(Permit::Read),
             (Entrance::Token(token), Access::Write) => token.check(Permit::Write),
             (Entrance::Token(token), Access::Work) => token.check(Permit::Work),
+            (Entrance::Token(token), Access::Report) => token.check(Permit::Readings),
             _ => Ok(()),
         }
     }

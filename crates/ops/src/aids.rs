@@ -20,7 +20,7 @@ pub(crate) struct Aids {
     pub(crate) history: Option<Arc<History>>,
     lessons: Vec<Lesson>,
     thresholds: Thresholds,
-    similar: Option<Similar>,
+    pub(crate) similar: Option<Similar>,
     pub(crate) gaps: Vec<String>,
 }
 

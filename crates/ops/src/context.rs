@@ -8,6 +8,7 @@ use tenet_graph::{Index, Options, Progress};
 use tenet_record::{AgentName, GitStore};
 use tenet_replica::{Replica, SqliteSnapshots};
 
+use crate::services::Services;
 use crate::{Caller, Code, Entrance, Error, Operation, Size};
 
 /// What a front end lends to an operation while it runs.
@@ -88,6 +89,7 @@ pub struct Context<'a> {
     checkout: Checkout,
     pub(crate) store: GitStore,
     snapshots: SqliteSnapshots,
+    pub(crate) services: Services,
 }
 
 impl<'a> Context<'a> {
@@ -102,7 +104,7 @@ impl<'a> Context<'a> {
     pub(crate) fn of(checkout: Checkout, settings: Settings, host: &'a dyn Host) -> Self {
         let cache = tenet_graph::cache_folder(&checkout, settings.cache_dir.as_deref());
         let (store, snapshots) = (GitStore::new(&checkout), SqliteSnapshots::under(&cache));
-        Self { settings, host, checkout, store, snapshots }
+        Self { services: Services::of(&checkout), settings, host, checkout, store, snapshots }
     }
 
     pub fn perform<O: Operation>(&self, request: O) -> Result<O::Answer, Error> {
@@ -140,9 +142,15 @@ impl<'a> Context<'a> {
         &self.checkout
     }
 
+    /// It never waits for a database, so what it says of work may be old.
     pub(crate) fn replica(&self) -> Result<Replica<'_>, Error> {
         let pinned = crate::record::pinned(self.checkout.root())?;
-        Ok(Replica { store: &self.store, snapshots: &self.snapshots, pinned })
+        Ok(Replica { store: &self.store, snapshots: &self.snapshots, pinned, ledgers: None })
+    }
+
+    /// With the record's ledger, if it has one.
+    pub(crate) fn whole_replica(&self) -> Result<Replica<'_>, Error> {
+        Ok(Replica { ledgers: Some(&self.services), ..self.replica()? })
     }
 
     /// A path that the caller typed, of a file that may be outside the repository.

@@ -62,6 +62,10 @@ pub enum Code {
     NotLinked,
     NotPermitted,
     RateLimited,
+    /// No disclosure lets the caller read a sealed receipt.
+    Undisclosed,
+    /// A connection does not carry that class.
+    NotCarried,
     /// Work was broken off, and may be half done.
     Interrupted,
     /// A check ran, and found something.
@@ -91,6 +95,10 @@ pub enum Code {
     BadModel,
     Network,
     NoRemote,
+    /// This clone has no login for the database, or the database is not set up.
+    NoDatabase,
+    /// The ledger and this clone's git do not fit.
+    LedgerApart,
     CannotSign,
     Upgrade,
     DamagedRecord,
@@ -129,13 +137,13 @@ impl Error {
             | WorkerFailed | EmptyChange | OutOfScope | OwnChange | OldCandidate | BaseMoved
             | Conflict | NotLanded | GroundMoved | NotTheAssignee | Unaccepted | OverBudget
             | BeyondGrant | ModelFailed | TapeMiss | Interrupted | BadToken | NotLinked
-            | NotPermitted | RateLimited | Found => Fault::Refused,
+            | NotPermitted | RateLimited | Undisclosed | NotCarried | Found => Fault::Refused,
             Usage | NoRepository | BadText | TooLarge | BadScope | UnknownScope | UnknownSymbol
             | AmbiguousSymbol | UnknownId | AmbiguousId | BadPattern | UnknownCommit | BadFile
             | BadKey | NotFound | StalePage | TooSlow => Fault::Input,
             NoIdentity | BadSetting | Upgrade | DamagedRecord | MissingReceipt | Busy | Git
             | Io | Internal | BadModel | Network | NoRemote | CannotSign | NotFetched
-            | CannotRun | ForgeDown | ForgeRefused => Fault::Environment,
+            | CannotRun | NoDatabase | LedgerApart | ForgeDown | ForgeRefused => Fault::Environment,
         }
     }
 

@@ -5,7 +5,7 @@ use tenet_replica::Transaction;
 use tenet_state::DataClass;
 
 use crate::local::withheld;
-use crate::{Context, Error, Writing};
+use crate::{Context, Error, Writing, sealing};
 
 pub(crate) struct Filer<'a> {
     pub(crate) context: &'a Context<'a>,
@@ -58,20 +58,39 @@ impl Filer<'_> {
         }
     }
 
-    /// The receipt that the record has for a text.
-    pub(crate) fn digest(&self, text: &str) -> Digest {
-        if self.data.is_protected() {
-            Digest::of(withheld::notice(self.data, text))
-        } else {
-            Digest::of(text)
+    /// Whether this is the receipt that the record has for a text.
+    pub(crate) fn is_of(&self, receipt: Digest, text: &str) -> bool {
+        if !self.data.is_protected() {
+            return receipt == Digest::of(text);
         }
+        let key = self.context.services.seal_key().ok().flatten();
+        let sealed = key.map(|key| sealing::notice(&key, self.data, text.as_bytes()));
+        let mut notices = sealed.into_iter().chain([withheld::notice(self.data, text.as_bytes())]);
+        notices.any(|notice| Digest::of(notice) == receipt)
     }
 
     fn keep(&self, transaction: &mut Transaction, text: &str) -> Result<Digest, Error> {
         if !self.data.is_protected() {
             return Ok(transaction.file(text.as_bytes())?);
         }
-        let receipt = transaction.file(withheld::notice(self.data, text).as_bytes())?;
-        withheld::keep(self.context, receipt, text).map(|()| receipt)
+        let (receipt, is_sealed) = self.protect(transaction, text.as_bytes())?;
+        // Whoever wrote it has read it, which is not so of a server's machine.
+        if is_sealed && !self.context.is_guest() {
+            withheld::keep(self.context, receipt, text.as_bytes())?;
+        }
+        Ok(receipt)
+    }
+
+    /// Gives the receipt of the notice that stands for a body, and whether the body is sealed.
+    pub(crate) fn protect(
+        &self,
+        transaction: &mut Transaction,
+        body: &[u8],
+    ) -> Result<(Digest, bool), Error> {
+        if let Some(receipt) = sealing::seal(self.context, transaction, self.data, body)? {
+            return Ok((receipt, true));
+        }
+        let receipt = transaction.file(withheld::notice(self.data, body).as_bytes())?;
+        withheld::keep(self.context, receipt, body).map(|()| (receipt, false))
     }
 }

@@ -25,6 +25,8 @@ pub enum Access {
     Write,
     /// Claims a task, or acts on its attempt. A token can be open to this alone.
     Work,
+    /// Records what an application says. A token can be open to this alone.
+    Report,
     /// Binds the team, as a verdict or a redaction does. Open to people only.
     Decide,
 }

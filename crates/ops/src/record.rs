@@ -2,32 +2,105 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::time::Duration;
 
 use serde::Deserialize;
-use tenet_record::{Digest, RecordId};
-use tenet_replica::{ReplicaError, View};
+use tenet_record::{Digest, GitRemote, LedgerError, Lock, RecordId};
+use tenet_replica::{ReplicaError, SyncOptions, View};
 
 use crate::local::notes::Notes;
 use crate::local::withheld;
 use crate::{Code, Context, Error};
 
-/// Asks the record something that means nothing without one.
+/// How often, and after what pause, a read that is behind the ledger tries to catch up.
+const CATCHING_UP: (usize, Duration) = (50, Duration::from_millis(100));
+const MAX_PULLS: usize = 3;
+
+/// Asks the record something that means nothing without one. A question about work needs the
+/// ledger, if there is one, and fetches what that comes after.
 pub(crate) fn read<T>(
+    context: &Context,
+    mut question: impl FnMut(&View) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let ((mut tries, pause), mut pulls) = (CATCHING_UP, MAX_PULLS);
+    loop {
+        let mut view = existing(context.whole_replica()?.view()?)?;
+        let answer = view.ask(&mut question).map_err(|error| blame_lag(&view, error));
+        let is_behind = view.lag() == Some(&LedgerError::Behind);
+        drop(view);
+        match answer {
+            Err(error)
+                if is_behind && error.code == Code::LedgerApart && tries > 0 && pulls > 0 =>
+            {
+                tries -= 1;
+                match pull_if_idle(context)? {
+                    true => pulls -= 1,
+                    false => std::thread::sleep(pause),
+                }
+            }
+            answer => return answer,
+        }
+    }
+}
+
+/// As [`read`], for what is also of use without the ledger. It says what may be missing.
+pub(crate) fn read_most<T>(
     context: &Context,
     question: impl FnMut(&View) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    existing(context.replica()?.view()?)?.ask(question)
+    let mut view = existing(newest(context)?)?;
+    view.check()?;
+    view.ask_as_is(question)
 }
 
-/// As [`read`], for what must also work while an event needs a newer build.
+/// As [`read_most`], for what must also work while an event needs a newer build.
 pub(crate) fn read_any<T>(
     context: &Context,
     question: impl FnMut(&View) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    existing(context.replica()?.view_of_any()?)?.ask(question)
+    existing(newest(context)?)?.ask_as_is(question)
 }
 
-fn existing(view: View) -> Result<View, Error> {
+/// The most that can be had of the record, with a warning if that is not all.
+pub(crate) fn newest<'a>(context: &'a Context) -> Result<View<'a>, Error> {
+    let mut view = context.whole_replica()?.view_of_any()?;
+    if view.lag() == Some(&LedgerError::Behind) && pull_if_idle(context).unwrap_or(false) {
+        view = context.whole_replica()?.view_of_any()?;
+    }
+    if let Some(lag) = view.lag() {
+        context.host.warn(&format!("tasks, changes and spend may be missing: {lag}"));
+    }
+    Ok(view)
+}
+
+/// The id may be that of a row which was not read.
+fn blame_lag(view: &View, error: Error) -> Error {
+    match view.lag().filter(|_| error.code == Code::UnknownId).cloned().map(Error::from) {
+        Some(lag) if lag.code == Code::LedgerApart => lag,
+        Some(lag) => {
+            Error { hint: format!("{}\nIt may be in the ledger, but {lag}.", error.hint), ..error }
+        }
+        None => error,
+    }
+}
+
+/// False if a writer has the clone, which may be the caller.
+fn pull_if_idle(context: &Context) -> Result<bool, Error> {
+    Lock::is_record_idle(context.checkout())
+        .then(|| pull(context))
+        .transpose()
+        .map(|it| it.is_some())
+}
+
+/// Fetches the remote's events, and shares none.
+pub(crate) fn pull(context: &Context) -> Result<(), Error> {
+    let remote = GitRemote::configured(context.checkout())?.for_sync()?;
+    let options = SyncOptions { may_push: false, remedy: None, pause: &crate::contest::pause };
+    let pulled = context.replica()?.sync(&remote, &options);
+    follow_redactions(context).and(pulled.map(drop).map_err(Error::from))
+}
+
+pub(crate) fn existing(view: View) -> Result<View, Error> {
     if view.exists() { Ok(view) } else { Err(ReplicaError::NoRecord.into()) }
 }
 
@@ -114,5 +187,5 @@ pub(crate) fn follow_redactions(context: &Context) -> Result<(), Error> {
 
 /// Empty in a clone with no record.
 pub(crate) fn redacted(context: &Context) -> Result<BTreeSet<Digest>, Error> {
-    context.replica()?.view_of_any()?.ask(|view| Ok(view.state().redacted()))
+    context.whole_replica()?.view_of_any()?.ask(|view| Ok(view.state().redacted()))
 }

@@ -2,6 +2,7 @@
 
 use tenet_embed::{Cache, EmbedError, Embedder, Kind, Pace, Provider, Store, TextKey, Vector};
 use tenet_graph::{Index, Place};
+use tenet_record::Digest;
 
 use crate::output::counted;
 use crate::{Code, Context, Error};
@@ -62,6 +63,11 @@ impl Similar {
     pub(crate) fn known(&self, keys: impl Iterator<Item = TextKey>) -> Vec<Option<f32>> {
         let store = self.cache.store(&self.provider, Kind::Prose);
         keys.map(|key| store.cosine(key, &self.task)).collect()
+    }
+
+    /// The task, as the projection's vectors are compared with it.
+    pub(crate) fn query(&self) -> (Digest, &[i8]) {
+        (crate::projecting::model(&self.provider), self.task.steps())
     }
 
     /// The cosine of each text with the task. The first few that have no vector yet get one now.

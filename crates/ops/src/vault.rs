@@ -19,7 +19,10 @@ use crate::{Code, Error};
 const SERVICE: &str = "tenet";
 pub(crate) const CLIENT_SECRET_VARIABLE: &str = "TENET_OIDC_SECRET";
 /// No gate needs the key of a model or a forge, wherever that is kept.
-const KEYS: [&str; 10] = [
+const KEYS: [&str; 13] = [
+    crate::services::LEDGER.variable,
+    crate::services::BUS.variable,
+    crate::services::SEAL_KEY.variable,
     crate::forging::TOKEN_VARIABLE,
     CLIENT_SECRET_VARIABLE,
     "ANTHROPIC_API_KEY",
@@ -158,8 +161,13 @@ pub(crate) fn value(name: &Label) -> Result<String, Error> {
         Some(value) => value,
         None => entry(name).and_then(|it| it.get_password()).map_err(locked)?,
     };
+    Ok(meet(value))
+}
+
+/// Keeps a value out of all that this process records or shows to a model.
+pub(crate) fn meet(value: String) -> String {
     MET.lock().unwrap_or_else(PoisonError::into_inner).insert(value.clone());
-    Ok(value)
+    value
 }
 
 /// The files are read each time, so a running worker learns of a new secret.

@@ -24,7 +24,8 @@ pub struct Writing {
 }
 
 impl Writing {
-    /// Runs `decide` and makes its acts durable. It runs again if the record moved meanwhile.
+    /// Runs `decide` and makes its acts durable. It runs again if the record moved meanwhile. Acts
+    /// whose home is a ledger count only once that has taken them.
     pub(crate) fn transact<T>(
         &self,
         context: &Context,
@@ -40,9 +41,22 @@ impl Writing {
         cosigners: &[&Key],
         mut decide: impl FnMut(&mut Transaction) -> Result<T, Error>,
     ) -> Result<T, Error> {
+        match self.in_chain(context, cosigners, &mut decide)? {
+            Some(answer) => Ok(answer),
+            None => self.contest_with(context, cosigners, &mut decide),
+        }
+    }
+
+    /// Absent if it needs more than this clone.
+    pub(crate) fn in_chain<T>(
+        &self,
+        context: &Context,
+        cosigners: &[&Key],
+        decide: &mut dyn FnMut(&mut Transaction) -> Result<T, Error>,
+    ) -> Result<Option<T>, Error> {
         let is_untidy = Cell::new(false);
         let answer = self.with_request(context, cosigners, |replica, request| {
-            replica.transact(request, |transaction| {
+            replica.transact_in_chain(request, |transaction| {
                 let tidied = |it: &Transaction| it.view.state().events() / EVENTS_PER_TIDY;
                 let pending = |it: &Transaction| it.view.state().tally().pending_reviews;
                 let before = (tidied(transaction), pending(transaction));
@@ -82,7 +96,7 @@ impl Writing {
             cosigners: cosigners.iter().map(|key| *key as &dyn Signer).collect(),
             presence: context.presence(),
         };
-        write(context.replica()?, &request)
+        write(context.whole_replica()?, &request)
     }
 
     pub(crate) fn request_id(&self) -> Result<RequestId, Error> {

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{Digest, Line, RecordError};
 
@@ -20,8 +20,17 @@ impl Batch {
         Ok(digest)
     }
 
-    pub fn keep_receipts(&mut self, is_wanted: impl Fn(Digest) -> bool) {
-        self.receipts.retain(|digest, _| is_wanted(*digest));
+    pub fn receipts(&self) -> &BTreeMap<Digest, Vec<u8>> {
+        &self.receipts
+    }
+
+    /// A batch with no lines, and those of the receipts that are named.
+    pub fn naming(&self, named: &BTreeSet<Digest>) -> Self {
+        let receipts = self.receipts.iter().filter(|(digest, _)| named.contains(digest));
+        Self {
+            lines: Vec::new(),
+            receipts: receipts.map(|(it, body)| (*it, body.clone())).collect(),
+        }
     }
 }
 

@@ -3,10 +3,14 @@ use std::path::PathBuf;
 
 use tenet_git::GitError;
 
+use crate::LedgerError;
+
 #[derive(Debug, thiserror::Error)]
 pub enum RecordError {
     #[error(transparent)]
     Git(#[from] GitError),
+    #[error(transparent)]
+    Ledger(#[from] LedgerError),
     #[error("cannot write {}: {source}", path.display())]
     Write { path: PathBuf, source: io::Error },
     #[error("the record is damaged: {0}")]

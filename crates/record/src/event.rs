@@ -28,6 +28,10 @@ pub struct Event<Body = Box<RawValue>> {
     pub base: Digest,
     /// The writer's last event that was not shared yet.
     pub prev: Option<EventId>,
+    /// With a ledger, how much of the other store its writer had seen: lines of the chain for an
+    /// event of the ledger, and rows for one in git.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub across: Option<usize>,
     pub body: Body,
 }
 

@@ -7,6 +7,9 @@
 //! compare-and-swap. A [`Remote`] is the same at a distance. [`GitStore`] and [`GitRemote`] run the
 //! user's git, and [`MemoryStore`] stands in for both. A [`Turn`] holds the writer's lock on any
 //! store, and knows in which order refs must move. `docs/record.md` describes the format.
+//!
+//! A [`Ledger`] is the second store, which a team may adopt for its busy kinds of event. A
+//! [`Mailbox`] is a chain on another record's remote.
 
 mod batch;
 mod error;
@@ -15,6 +18,7 @@ mod git;
 mod id;
 mod json;
 mod key_file;
+mod ledger;
 mod line;
 mod memory;
 mod name;
@@ -27,10 +31,11 @@ mod turn;
 pub use batch::{Batch, MAX_BATCH_BYTES, MAX_RECEIPT_BYTES};
 pub use error::{PushFailure, RecordError};
 pub use event::{Actor, Event, FORMAT};
-pub use git::{BranchMove, FALLBACK_BRANCH, GitRemote, GitStore, Lock, RECORD_REF};
+pub use git::{BranchMove, FALLBACK_BRANCH, GitRemote, GitStore, Lock, Mailbox, RECORD_REF};
 pub use id::{Digest, EventId, InvalidDigest, PersonId, RecordId};
 pub use json::{canonical, exactly, id_of};
 pub use key_file::KeyFile;
+pub use ledger::{Clerk, Head, Ledger, LedgerError, Ledgers, Run, Sheet};
 pub use line::{Line, MAX_EVENT_BYTES, Unreadable};
 pub use memory::{MemoryRemote, MemoryStore};
 pub use name::{AgentName, Email, InvalidName, KeyId, RequestId};

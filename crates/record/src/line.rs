@@ -3,11 +3,13 @@ use serde_json::value::RawValue;
 
 use crate::signature::{self, Signature};
 use crate::{
-    BadSignature, Digest, Event, EventId, FORMAT, RecordError, Signed, canonical, exactly,
+    BadSignature, Digest, Event, EventId, FORMAT, RecordError, Run, Signed, canonical, exactly,
 };
 
 /// The most that a line may hold, with whatever sits beside its event.
 pub const MAX_EVENT_BYTES: usize = 256 * 1024;
+/// What a row of an abandoned ledger is wrapped in, up to a last `}`.
+const RETURNED: &[u8] = b"{\"row\":";
 
 /// One line of `events.jsonl`, byte for byte: `{"event":{…}}`.
 ///
@@ -44,6 +46,32 @@ impl Line {
     pub fn split(batch: &[u8]) -> impl Iterator<Item = Self> {
         let lines = batch.split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty());
         lines.map(|line| Self(line.to_vec()))
+    }
+
+    pub fn of(bytes: Vec<u8>) -> Self {
+        Self(bytes)
+    }
+
+    /// The form in which the chain keeps a row of a ledger that was abandoned.
+    pub fn returned(&self) -> Self {
+        Self([RETURNED, &self.0, b"}"].concat())
+    }
+
+    /// The row that it holds, if it has that form.
+    pub fn row(&self) -> Option<Self> {
+        Some(Self(self.0.strip_prefix(RETURNED)?.strip_suffix(b"}")?.to_vec()))
+    }
+
+    /// For a row of a ledger, the lines of the chain that it comes after.
+    pub fn after(&self) -> Option<Run> {
+        #[derive(Deserialize)]
+        struct Place {
+            across: usize,
+            base: Digest,
+        }
+
+        let Place { across, base } = serde_json::from_slice::<Wrapper<_>>(&self.0).ok()?.event;
+        Some(Run { count: across, hash: base })
     }
 
     pub fn bytes(&self) -> &[u8] {

@@ -40,12 +40,16 @@ impl<'a> Turn<'a> {
 
     /// Writes what [`Self::append`] would, and gives the tips that it would leave. No ref moves.
     pub fn stage(&mut self, batch: &Batch) -> Result<Tips, RecordError> {
-        let bytes = batch.lines.iter().map(|line| line.bytes().len() + 1).sum();
+        // A ledger that is abandoned comes back whole, in as many commits as that takes.
+        let new = batch.lines.iter().filter(|line| line.row().is_none());
+        let bytes = new.map(|line| line.bytes().len() + 1).sum();
         RecordError::check_size("a batch of events", bytes, MAX_BATCH_BYTES)?;
-        let (file, mut tips) = (files(&batch.lines).concat(), self.tips.clone());
+        let (mut files, mut tips) = (files(&batch.lines), self.tips.clone());
+        let file = files.pop().unwrap_or_default();
+        let parent = self.pile(tips.get(&Slot::Record), files)?;
         let bodies = batch.receipts.iter().map(|(digest, body)| (*digest, Body::New(body)));
         let (slots, mut drafts) = shelves(&self.tips, by_shelf(bodies));
-        drafts.push(Draft::Events { parent: self.tips.get(&Slot::Record), file: &file });
+        drafts.push(Draft::Events { parent: parent.as_ref(), file: &file });
         tips.extend(slots.into_iter().chain([Slot::Record]).zip(self.writer.write(&drafts)?));
         Ok(tips)
     }
@@ -57,8 +61,16 @@ impl<'a> Turn<'a> {
         parent: Option<&Revision>,
         lines: &[Line],
     ) -> Result<Option<Revision>, RecordError> {
+        self.pile(parent, files(lines))
+    }
+
+    fn pile(
+        &mut self,
+        parent: Option<&Revision>,
+        files: Vec<Vec<u8>>,
+    ) -> Result<Option<Revision>, RecordError> {
         let mut head = parent.cloned();
-        for file in files(lines) {
+        for file in files {
             let draft = Draft::Events { parent: head.as_ref(), file: &file };
             head = self.writer.write(&[draft])?.pop();
         }

@@ -1,4 +1,4 @@
-use tenet_record::{RecordError, RecordId};
+use tenet_record::{LedgerError, RecordError, RecordId};
 use tenet_state::{Halt, Refusal, WriteError};
 
 #[derive(Debug, thiserror::Error)]
@@ -32,5 +32,11 @@ impl From<WriteError> for ReplicaError {
             WriteError::Halted(halt) => halt.into(),
             WriteError::Unencodable(error) => error.into(),
         }
+    }
+}
+
+impl From<LedgerError> for ReplicaError {
+    fn from(error: LedgerError) -> Self {
+        Self::Record(error.into())
     }
 }

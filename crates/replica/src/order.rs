@@ -53,8 +53,8 @@ impl Order {
         let theirs: Vec<_> = their_end.iter().flat_map(|end| end.lines()).cloned().collect();
         let ours: Vec<_> = our_end.lines().cloned().collect();
         // By lines and not by commits, since a push that seemed to fail may have arrived after all.
-        let in_common = common.and_then(|it| view.fold.mark(it)).unwrap_or_default().events;
-        let settled = view.shared().events.saturating_sub(in_common);
+        let in_common = common.and_then(|it| view.fold.mark(it)).unwrap_or_default().chain.count;
+        let settled = view.shared().chain.count.saturating_sub(in_common);
         let (settled, local) = ours.split_at(settled.min(ours.len()));
         let shared = view.tips.get(&Slot::Shared).cloned();
         let plain = Self { base: their_head.cloned(), ..Self::default() };

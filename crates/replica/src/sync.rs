@@ -1,6 +1,8 @@
 use std::collections::BTreeSet;
 
-use tenet_record::{EventId, Line, Move, PushFailure, RecordError, Remote, Slot, Tips, Turn};
+use tenet_record::{
+    EventId, Line, Move, PushFailure, RecordError, RecordId, Remote, Slot, Tips, Turn,
+};
 
 use crate::order::Order;
 use crate::{Remedy, Replica, ReplicaError, View};
@@ -26,6 +28,8 @@ pub struct Synced {
     /// How many the record has in all.
     pub redactions: usize,
     pub erased: usize,
+    /// The record, if it has a ledger.
+    pub(crate) with_ledger: Option<RecordId>,
 }
 
 impl Replica<'_> {
@@ -108,7 +112,7 @@ impl Replica<'_> {
     ) -> Result<(Tips, Result<(), ReplicaError>), ReplicaError> {
         let their_head = theirs.get(&Slot::Record);
         let mut turn = Turn::wait(self.store)?;
-        let mut view = View::at(self, turn.tips().clone())?;
+        let mut view = View::at(self.kept(), turn.tips().clone())?;
         let redacted = |view: &View| Ok::<_, ReplicaError>(view.state().redacted());
         let order = view.ask(|view| Order::of(self.store, view, their_head, remedy))?;
         if order.displaced.is_some() {
@@ -134,6 +138,7 @@ impl Replica<'_> {
         }
         synced.erased += turn.erase(&redacted)?;
 
+        synced.with_ledger = view.state().ledger().and(view.state().record());
         synced.came.extend(order.came.iter().map(Line::id));
         synced.local.extend(order.local.iter().map(Line::id));
         synced.moved.extend(order.moved.iter().map(Line::id));

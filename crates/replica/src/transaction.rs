@@ -2,21 +2,18 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use tenet_record::{
-    Actor, AgentName, Batch, Digest, Email, EventId, Line, PersonId, RecordError, RequestId,
-    Signed, Signer, Slot, Turn, sign,
+    Actor, AgentName, Batch, Digest, Email, EventId, Line, PersonId, RequestId, Signed, Signer,
+    Slot, sign,
 };
 use tenet_state::{
-    Act, Admission, Author, Created, Fold, Joined, KeyUse, Known, Outcome, Proposal, Refusal,
-    Scope, Stamp, State, Step, Verdict, Work,
+    Act, Author, Created, Fold, Home, Joined, KeyUse, Known, Outcome, Refusal, Stamp, State, Step,
 };
 
-use crate::{Replica, ReplicaError, View};
-
-/// Only a writer that takes no lock can move the record under ours, so this is seldom more than
-/// one.
-const MAX_ATTEMPTS: usize = 10;
+use crate::retry::is_same;
+use crate::{ReplicaError, View};
 
 /// Who is writing, and when.
+#[derive(Clone)]
 pub struct Request<'a> {
     pub email: Email,
     pub agent: Option<AgentName>,
@@ -46,7 +43,10 @@ pub struct Transaction<'a> {
     pub view: View<'a>,
     request: &'a Request<'a>,
     batch: Batch,
+    /// Of each line of the batch.
+    homes: Vec<Home>,
     named: BTreeSet<Digest>,
+    named_by_rows: BTreeSet<Digest>,
     /// Lines that others wrote, which go first and as they are.
     admitted: Vec<Line>,
     /// Each signs all the acts. One act can enrol or revoke the key that the next needs.
@@ -56,59 +56,38 @@ pub struct Transaction<'a> {
     repeated: usize,
 }
 
-impl Replica<'_> {
-    /// Runs `decide` and makes its acts durable. It runs again if the record moved meanwhile.
-    pub fn transact<T, E: From<ReplicaError>>(
-        self,
-        request: &Request,
-        mut decide: impl FnMut(&mut Transaction) -> Result<T, E>,
-    ) -> Result<T, E> {
-        for _ in 0..MAX_ATTEMPTS {
-            let mut turn = Turn::wait(self.store).map_err(ReplicaError::from)?;
-            let mut view = View::at(self, turn.tips().clone())?;
-            let (answer, written) = view.decide(request, &mut decide)?;
-            let Some((batch, mut fold)) = written else { return Ok(answer) };
-            match turn.append(&batch) {
-                Err(RecordError::Moved) => {}
-                appended => {
-                    fold.end_commit(&appended.map_err(ReplicaError::from)?);
-                    view.fold = fold;
-                    return Ok(answer);
-                }
-            }
-        }
-        Err(ReplicaError::from(RecordError::Moved).into())
-    }
-
-    /// Takes the bodies that were redacted off this clone's shelves, and counts them.
-    pub fn erase_redacted(self) -> Result<usize, ReplicaError> {
-        let mut turn = Turn::wait(self.store)?;
-        let mut view = View::at(self, turn.tips().clone())?;
-        let redacted = view.ask(|view| Ok::<_, ReplicaError>(view.state().redacted()))?;
-        Ok(turn.erase(&redacted)?)
-    }
-}
-
-impl View<'_> {
-    /// The answer of `decide`, and what it would write, with the fold after that.
-    pub(crate) fn decide<T, E: From<ReplicaError>>(
-        &mut self,
-        request: &Request,
-        decide: &mut impl FnMut(&mut Transaction) -> Result<T, E>,
-    ) -> Result<(T, Option<(Batch, Fold)>), E> {
-        self.check_pin()?;
-        self.ask(|view| {
-            let mut transaction = Transaction::new(view.trial(), request);
-            let answer = decide(&mut transaction)?;
-            Ok((answer, transaction.finish(view)?))
-        })
-    }
+/// What a transaction adds to each store, and the fold after that.
+pub(crate) struct Written {
+    pub(crate) chain: Batch,
+    pub(crate) rows: Batch,
+    pub(crate) fold: Fold,
 }
 
 impl<'a> Transaction<'a> {
-    fn new(view: View<'a>, request: &'a Request) -> Self {
-        let (batch, named, admitted, signers) = Default::default();
-        Self { view, request, batch, named, admitted, signers, written: 0, repeated: 0 }
+    pub(crate) fn new(view: View<'a>, request: &'a Request) -> Self {
+        let (batch, homes, named, named_by_rows, admitted, signers, written, repeated) =
+            Default::default();
+        Self {
+            view,
+            request,
+            batch,
+            homes,
+            named,
+            named_by_rows,
+            admitted,
+            signers,
+            written,
+            repeated,
+        }
+    }
+
+    /// Those of its acts so far.
+    pub fn kinds(&self) -> BTreeSet<String> {
+        self.batch.lines.iter().filter_map(|line| Some(line.decode().ok()?.kind)).collect()
+    }
+
+    pub fn writes_to(&self, home: Home) -> bool {
+        self.homes.contains(&home) || (home == Home::Git && !self.admitted.is_empty())
     }
 
     pub fn state(&self) -> Result<&State, ReplicaError> {
@@ -144,12 +123,15 @@ impl<'a> Transaction<'a> {
 
     /// The event for an act: a new one, or the one that an earlier try of this request made.
     pub fn act(&mut self, entity: Digest, act: &Act) -> Result<EventId, ReplicaError> {
+        let home = self.view.state().home_of(act);
         match self.earlier() {
             Some(step) if is_same(&step, entity, act) => {
                 self.repeated += 1;
                 return Ok(step.id);
             }
             None if self.repeated == 0 => {}
+            // Git is written first, so an earlier try may have got no further.
+            None if home == Home::Ledger && !self.has_repeated_a_row() => {}
             _ => return Err(Refusal::RequestUsed(self.request.id.clone()).into()),
         }
         for signer in self.choose_signers(act) {
@@ -162,8 +144,9 @@ impl<'a> Transaction<'a> {
             let joined = Act::Joined(Joined { email: self.request.email.clone() });
             self.push(self.request.id.for_joining(), Some(person.0), &joined)?;
         }
-        let id = self.push(self.request.id.nth(self.written), Some(entity), act)?;
-        self.named.extend(act.receipts(entity));
+        let id = self.push(self.request.id.nth(self.written + self.repeated), Some(entity), act)?;
+        let named = if home == Home::Git { &mut self.named } else { &mut self.named_by_rows };
+        named.extend(act.receipts(entity));
         self.written += 1;
         Ok(id)
     }
@@ -179,6 +162,22 @@ impl<'a> Transaction<'a> {
         Ok(refusal)
     }
 
+    /// Puts the rows of a ledger into the chain, with these bodies. Call it before any act.
+    pub(crate) fn take_back(
+        &mut self,
+        rows: &[Line],
+        bodies: Vec<Vec<u8>>,
+    ) -> Result<(), ReplicaError> {
+        for body in bodies {
+            self.named.insert(self.batch.file(&body)?);
+        }
+        for line in rows.iter().map(Line::returned) {
+            self.view.fold.read(&line)?;
+            self.admitted.push(line);
+        }
+        Ok(())
+    }
+
     /// Whether the request has made an event that the record did not have.
     pub fn wrote(&self) -> bool {
         self.written > 0 || !self.admitted.is_empty()
@@ -186,8 +185,21 @@ impl<'a> Transaction<'a> {
 
     /// The act that an earlier try of this request made next, if there was such a try.
     pub fn earlier(&self) -> Option<Step> {
+        self.nth(self.written + self.repeated)
+    }
+
+    fn nth(&self, number: usize) -> Option<Step> {
         let author = Author { person: self.person().ok()?, agent: self.request.agent.clone() };
-        self.view.state().requested(&author, &self.request.id.nth(self.written + self.repeated))
+        self.view.state().requested(&author, &self.request.id.nth(number))
+    }
+
+    fn has_repeated_a_row(&self) -> bool {
+        let steps = (0..self.written + self.repeated).filter_map(|number| self.nth(number));
+        let is_new = |step: &Step| self.batch.lines.iter().any(|line| line.id() == step.id);
+        steps.filter(|step| !is_new(step)).any(|step| match step.outcome {
+            Outcome::Accepted(act) => act.home() == Home::Ledger,
+            _ => false,
+        })
     }
 
     /// Takes all that an earlier try of this request did as done, for a request whose acts depend
@@ -264,13 +276,15 @@ impl<'a> Transaction<'a> {
             shared: self.view.shared(),
             signers: self.signers.iter().map(signed).collect(),
         };
+        let home = self.view.state().home_of(act);
         let line = self.view.fold.write(stamp, entity, act)?;
+        self.homes.push(home);
         self.batch.lines.push(line);
         Ok(self.batch.lines[self.batch.lines.len() - 1].id())
     }
 
     /// Signs the lines, and reads them as any other clone will.
-    fn finish(self, before: &View) -> Result<Option<(Batch, Fold)>, ReplicaError> {
+    pub(crate) fn finish(self, before: &View) -> Result<Option<Written>, ReplicaError> {
         if self.repeated > 0 && self.earlier().is_some() {
             return Err(Refusal::RequestUsed(self.request.id.clone()).into());
         }
@@ -280,47 +294,23 @@ impl<'a> Transaction<'a> {
         if !before.tips.contains_key(&Slot::Record) {
             self.view.check_pin()?;
         }
-        let Self { mut batch, named, admitted, signers, .. } = self;
-        let own = sign(&batch.lines, &signers)?;
+        let Self { batch, homes, named, named_by_rows, admitted, signers, .. } = self;
         let mut fold = before.fold.clone();
         fold.begin_commit();
         admitted.iter().try_for_each(|line| fold.read(line).map(drop))?;
-        for line in &own {
-            fold.read(line)?.map_or(Ok(()), Err)?;
+        let (mut chain, mut rows) = (batch.naming(&named), batch.naming(&named_by_rows));
+        chain.lines = admitted;
+        for (line, home) in sign(&batch.lines, &signers)?.into_iter().zip(homes) {
+            fold.read_from(home, &line)?.map_or(Ok(()), Err)?;
+            if home == Home::Git { &mut chain } else { &mut rows }.lines.push(line);
         }
-        batch.lines = [admitted, own].concat();
-        batch.keep_receipts(|digest| named.contains(&digest));
-        Ok(Some((batch, fold)))
+        // What git names must be there for a clone with no database.
+        let is_a_rows = |it: &Digest| before.state().receipt(*it).is_some_and(|it| !it.is_in_git);
+        let lent =
+            named.into_iter().filter(|it| is_a_rows(it) && !chain.receipts().contains_key(it));
+        for body in before.receipts(&Vec::from_iter(lent))?.values() {
+            chain.file(body)?;
+        }
+        Ok(Some(Written { chain, rows, fold }))
     }
-}
-
-/// Pinned code may have been edited between a request and its retry, and a key enrolled.
-fn is_same(earlier: &Step, entity: Digest, act: &Act) -> bool {
-    let Outcome::Accepted(then) = &earlier.outcome else { return false };
-    earlier.envelope.as_ref().is_some_and(|envelope| envelope.entity == Some(entity))
-        && match (then, act) {
-            (Act::Proposal(then), Act::Proposal(now)) => {
-                **then == Proposal { pins: then.pins.clone(), ..(**now).clone() }
-            }
-            (Act::Revision(then), Act::Revision(now)) => {
-                then.because == now.because && then.change.asks_the_same(&now.change)
-            }
-            (Act::Verdict(then), Act::Verdict(now)) => {
-                *then == Verdict { known: then.known, ..now.clone() }
-            }
-            // A definition may have changed too.
-            (Act::Start(then), Act::Start(now)) => {
-                (&then.workflow.name, &then.inputs) == (&now.workflow.name, &now.inputs)
-            }
-            // A path may have come to exist, and another branch may be checked out.
-            (Act::Admission(then), Act::Admission(now)) => {
-                let written = |it: &Admission| {
-                    BTreeSet::from_iter(it.work.scopes.iter().map(Scope::to_string))
-                };
-                let (scopes, branch) = (then.work.scopes.clone(), then.work.branch.clone());
-                let work = Work { scopes, branch, ..now.work.clone() };
-                written(then) == written(now) && *then == Admission { work, ..now.clone() }
-            }
-            _ => then == act,
-        }
 }

@@ -33,6 +33,7 @@ impl Replica<'_> {
     pub fn verify(self) -> Result<Verification, ReplicaError> {
         let mut view = View::replayed(self)?;
         view.check()?;
+        view.lag().cloned().map_or(Ok(()), Err)?;
         let state = view.state();
         let record = state.record().ok_or(ReplicaError::NoRecord)?;
         let (mut problems, mut signed_events) = (Vec::new(), 0);
@@ -50,7 +51,12 @@ impl Replica<'_> {
         let receipts = state.receipts();
         for receipts in receipts.chunks(RECEIPTS_AT_ONCE) {
             let digests: Vec<Digest> = receipts.iter().map(|receipt| receipt.digest).collect();
-            let held = self.store.receipts(&view.tips, &digests)?;
+            let mut held = self.store.receipts(&view.tips, &digests)?;
+            if let Some((ledger, _)) = &view.sight.reached {
+                let mut of_rows = ledger.receipts(&digests)?;
+                of_rows.retain(|it, _| state.receipt(*it).is_some_and(|it| !it.is_in_git));
+                held.append(&mut of_rows);
+            }
             for receipt in receipts {
                 let problem = receipt_problem(receipt, held.contains_key(&receipt.digest));
                 let Some((event, why)) = problem.filter(|it| !state.is_dismissed(it.0)) else {

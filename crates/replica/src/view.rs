@@ -1,9 +1,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use tenet_record::{Digest, Revision, Slot, Stretch, Tips};
+use tenet_record::{Digest, Head, LedgerError, Revision, Slot, Stretch, Tips};
 use tenet_state::{Fold, Halt, Mark, State};
 
+use crate::weaving::Sight;
 use crate::{Replica, ReplicaError, Snapshot};
 
 /// The record as it was at one moment. When dropped, it saves what it had to work out.
@@ -11,6 +12,7 @@ pub struct View<'a> {
     replica: Replica<'a>,
     pub(crate) tips: Tips,
     pub(crate) fold: Fold,
+    pub(crate) sight: Sight,
     snapshot: Option<Arc<dyn Snapshot>>,
 }
 
@@ -31,7 +33,8 @@ impl<'a> Replica<'a> {
 impl<'a> View<'a> {
     pub(crate) fn at(replica: Replica<'a>, tips: Tips) -> Result<Self, ReplicaError> {
         let head = tips.get(&Slot::Record).cloned();
-        let mut view = Self { replica, tips, fold: Fold::default(), snapshot: None };
+        let (fold, sight) = Default::default();
+        let mut view = Self { replica, tips, fold, sight, snapshot: None };
         head.map(|head| view.go_to(&head)).transpose()?;
         Ok(view)
     }
@@ -67,11 +70,35 @@ impl<'a> View<'a> {
         self.tips.get(&Slot::Shared).and_then(|shared| self.fold.mark(shared)).unwrap_or_default()
     }
 
-    /// The bodies that this clone holds, and may show.
+    /// Why it may lack rows of the record's ledger.
+    pub fn lag(&self) -> Option<&LedgerError> {
+        self.sight.lag.as_ref()
+    }
+
+    /// Where the record's ledger stood, if it has one and that answered.
+    pub fn ledger_head(&self) -> Option<Head> {
+        self.sight.reached.as_ref().map(|(_, head)| *head)
+    }
+
+    /// The bodies that this clone or the ledger holds, and that may be shown.
     pub fn receipts(&self, digests: &[Digest]) -> Result<BTreeMap<Digest, Vec<u8>>, ReplicaError> {
         let mut digests = digests.to_vec();
         digests.retain(|digest| !self.state().is_redacted(*digest));
-        Ok(self.replica.store.receipts(&self.tips, &digests)?)
+        let is_a_rows = |it: &&Digest| self.state().receipt(**it).is_some_and(|it| !it.is_in_git);
+        let of_rows = self.state().ledger().map(|_| digests.iter().filter(is_a_rows).copied());
+        let of_rows = Vec::from_iter(of_rows.into_iter().flatten());
+        let mut bodies = match &self.sight.reached {
+            Some((ledger, _)) if !of_rows.is_empty() => ledger.receipts(&of_rows)?,
+            _ => BTreeMap::new(),
+        };
+        digests.retain(|digest| !bodies.contains_key(digest));
+        bodies.append(&mut self.replica.store.receipts(&self.tips, &digests)?);
+        match self.lag() {
+            Some(lag) if of_rows.iter().any(|it| !bodies.contains_key(it)) => {
+                Err(lag.clone().into())
+            }
+            _ => Ok(bodies),
+        }
     }
 
     /// Every receipt on this clone's shelves, whether or not an event that counts names it.
@@ -90,8 +117,24 @@ impl<'a> View<'a> {
         Ok(self.replica.store.commits(head, &|revision| Some(revision) == shared)?)
     }
 
-    /// Runs `question`, and again on a new fold if it met a damaged snapshot.
+    /// Runs `question`, and again on a new fold if it met a damaged snapshot. A question about work
+    /// gets no answer from a view that lags.
     pub fn ask<T, E: From<ReplicaError>>(
+        &mut self,
+        mut question: impl FnMut(&Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.ask_as_is(|view| {
+            view.state().was_asked_of_work();
+            let answer = question(view);
+            match view.lag().filter(|_| view.state().was_asked_of_work()) {
+                Some(lag) => Err(ReplicaError::from(lag.clone()).into()),
+                None => answer,
+            }
+        })
+    }
+
+    /// As [`Self::ask`], for a caller that tells of the lag itself.
+    pub fn ask_as_is<T, E: From<ReplicaError>>(
         &mut self,
         mut question: impl FnMut(&Self) -> Result<T, E>,
     ) -> Result<T, E> {
@@ -103,7 +146,8 @@ impl<'a> View<'a> {
         question(self)
     }
 
-    pub(crate) fn check(&self) -> Result<(), ReplicaError> {
+    /// An error for a record that is not the pinned one, or that ends in events that cannot be judged.
+    pub fn check(&self) -> Result<(), ReplicaError> {
         self.check_pin()?;
         Ok(self.fold.check_decided()?)
     }
@@ -122,10 +166,21 @@ impl<'a> View<'a> {
         self.snapshot.as_ref().is_none_or(|snapshot| snapshot.is_sound())
     }
 
+    /// The record without this clone's local events. Absent if it has shared none.
+    pub fn as_shared(&self) -> Result<Option<Self>, ReplicaError> {
+        let Some(shared) = self.tips.get(&Slot::Shared) else { return Ok(None) };
+        let mut view = self.trial();
+        if self.tips.get(&Slot::Record) != Some(shared) {
+            view.tips.insert(Slot::Record, shared.clone());
+            view.catch_up(shared)?;
+        }
+        Ok(Some(view))
+    }
+
     /// A copy to try acts on, which saves nothing.
     pub(crate) fn trial(&self) -> Self {
-        let (tips, fold) = (self.tips.clone(), self.fold.clone());
-        Self { replica: self.replica, tips, fold, snapshot: None }
+        let (tips, fold, sight) = (self.tips.clone(), self.fold.clone(), self.sight.clone());
+        Self { replica: self.replica, tips, fold, sight, snapshot: None }
     }
 
     /// Makes it a view of the chain that ends at `head`, reading only the commits that it lacks.
@@ -151,18 +206,11 @@ impl<'a> View<'a> {
     }
 
     fn catch_up(&mut self, head: &Revision) -> Result<(), ReplicaError> {
-        let (store, fold) = (self.replica.store, std::mem::take(&mut self.fold));
-        let mut stretch = store.commits(head, &|revision| fold.mark(revision).is_some())?;
-        let rewound = stretch.after.as_ref().map(|known| fold.rewound(known));
-        if let Some(None) = rewound {
-            stretch = store.commits(head, &|_| false)?;
-        }
-        let mut fold = rewound.flatten().unwrap_or_default();
-        fold.read_commits(&stretch.commits)?;
+        let (fold, sight) = self.replica.catch_up(std::mem::take(&mut self.fold), head)?;
         if fold.state().record().is_none() {
             return Err(Halt::NotARecord.into());
         }
-        self.fold = fold;
+        (self.fold, self.sight) = (fold, sight);
         Ok(())
     }
 }

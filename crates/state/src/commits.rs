@@ -1,13 +1,16 @@
 //! Where a fold stands among the commits of a chain, and how it goes back to an earlier one.
 //!
 //! A sync puts a clone's own events after those that it fetched. Undoing only the commits that
-//! held them keeps its cost in step with what changed.
+//! held them keeps its cost in step with what changed. So it is with a ledger's new rows, which go
+//! before the lines of the chain that their writers had not seen.
+
+use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
-use tenet_record::{Commit, Digest, Revision};
+use tenet_record::{Commit, Digest, Line, Revision, Run};
 
 use crate::tables::{Table, Tag};
-use crate::{Changes, Fold, Halt, State};
+use crate::{Adopted, Changes, Fold, Halt, Home, State};
 
 /// Going further back than this many commits, or past one with a larger undo, takes a new fold.
 const UNDO_COMMITS: usize = 1_000;
@@ -17,18 +20,11 @@ const HEAD: Table<(), (Revision, usize)> = Table::new(Tag::Head);
 const MARKS: Table<Digest, Mark> = Table::new(Tag::Marks);
 const UNDO: Table<usize, Changes> = Table::new(Tag::Undo);
 
-/// The chain up to the end of one commit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// The history up to the end of one commit, with the rows that come right after it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mark {
     pub events: usize,
-    /// The running hash of those events.
-    pub hash: Digest,
-}
-
-impl Default for Mark {
-    fn default() -> Self {
-        Self { events: 0, hash: Digest::of("") }
-    }
+    pub chain: Run,
 }
 
 impl Fold {
@@ -41,14 +37,59 @@ impl Fold {
         self.state.tables.get(HEAD, ()).map(|(revision, _)| revision)
     }
 
-    /// Reads the commits that follow the head.
+    /// Reads the commits that follow the head, with no ledger.
     pub fn read_commits(&mut self, commits: &[Commit]) -> Result<(), Halt> {
+        self.weave(commits, |_| Vec::new())
+    }
+
+    /// Reads the commits that follow the head, and each row of a ledger after the lines that it
+    /// names. `rows_of` gives those that the fold lacks, once for each adoption.
+    pub fn weave(
+        &mut self,
+        commits: &[Commit],
+        mut rows_of: impl FnMut(&Adopted) -> Vec<Line>,
+    ) -> Result<(), Halt> {
+        let mut rows = VecDeque::from(self.state.ledger().map(&mut rows_of).unwrap_or_default());
+        if let Some(head) = self.head().filter(|_| self.is_next(rows.front())) {
+            self.begin_commit();
+            self.take_rows(&mut rows, false)?;
+            self.end_commit(&head);
+        }
         for (number, commit) in commits.iter().enumerate() {
             if commits.len() - number <= UNDO_COMMITS {
                 self.begin_commit();
             }
-            commit.lines.iter().try_for_each(|line| self.read(line).map(drop))?;
+            for line in &commit.lines {
+                let epoch = self.state.ledger().map(|ledger| ledger.epoch);
+                self.read(line)?;
+                match self.state.ledger() {
+                    Some(ledger) if Some(ledger.epoch) == epoch => {}
+                    ledger => rows = ledger.map(&mut rows_of).unwrap_or_default().into(),
+                }
+                // A row that names lines which the chain never had goes last.
+                let is_last = self.state.ledger().is_some_and(|it| {
+                    it.returned != it.copied && it.returned.count == it.rows.count + rows.len()
+                });
+                self.take_rows(&mut rows, is_last)?;
+            }
             self.end_commit(&commit.revision);
+        }
+        Ok(())
+    }
+
+    /// Whether the ledger's next row goes before lines that were read already.
+    pub fn has_passed(&self, row: &Line) -> bool {
+        let open = self.state.ledger().map_or(0..0, |it| it.settled..self.state.chain().count);
+        row.after().is_some_and(|lines| open.contains(&lines.count))
+    }
+
+    fn is_next(&self, row: Option<&Line>) -> bool {
+        row.is_some_and(|row| row.after().is_none_or(|lines| lines == self.state.chain()))
+    }
+
+    fn take_rows(&mut self, rows: &mut VecDeque<Line>, all: bool) -> Result<(), Halt> {
+        while let Some(row) = rows.pop_front_if(|row| all || self.is_next(Some(row))) {
+            self.read_from(Home::Ledger, &row)?;
         }
         Ok(())
     }
@@ -74,13 +115,19 @@ impl Fold {
 
     /// The fold as it was at an earlier commit, if it can still tell.
     pub fn rewound(mut self, to: &Revision) -> Option<Self> {
-        let tables = &mut self.state.tables;
-        while let Some((_, depth)) = tables.get(HEAD, ()).filter(|(head, _)| head != to) {
-            let undo = tables.get(UNDO, depth)?;
-            tables.remove(UNDO, depth);
-            undo.into_iter().for_each(|(key, old)| tables.set(key, old));
+        while self.head()? != *to {
+            self = self.undone()?;
         }
-        let fold = Self { state: State::from_tables(self.state.tables) };
-        fold.head().is_some().then_some(fold)
+        Some(self)
+    }
+
+    /// The fold as it was before the last commit or rows that it read, if it can still tell.
+    pub fn undone(mut self) -> Option<Self> {
+        let tables = &mut self.state.tables;
+        let (_, depth) = tables.get(HEAD, ())?;
+        let undo = tables.get(UNDO, depth)?;
+        tables.remove(UNDO, depth);
+        undo.into_iter().for_each(|(key, old)| tables.set(key, old));
+        Some(Self { state: State::from_tables(self.state.tables) })
     }
 }

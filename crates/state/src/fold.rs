@@ -1,19 +1,21 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use tenet_record::{Actor, Digest, Event, EventId, FORMAT, Line, RecordError, RequestId, Signed};
+use tenet_record::{
+    Actor, Digest, Event, EventId, FORMAT, Line, RecordError, RequestId, Run, Signed,
+};
 
 use crate::judge::{Judgment, Ruling};
 use crate::tables::{Table, Tables, Tag};
-use crate::{Act, Changes, Mark, Outcome, Refusal, Rows, State, Step};
+use crate::{Act, Changes, Home, Mark, Outcome, Refusal, Rows, State, Step};
 
 /// The version of the rules that this build decides by.
 pub const RULES: u32 = 1;
 
-/// The running hash after each line.
+/// The running hash after each line of the chain.
 const HASHES: Table<Digest, ()> = Table::new(Tag::Hashes);
 /// The lines that are undecided.
-const HELD: Table<usize, (usize, Line)> = Table::new(Tag::Held);
+const HELD: Table<usize, (usize, Line, Home)> = Table::new(Tag::Held);
 
 /// A state, which takes one line after another.
 #[derive(Clone, Default)]
@@ -87,10 +89,28 @@ impl Fold {
         }
     }
 
-    /// Takes the next line, whatever it holds. It gives the reason if the line is refused.
+    /// Whether the chain that was read begins with these lines.
+    pub fn has(&self, lines: Run) -> bool {
+        lines.count == 0 || self.state.tables.get(HASHES, lines.hash).is_some()
+    }
+
+    /// Takes the next line of the chain, whatever it holds. It gives the reason if that is refused.
     pub fn read(&mut self, line: &Line) -> Result<Option<Refusal>, Halt> {
-        let judgment = self.state.judge(line, line.signers(), true)?;
-        self.take(line, judgment)
+        self.read_from(Home::Git, line)
+    }
+
+    /// As [`Self::read`], from either store.
+    pub fn read_from(&mut self, home: Home, line: &Line) -> Result<Option<Refusal>, Halt> {
+        if let (Home::Git, Some(ledger)) = (home, &mut self.state.progress.stores.adopted)
+            && let Some(row) = line.row()
+        {
+            // Its place in the history is the one that it names.
+            ledger.returned = ledger.returned.then(row.id());
+            self.lengthen_chain(line.id());
+            return Ok(None);
+        }
+        let judgment = self.state.judge((line, home), line.signers(), true)?;
+        self.take((line, home), judgment)
     }
 
     /// The unsigned line for an act that the rules allow, which the state then includes.
@@ -100,7 +120,16 @@ impl Fold {
         entity: Option<Digest>,
         act: &Act,
     ) -> Result<Line, WriteError> {
-        let progress = &self.state.progress;
+        let (progress, home) = (&self.state.progress, self.state.home_of(act));
+        let chain = progress.mark.chain;
+        let (base, prev, across) = match home {
+            Home::Ledger => (chain.hash, None, Some(chain.count)),
+            Home::Git => (
+                stamp.shared.chain.hash,
+                progress.last.filter(|_| chain.count > stamp.shared.chain.count),
+                self.state.ledger().map(|ledger| ledger.rows.count),
+            ),
+        };
         let line = Line::encode(&Event {
             format: FORMAT,
             rules: RULES,
@@ -111,32 +140,52 @@ impl Fold {
             actor: stamp.actor,
             time: stamp.time,
             request: stamp.request,
-            base: stamp.shared.hash,
-            prev: progress.last.filter(|_| progress.mark.events > stamp.shared.events),
+            base,
+            prev,
+            across,
             body: act.body().map_err(RecordError::from)?,
         })?;
-        let judgment = self.state.judge(&line, Ok(stamp.signers), true)?;
+        let judgment = self.state.judge((&line, home), Ok(stamp.signers), true)?;
         match &judgment.ruling {
             Ruling::Refused(refusal) => return Err(refusal.clone().into()),
             Ruling::Undecided => self.check_decided()?,
             _ => {}
         }
-        self.take(&line, judgment)?;
+        self.take((&line, home), judgment)?;
         Ok(line)
     }
 
-    fn take(&mut self, line: &Line, judgment: Judgment) -> Result<Option<Refusal>, Halt> {
-        let (id, Mark { events: place, hash }) = (judgment.id, self.state.progress.mark);
+    fn take(&mut self, line: (&Line, Home), judgment: Judgment) -> Result<Option<Refusal>, Halt> {
+        let (id, place) = (judgment.id, self.state.progress.mark.events);
         let refusal = self.keep(place, line, judgment);
-        let hash = Digest::of(format!("{hash}\n{id}"));
-        self.state.tables.put(HASHES, hash, &());
-        self.state.progress.mark = Mark { events: place + 1, hash };
-        self.state.progress.last = Some(id);
+        let progress = &mut self.state.progress;
+        progress.mark.events += 1;
+        match (line.1, &mut progress.stores.adopted) {
+            (Home::Ledger, Some(ledger)) => {
+                (ledger.rows, ledger.settled) = (ledger.rows.then(id), progress.mark.chain.count);
+            }
+            (_, ledger) => {
+                ledger.iter_mut().for_each(|ledger| ledger.returned = ledger.copied);
+                progress.last = Some(id);
+                self.lengthen_chain(id);
+            }
+        }
         self.release()?;
         Ok(refusal)
     }
 
-    fn keep(&mut self, place: usize, line: &Line, judgment: Judgment) -> Option<Refusal> {
+    fn lengthen_chain(&mut self, line: EventId) {
+        let chain = self.state.chain().then(line);
+        self.state.tables.put(HASHES, chain.hash, &());
+        self.state.progress.mark.chain = chain;
+    }
+
+    fn keep(
+        &mut self,
+        place: usize,
+        (line, home): (&Line, Home),
+        judgment: Judgment,
+    ) -> Option<Refusal> {
         let flaw = self.flaw(&judgment);
         let Judgment { id, envelope, keys, ruling, .. } = judgment;
         let (outcome, refusal) = match ruling {
@@ -146,11 +195,11 @@ impl Fold {
             Ruling::Undecided => (Outcome::Undecided, None),
         };
         if outcome == Outcome::Undecided {
-            self.state.tables.put(HELD, place, &(place, line.clone()));
+            self.state.tables.put(HELD, place, &(place, line.clone(), home));
         } else if !refusal.as_ref().is_some_and(Refusal::is_about_signatures) {
             self.state.put_seen(id);
         }
-        self.state.put_step(&Step { place, id, envelope, keys, outcome, flaw });
+        self.state.put_step(&Step { place, id, home, envelope, keys, outcome, flaw });
         refusal
     }
 
@@ -161,10 +210,10 @@ impl Fold {
             return Ok(());
         }
         self.state.progress.halted = None;
-        for (place, line) in self.state.tables.values(HELD, ()) {
+        for (place, line, home) in self.state.tables.values(HELD, ()) {
             self.state.tables.remove(HELD, place);
-            let judgment = self.state.judge(&line, line.signers(), false)?;
-            self.keep(place, &line, judgment);
+            let judgment = self.state.judge((&line, home), line.signers(), false)?;
+            self.keep(place, (&line, home), judgment);
         }
         Ok(())
     }
@@ -173,7 +222,7 @@ impl Fold {
         let author = judgment.envelope.as_ref().and_then(|envelope| envelope.author.as_ref());
         let person = author.and_then(|author| self.state.org().person(author.person));
         let is_known =
-            |base| base == Mark::default().hash || self.state.tables.get(HASHES, base).is_some();
+            |base| base == Run::default().hash || self.state.tables.get(HASHES, base).is_some();
         let is_absent = |event| self.state.steps_of(event).next().is_none();
         match &judgment.ruling {
             Ruling::Undecided => None,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use tenet_record::{Digest, EventId, KeyId, RequestId};
 
 use crate::tables::{Table, Tag};
-use crate::{Act, Author, ReviewId, State};
+use crate::{Act, Author, Home, ReviewId, State};
 
 const STEPS: Table<usize, Step> = Table::new(Tag::Steps);
 /// For each event, entity and person, the steps in its history.
@@ -17,9 +17,11 @@ const REQUESTS: Table<Digest, usize> = Table::new(Tag::Requests);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Step {
-    /// How many lines are before it.
+    /// How many steps are before it.
     pub place: usize,
     pub id: EventId,
+    /// The store that it was written to.
+    pub home: Home,
     /// Absent when the line is malformed, or of a newer format.
     pub envelope: Option<Envelope>,
     /// The keys whose signatures on it hold, whosever they are.

@@ -165,9 +165,15 @@ impl State {
     /// Gives the open jobs of those who have retired to their successors.
     pub(crate) fn pass_on_jobs(&mut self) {
         for mut task in self.open_tasks() {
-            let Some(job) = &mut task.job else { continue };
-            job.assignee = self.org().heir(&job.assignee);
-            self.keep(task);
+            let Some(job) = task.job.take() else { continue };
+            self.reassign(task, Job { assignee: self.org().heir(&job.assignee), ..job });
         }
+    }
+
+    /// A job that goes to another owner waits again, until that one accepts it.
+    pub(crate) fn reassign(&mut self, task: Task, job: Job) {
+        let waiting = Task { job: Some(Job { is_handed: false, ..job.clone() }), ..task.clone() };
+        let crosses = self.offered_to(&waiting).is_some();
+        self.keep(if crosses { waiting } else { Task { job: Some(job), ..task } });
     }
 }

@@ -7,7 +7,8 @@ use tenet_record::{
 use crate::act::Occasion;
 use crate::tables::{Table, Tag};
 use crate::{
-    Act, Author, Envelope, Halt, KeyUse, Motion, Proposal, RULES, Receipt, Refusal, State, Trust,
+    Act, Author, Envelope, Halt, Home, KeyUse, Motion, Proposal, RULES, Receipt, Refusal, State,
+    Trust,
 };
 
 /// The events that have had their one chance. Otherwise anyone could bring a refused one back at a
@@ -36,7 +37,7 @@ impl State {
     /// Decides on a line, for readers and writers alike. A refused one changes nothing.
     pub(crate) fn judge(
         &mut self,
-        line: &Line,
+        (line, home): (&Line, Home),
         signers: Signers,
         may_halt: bool,
     ) -> Result<Judgment, Halt> {
@@ -44,8 +45,12 @@ impl State {
         let keys = signers.iter().flatten().map(|signed| signed.key.clone()).collect();
         let ruling = match &event {
             _ if self.record().is_none() => Ruling::Accepted(self.found(id, &event)?),
-            _ if self.progress.halted.is_some() => self.judge_while_halted(id, &event, signers),
-            _ => self.judge_later(id, &event, signers, may_halt).unwrap_or_else(Ruling::Refused),
+            _ if self.progress.halted.is_some() => {
+                self.judge_while_halted((id, home), &event, signers)
+            }
+            _ => self
+                .judge_later((id, home), &event, signers, may_halt)
+                .unwrap_or_else(Ruling::Refused),
         };
         let (base, prev) = event.as_ref().map_or((None, None), |it| (Some(it.base), it.prev));
         let envelope = event.ok().map(|event| {
@@ -86,7 +91,7 @@ impl State {
     /// Only the dismissal of the event that halted the fold can count, by the state before it.
     fn judge_while_halted(
         &mut self,
-        id: EventId,
+        (id, home): (EventId, Home),
         event: &Result<Event, Unreadable>,
         signers: Signers,
     ) -> Ruling {
@@ -98,12 +103,12 @@ impl State {
         if !is_dismissal || needs_upgrade(event).is_some() {
             return Ruling::Undecided;
         }
-        self.judge_later(id, event, signers, false).unwrap_or(Ruling::Undecided)
+        self.judge_later((id, home), event, signers, false).unwrap_or(Ruling::Undecided)
     }
 
     fn judge_later(
         &mut self,
-        id: EventId,
+        (id, home): (EventId, Home),
         event: &Result<Event, Unreadable>,
         signers: Signers,
         may_halt: bool,
@@ -138,6 +143,7 @@ impl State {
             signers,
         };
         self.check_actor(&act, &occasion)?;
+        self.check_home(&act, home, event.across.is_some())?;
         if self.requested(&occasion.author, &event.request).is_some() {
             return Err(Refusal::RequestUsed(event.request.clone()));
         }
@@ -146,7 +152,10 @@ impl State {
             return Err(Refusal::Redacted(*digest));
         }
         act.apply(self, &occasion)?;
-        receipts.into_iter().for_each(|digest| self.note_receipt(digest, &act, &occasion));
+        receipts.into_iter().for_each(|digest| self.note_receipt((digest, home), &act, &occasion));
+        if act.home() == Home::Ledger {
+            self.progress.stores.busy = self.busy().then(id);
+        }
         Ok(Ruling::Accepted(act))
     }
 
@@ -174,7 +183,7 @@ impl State {
         if is_signed { Ok(()) } else { Err(Refusal::Unsigned) }
     }
 
-    fn note_receipt(&mut self, digest: Digest, act: &Act, occasion: &Occasion) {
+    fn note_receipt(&mut self, (digest, home): (Digest, Home), act: &Act, occasion: &Occasion) {
         let person = Some(occasion.author.person);
         let new = || Receipt::new(digest, occasion.event, person);
         let mut receipt = self.receipt(digest).unwrap_or_else(new);
@@ -195,6 +204,7 @@ impl State {
                 receipt.entries.push(entry);
             }
         }
+        receipt.is_in_git |= home == Home::Git;
         receipt.is_filed |= matches!(act, Act::Filing(_));
         self.put_receipt(&receipt);
     }

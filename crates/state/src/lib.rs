@@ -7,6 +7,8 @@
 //! A writer hands its act to [`Fold::write`], which encodes it and reads it back like any
 //! other line, so whatever refuses a command also refuses a forged event.
 //!
+//! With a ledger the lines come from two stores, and [`Fold::weave`] makes them one history.
+//!
 //! All of it is rows under keys. A fold can start from the [`Rows`] of an earlier one and reads only
 //! those that it needs, so a question costs the same at any length of history.
 //!
@@ -22,14 +24,18 @@ mod engine;
 mod entry;
 mod family;
 mod fold;
+mod handoff;
 mod history;
 mod job;
 mod judge;
 mod knowledge;
 mod label;
+mod ledger;
 mod money;
 mod org;
+mod owner;
 mod pull;
+mod reading;
 mod receipt;
 mod refusal;
 mod review;
@@ -45,14 +51,15 @@ mod workflow;
 
 pub use account::Account;
 pub use act::{
-    About, Act, Admission, Adoption, Allotment, Alteration, Answer, Briefed, Call, Cancellation,
-    Claim, Closing, Closure, Compensation, Conclusion, Costing, Created, Declaration, Departure,
-    Dismissal, Earmark, Exception, Exhaustion, Expiry, FamilyProposal, Fate, Fault, Filing, Hold,
+    Abandonment, About, Act, Admission, Adoption, Allotment, Alteration, Answer, Arrival, Briefed,
+    Call, Cancellation, Claim, Closing, Closure, Compensation, Conclusion, Consent, Costing,
+    Created, Cutover, Declaration, Delivery, Departure, Disclosure, Disconnection, Dismissal,
+    Dispatch, Earmark, Exception, Exhaustion, Expiry, FamilyProposal, Fate, Fault, Filing, Hold,
     Joined, Landing, MAX_ATTEMPTS, MAX_INPUTS, MAX_LEASE_SECONDS, MAX_PARTS, MAX_SCOPES, Members,
-    Merge, Missed, Motion, Motions, Noting, Occurrence, Offer, Passing, Proposal, Provision,
-    Publication, Raising, Reassignment, Recovery, Redaction, Refresh, Release, Remark, Renewal,
-    Reporting, Reservation, Resolution, Retirement, Revision, Ruling, Sequel, Settlement, Start,
-    Submission, Surrender, Switch, Switching, Verdict,
+    Merge, Missed, Motion, Motions, Noting, Occurrence, Offer, Opening, Passing, Proposal,
+    Provision, Publication, Raising, Reading, Reassignment, Recovery, Redaction, Refresh, Release,
+    Remark, Renewal, Reply, Reporting, Reservation, Resolution, Retirement, Revision, Ruling,
+    Sequel, Settlement, Start, Submission, Surrender, Switch, Switching, Verdict, Withdrawal,
 };
 pub use budget::{Allowance, AllowanceId, Balance, Budget, Charge, Purpose};
 pub use change::{Candidate, Change, Evidence, Land, Standing};
@@ -63,13 +70,17 @@ pub use entry::{
 };
 pub use family::Family;
 pub use fold::{Fold, Halt, RULES, Stamp, WriteError};
+pub use handoff::{Connection, Handoff, HandoffId, HandoffStatus, Parcel};
 pub use history::{Envelope, Outcome, Step};
 pub use job::{Acceptance, Duty, Exhibit, Grade, Job, Report};
 pub use knowledge::KnowledgeVersion;
 pub use label::{InvalidLabel, Label};
+pub use ledger::{Adopted, Home, Returned};
 pub use money::{Currency, InvalidAmount, Micros, Window};
 pub use org::{Key, KeyUse, Org, Person, Trust};
+pub use owner::Owner;
 pub use pull::Pull;
+pub use reading::{ReadingId, ReadingName};
 pub use receipt::{Order, Receipt};
 pub use refusal::Refusal;
 pub use review::{

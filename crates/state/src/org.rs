@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tenet_record::{Digest, Email, KeyId, PersonId, RecordId, Signed};
 
 use crate::entry::display_as_word;
-use crate::{Account, Chart, Position, Refusal};
+use crate::{Account, Chart, Connection, Label, Position, Refusal, Scope};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Org {
@@ -19,6 +19,11 @@ pub struct Org {
     pub(crate) accounts: BTreeMap<Account, PersonId>,
     pub(crate) trust: Trust,
     pub(crate) chart: Chart,
+    /// The owner of each person who is not of the record's own team.
+    pub(crate) members: BTreeMap<PersonId, Label>,
+    /// The scopes that each may raise concerns from.
+    pub(crate) applications: BTreeMap<Label, Vec<Scope>>,
+    pub(crate) connections: BTreeMap<Label, Connection>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -127,10 +132,19 @@ impl Org {
         &self.accounts
     }
 
-    /// What a server's key may sign for this person now.
+    pub fn applications(&self) -> &BTreeMap<Label, Vec<Scope>> {
+        &self.applications
+    }
+
+    pub fn connections(&self) -> &BTreeMap<Label, Connection> {
+        &self.connections
+    }
+
+    /// What a server's key may sign for this person now. One owner's does not sign for another's.
     pub fn server_use(&self, person: PersonId, key: &KeyId) -> Option<KeyUse> {
         let key = self.keys.get(key).filter(|it| it.used_by == KeyUse::Server && !it.is_revoked)?;
         match self.accounts.values().any(|linked| *linked == person) {
+            _ if self.owner_of(key.person) != self.owner_of(person) => None,
             true => Some(KeyUse::Server),
             false => (key.person == person).then_some(KeyUse::Agent),
         }

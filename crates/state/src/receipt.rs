@@ -14,6 +14,8 @@ pub struct Receipt {
     pub owner: Option<PersonId>,
     /// Whether it was filed for its own sake.
     pub is_filed: bool,
+    /// False if only rows of a ledger have named it.
+    pub is_in_git: bool,
     /// Those whose text it is.
     pub entries: Vec<EntryId>,
     pub hold: Option<Order>,
@@ -32,7 +34,7 @@ pub struct Order {
 
 impl Receipt {
     pub(crate) fn new(digest: Digest, event: EventId, owner: Option<PersonId>) -> Self {
-        let entries = Vec::new();
-        Self { digest, event, owner, is_filed: false, entries, hold: None, redaction: None }
+        let (is_filed, is_in_git, entries, hold, redaction) = Default::default();
+        Self { digest, event, owner, is_filed, is_in_git, entries, hold, redaction }
     }
 }

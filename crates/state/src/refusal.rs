@@ -1,8 +1,8 @@
 use tenet_record::{BadSignature, Digest, Email, EventId, KeyId, RequestId};
 
 use crate::{
-    AttemptStatus, EntryId, EntryStatus, InvalidScope, Known, Label, Position, ReviewId,
-    ReviewStatus, Scope, SpendId, TaskId, TaskState, Window,
+    AttemptStatus, DataClass, EntryId, EntryStatus, HandoffId, InvalidScope, Known, Label,
+    Position, ReviewId, ReviewStatus, Scope, SpendId, TaskId, TaskState, Window,
 };
 
 /// Why an event does not count. A writer is told this, and a reader shows it.
@@ -171,6 +171,23 @@ pub enum Refusal {
     BeyondFunds { position: Position, why: String },
     #[error("there is no payment {}", .0.short())]
     UnknownSpend(SpendId),
+
+    #[error("its kind lives in the other store")]
+    WrongHome,
+    #[error("no application `{0}` is attached")]
+    UnknownApplication(Label),
+    #[error("`{scope}` is outside the scopes of application `{application}`")]
+    ForeignConcern { application: Label, scope: Box<Scope> },
+    #[error("no disclosure lets you read receipt {}", .0.short())]
+    Undisclosed(Digest),
+    #[error("another holder of the board must approve a connection than the one who asked for it")]
+    OwnConnection,
+    #[error("there is no connection `{0}`")]
+    UnknownConnection(Label),
+    #[error("connection `{connection}` does not carry {data} data")]
+    NotCarried { connection: Label, data: DataClass },
+    #[error("there is no hand-off {}", .0.short())]
+    UnknownHandoff(HandoffId),
 
     #[error("only {} can do this", listed(holders))]
     NotBoard { holders: Vec<Email> },

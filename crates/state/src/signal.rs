@@ -5,7 +5,7 @@ use tenet_record::Digest;
 
 use crate::entry::display_as_word;
 use crate::tables::{Table, Tag};
-use crate::{Author, EntryId, Scope, State};
+use crate::{Author, EntryId, Label, Scope, State};
 
 const SIGNALS: Table<Digest, Signal> = Table::new(Tag::Signals);
 
@@ -40,6 +40,8 @@ pub struct Raised {
     pub text: Digest,
     pub severity: u8,
     pub author: Author,
+    /// The one whose reading the author passed on.
+    pub application: Option<Label>,
     pub time: Timestamp,
 }
 

@@ -3,6 +3,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use tenet_record::{AgentName, Digest, EventId, PersonId, RecordId};
 
+use crate::ledger::Stores;
 use crate::tables::{Table, Tables, Tag};
 use crate::{
     Class, EntryStatus, KnowledgeVersion, Mark, Org, Position, Receipt, Refusal, Review, ReviewId,
@@ -30,7 +31,9 @@ pub struct State {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Progress {
     pub(crate) mark: Mark,
+    /// Of the chain.
     pub(crate) last: Option<EventId>,
+    pub(crate) stores: Stores,
     pub(crate) knowledge: KnowledgeVersion,
     /// The event that nothing can be decided after, and why.
     pub(crate) halted: Option<(EventId, String)>,
@@ -45,6 +48,7 @@ pub struct Tally {
     /// The roots.
     pub executions: usize,
     pub calls: usize,
+    pub readings: usize,
     pub refused_events: usize,
     pub carried_events: usize,
     /// Those with a flaw that the board has not dismissed.
@@ -85,6 +89,11 @@ impl State {
 
     pub fn tally(&self) -> Tally {
         self.tally
+    }
+
+    /// Whether anything that a ledger would hold has been asked for since the last call.
+    pub fn was_asked_of_work(&self) -> bool {
+        self.tables.was_asked_of_work()
     }
 
     pub fn review(&self, id: ReviewId) -> Option<Review> {

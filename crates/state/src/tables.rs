@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::ops::Bound;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rmp_serde::config::BytesMode;
 use serde::Serialize;
@@ -52,12 +53,20 @@ pub(crate) enum Tag {
     Dismissed,
     Requests,
     Hashes,
-    Tasks,
-    OpenTasks,
-    Attempts,
+    Counted,
+    Disclosures,
+    Handoffs,
     Changes,
     Awaited,
     WaitingJobs,
+    Pulls,
+    OpenPulls,
+    Departures,
+    Tasks,
+    OpenTasks,
+    Queue,
+    Leases,
+    Attempts,
     Executions,
     OpenExecutions,
     Schedules,
@@ -68,14 +77,15 @@ pub(crate) enum Tag {
     Charges,
     Spends,
     Outlays,
+    Readings,
     /// From here on they depend on how the events were batched, and differ between clones.
     Head,
     Marks,
     Undo,
-    Pulls,
-    OpenPulls,
-    Departures,
 }
+
+/// The tables that are incomplete while a ledger is out of reach.
+const OF_WORK: std::ops::Range<u8> = Tag::Tasks as u8..Tag::Head as u8;
 
 pub(crate) struct Table<K, V>(Tag, PhantomData<(K, V)>);
 
@@ -131,9 +141,20 @@ pub(crate) struct Tables {
     pub(crate) changes: Changes,
     /// While it is there, it gathers the changes that would bring back the rows as they were.
     pub(crate) undo: Option<Changes>,
+    pub(crate) of_work: Arc<AtomicBool>,
 }
 
 impl Tables {
+    pub(crate) fn was_asked_of_work(&self) -> bool {
+        self.of_work.swap(false, Relaxed)
+    }
+
+    fn note(&self, key: &[u8]) {
+        if key.first().is_some_and(|tag| OF_WORK.contains(tag)) {
+            self.of_work.store(true, Relaxed);
+        }
+    }
+
     pub(crate) fn get<K: Key, V: DeserializeOwned>(&self, table: Table<K, V>, key: K) -> Option<V> {
         self.decode(&self.row(&table.key(&key))?)
     }
@@ -180,6 +201,7 @@ impl Tables {
     }
 
     pub(crate) fn scan(&self, prefix: &[u8]) -> BTreeMap<Vec<u8>, Vec<u8>> {
+        self.note(prefix);
         let mut rows = BTreeMap::from_iter(self.kept.iter().flat_map(|kept| kept.scan(prefix)));
         let later = self.changes.range::<[u8], _>((Bound::Included(prefix), Bound::Unbounded));
         for (key, value) in later.take_while(|(key, _)| key.starts_with(prefix)) {
@@ -192,6 +214,7 @@ impl Tables {
     }
 
     fn row(&self, key: &[u8]) -> Option<Vec<u8>> {
+        self.note(key);
         self.changes.get(key).cloned().unwrap_or_else(|| self.kept.as_ref()?.get(key))
     }
 

@@ -10,13 +10,17 @@ use tenet_record::{Digest, PersonId, id_type};
 use crate::entry::display_as_word;
 use crate::tables::{Table, Tag};
 use crate::{
-    Admission, Author, Briefed, CommitId, Duty, Job, Label, MAX_ATTEMPTS, Position, Refusal,
-    Remark, Review, ReviewId, ReviewStatus, Scope, Sequel, State, Within,
+    Admission, Author, Briefed, CommitId, Duty, HandoffId, Job, Label, MAX_ATTEMPTS, Owner,
+    Position, Refusal, Remark, Review, ReviewId, ReviewStatus, Scope, Sequel, State, Within,
 };
 
 const TASKS: Table<Digest, Task> = Table::new(Tag::Tasks);
 /// By the task's order.
 const OPEN: Table<usize, TaskId> = Table::new(Tag::OpenTasks);
+/// The open tasks that nobody has, in the order that they are given out.
+const QUEUE: Table<(usize, usize), (TaskId, Asks)> = Table::new(Tag::Queue);
+/// By the task's order, each lease that is running and its end.
+const LEASES: Table<usize, (TaskId, Timestamp)> = Table::new(Tag::Leases);
 const ATTEMPTS: Table<Digest, TaskId> = Table::new(Tag::Attempts);
 /// By review and task, the answers that count once that review of knowledge is approved.
 const AWAITED: Table<(Digest, Digest), (TaskId, Digest)> = Table::new(Tag::Awaited);
@@ -51,6 +55,10 @@ pub struct Task {
     pub notes: Vec<Note>,
     /// What its answer brought about.
     pub sequel: Option<Sequel>,
+    /// The other owner that has accepted it.
+    pub accepted_by: Option<Owner>,
+    /// The hand-off that waits for another record's answer.
+    pub handoff: Option<HandoffId>,
     /// Its place among the tasks, by creation.
     pub order: usize,
 }
@@ -169,6 +177,8 @@ pub enum End {
     /// By its assignee, with the receipt of a note.
     Completed(Option<Digest>),
     GivenUp(Option<Digest>),
+    /// Another record has accepted it.
+    HandedOff(HandoffId),
 }
 
 impl End {
@@ -177,6 +187,7 @@ impl End {
             Self::Landed(_) | Self::Answered(_) | Self::Resolved(_) | Self::Completed(_) => {
                 TaskState::Done
             }
+            Self::HandedOff(_) => TaskState::Done,
             Self::Cancelled(_) | Self::Stranded(_) | Self::Dropped(_) => TaskState::Cancelled,
             Self::Rejected(_) | Self::OutOfAttempts | Self::Faulted(..) | Self::GivenUp(_) => {
                 TaskState::Failed
@@ -315,6 +326,19 @@ impl State {
         self.tables.values(OPEN, ()).into_iter().filter_map(|id| self.task(id).ok()).collect()
     }
 
+    /// Those that are ready and of a kind that `is_wanted`, in the order that they are given out.
+    pub fn ready_tasks(&self, is_wanted: impl Fn(Asks) -> bool) -> impl Iterator<Item = Task> {
+        let queue = self.tables.values(QUEUE, ()).into_iter().filter(move |it| is_wanted(it.1));
+        let tasks = queue.filter_map(|(id, _)| self.task(id).ok());
+        tasks.filter(|task| self.state_of(task) == TaskState::Ready)
+    }
+
+    /// The tasks with a running attempt whose lease ends before this time, oldest first.
+    pub fn leased_until(&self, time: Timestamp) -> Vec<Task> {
+        let due = self.tables.values(LEASES, ()).into_iter().filter(|(_, until)| *until < time);
+        due.filter_map(|(id, _)| self.task(id).ok()).collect()
+    }
+
     pub fn task_ids(&self, digits: &str) -> Vec<Digest> {
         self.tables.digests(TASKS, digits)
     }
@@ -348,7 +372,8 @@ impl State {
             Some(execution) => execution.end == Some(TaskState::Done),
             None => self.task(*id).is_ok_and(|it| it.end.map(End::state) == Some(TaskState::Done)),
         };
-        task.is_due && task.admission.after.iter().all(is_done)
+        let is_here = task.handoff.is_none() && self.offered_to(task).is_none();
+        task.is_due && is_here && task.admission.after.iter().all(is_done)
     }
 
     pub(crate) fn check_unused(&self, id: TaskId) -> Result<(), Refusal> {
@@ -402,6 +427,15 @@ impl State {
             if let Some(review) = review.filter(|it| it.status == ReviewStatus::Pending) {
                 self.void(review);
             }
+        }
+        let turn = (i16::MAX.abs_diff(task.admission.priority).into(), task.order);
+        match task.end.is_none() && task.is_due && !task.is_out() {
+            true => self.tables.put(QUEUE, turn, &(task.id, task.work().asks)),
+            false => self.tables.remove(QUEUE, turn),
+        }
+        match task.running() {
+            Some(attempt) => self.tables.put(LEASES, task.order, &(task.id, attempt.until)),
+            None => self.tables.remove(LEASES, task.order),
         }
         task.attempts.last().inspect(|it| self.tables.put(ATTEMPTS, it.id.0, &task.id));
         self.tables.put(TASKS, task.id.0, &task);

@@ -18,6 +18,9 @@ pub(crate) struct TestServices {
     /// Run only the tests of this crate
     #[arg(long, value_name = "NAME")]
     package: Option<String>,
+    /// Test a release build, as for `TENET_TASKS=10000` with the name `chaos`
+    #[arg(long)]
+    release: bool,
     /// Run only the tests whose names start with `services_` and this
     #[arg(default_value = "")]
     name: String,
@@ -39,6 +42,8 @@ impl TestServices {
 
         let (node, modules) = node::install()?;
         path.insert(0, node);
+        // The tests start these themselves, with `tenet dev`.
+        path.insert(0, installed("postgresql pgvector", "postgres")?);
 
         let mut cargo = cargo();
         cargo.env("TENET_TEST_NODE_MODULES", modules);
@@ -50,7 +55,14 @@ impl TestServices {
             None => cargo.args(["test", "--workspace"]),
         };
         if cargo
-            .args(["--locked", "--", "--ignored", &format!("services_{}", self.name)])
+            .args(self.release.then_some("--release"))
+            .args([
+                "--locked",
+                "--",
+                "--show-output",
+                "--ignored",
+                &format!("services_{}", self.name),
+            ])
             .status()?
             .success()
         {
@@ -80,15 +92,19 @@ fn cache() -> PathBuf {
 }
 
 /// The folder of conda-forge's build of a program, which is installed at the first call.
-fn installed(package: &str, program: &str) -> Result<PathBuf> {
-    let folder = cache().join(package);
+fn installed(packages: &str, program: &str) -> Result<PathBuf> {
+    let folder = cache().join(packages.replace(' ', "-"));
     if !folder.join("bin").join(program).is_file() {
-        eprintln!("Installing {package} in {}", folder.display());
+        eprintln!("Installing {packages} in {}", folder.display());
         let mut micromamba = Command::new("micromamba");
         micromamba.args(["create", "--yes", "--quiet", "--override-channels", "-c", "conda-forge"]);
-        output(micromamba.arg("--prefix").arg(&folder).arg(package)).map_err(|error| {
-            format!("{error}\nPut a recent {program} on PATH, or micromamba to install it with.")
-        })?;
+        output(micromamba.arg("--prefix").arg(&folder).args(packages.split(' '))).map_err(
+            |error| {
+                format!(
+                    "{error}\nPut a recent {program} on PATH, or micromamba to install it with."
+                )
+            },
+        )?;
     }
     Ok(folder.join("bin"))
 }

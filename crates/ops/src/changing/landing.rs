@@ -76,16 +76,39 @@ impl<'a> Lander<'a> {
     }
 
     fn push(&self, change: &Change, branch: &str) -> Result<(), Error> {
+        // A ledger cannot move with the remote's branch, so it is told first.
+        if record::read(self.context, |view| Ok(view.state().ledger().is_some()))? {
+            let own = ThisClone::id(self.context)?;
+            self.contest(|transaction| {
+                let state = transaction.state()?;
+                if state.has_landed(change) {
+                    return Ok(());
+                }
+                let reserved =
+                    state.check_landing(change.review, transaction.request().time)?.reserved;
+                reserved
+                    .is_none()
+                    .then(|| reserve(transaction, change, Some(own)))
+                    .transpose()
+                    .map(drop)
+            })?;
+        }
+        let landed = self.push_with_record(change, branch);
+        landed.inspect_err(|_| _ = self.settle(change.task, false))
+    }
+
+    fn push_with_record(&self, change: &Change, branch: &str) -> Result<(), Error> {
         let remote = GitRemote::configured(self.context.checkout())?.for_sync()?;
         let Candidate { base, commit, .. } = &change.candidate;
-        let landed = Writing::default().contest_at(self.context, &remote, |transaction| {
-            remote.carry(None);
-            if note(transaction, change)? && !self.is_there(change, branch)? {
-                let (from, to) = (Some(base.to_string()), commit.to_string());
-                remote.carry(Some(BranchMove { branch: branch.to_owned(), from, to }));
-            }
-            Ok(())
-        });
+        let landed =
+            Writing::default().contest_at(self.context, &remote, &[], &mut |transaction| {
+                remote.carry(None);
+                if note(transaction, change)? && !self.is_there(change, branch)? {
+                    let (from, to) = (Some(base.to_string()), commit.to_string());
+                    remote.carry(Some(BranchMove { branch: branch.to_owned(), from, to }));
+                }
+                Ok(())
+            });
         let hint =
             format!("The remote must let you push to `{branch}`. Or set `land = \"forge\"`.");
         landed.map_err(|it| if it.code == Code::PushRefused { Error { hint, ..it } } else { it })
@@ -115,8 +138,11 @@ impl<'a> Lander<'a> {
     /// Records a landing that the branch shows and the record lacks, or ends this clone's
     /// reservation. With `to_stop` it refuses a change that the branch has and that may not land.
     pub(crate) fn settle(&self, id: TaskId, to_stop: bool) -> Result<(), Error> {
-        let known = record::read(self.context, |view| Ok(newest(view.state(), id)))?;
-        if known.is_some_and(|change| change.candidate.land == Land::Push) {
+        let is_atomic = |state: &State| {
+            let is_free = state.task(id).is_ok_and(|task| task.reserved.is_none());
+            is_free && newest(state, id).is_some_and(|change| change.candidate.land == Land::Push)
+        };
+        if record::read(self.context, |view| Ok(is_atomic(view.state())))? {
             return Ok(());
         }
         self.contest(|transaction| {

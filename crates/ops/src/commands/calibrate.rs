@@ -93,7 +93,7 @@ impl Operation for Calibrate {
         let searches = tenet_search::replay(context.checkout(), &history, commits, progress);
         let mut searches = searches.map_err(|error| explain(error, history.limits().is_partial))?;
         let debriefs =
-            context.replica()?.view()?.ask(|it| Ok::<_, Error>(Debriefs::of(it.state())))?;
+            context.whole_replica()?.view()?.ask(|it| Ok::<_, Error>(Debriefs::of(it.state())))?;
         searches.extend(&debriefs.trials);
         let calibration = Calibration {
             time: Timestamp::now(),

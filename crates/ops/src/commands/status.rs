@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::{AgentName, Email, RECORD_REF, RecordId};
 use tenet_replica::View;
-use tenet_state::{EntryStatus, Position, Trust};
+use tenet_state::{EntryStatus, HandoffStatus, Position, Trust};
 
 use super::sync;
 use crate::caller::identity;
@@ -46,6 +46,10 @@ pub struct RecordOverview {
     pub board: Vec<Email>,
     pub entries: EntryCounts,
     pub pending_reviews: usize,
+    /// Whether its tasks, attempts, spend and readings are in a database.
+    pub has_ledger: bool,
+    /// Those from other records that wait for an answer.
+    pub pending_handoffs: usize,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -66,7 +70,9 @@ impl Operation for Status {
             other => Some(other?),
         };
         let replica = context.replica()?;
-        let record = replica.view()?.ask(|view| Ok::<_, Error>(RecordOverview::of(view)))?;
+        let mut view = crate::record::newest(context)?;
+        view.check()?;
+        let record = view.ask_as_is(|view| Ok::<_, Error>(RecordOverview::of(view)))?;
         let unfetched = record.is_none() && (replica.pinned.is_some() || remote_has_one(context)?);
         Ok(Overview {
             root: context.checkout().root().display().to_string(),
@@ -106,6 +112,12 @@ impl RecordOverview {
                 retired: tally.entries_that_are(EntryStatus::Retired),
             },
             pending_reviews: tally.pending_reviews,
+            has_ledger: state.ledger().is_some(),
+            pending_handoffs: state
+                .handoffs()
+                .iter()
+                .filter(|it| !it.is_outgoing && it.status == HandoffStatus::Pending)
+                .count(),
         })
     }
 }
@@ -143,6 +155,15 @@ impl Render for Overview {
         }
         if record.carried_events > 0 {
             row("", format!("{} of kinds that this build does not know", record.carried_events));
+        }
+        if record.has_ledger {
+            row("Ledger", "in PostgreSQL (`tenet ledger status`)".into());
+        }
+        if record.pending_handoffs > 0 {
+            row(
+                "Hand-offs",
+                format!("{} to answer (`tenet handoff list`)", record.pending_handoffs),
+            );
         }
         row("Trust", super::trust::in_words(record.trust).into());
         row("Board", record.board.iter().map(Email::to_string).collect::<Vec<_>>().join(", "));

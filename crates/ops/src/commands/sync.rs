@@ -5,13 +5,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::{EventId, GitRemote, RecordError, RecordId};
 use tenet_replica::{Remedy, ReplicaError, SyncOptions, Synced, View};
-use tenet_state::{EntryId, Outcome, Position, Step};
+use tenet_state::{EntryId, Home, Outcome, Position, Step};
 
 use crate::contest::{check_place, pause};
 use crate::local::clone::ThisClone;
 use crate::output::counted;
 use crate::views::EventView;
-use crate::{Access, Context, Error, Operation, Page, Render, Style, Writing, record};
+use crate::{Access, Context, Error, Operation, Page, Render, Style, Writing, projecting, record};
 
 const ARRIVALS_SHOWN: usize = 10;
 /// For a remote that is only asked in passing.
@@ -108,13 +108,36 @@ impl Operation for Sync {
             )
         }));
         context.store.tidy();
-        record::read(context, |view| {
-            let mut exchange = Exchange::new(view, &remote, &synced)?;
+        let (name, ref_name) = (remote.name().to_owned(), remote.ref_name());
+        drop(remote);
+        if !self.pull {
+            gaps.extend(tell_services(context, &synced)?);
+        }
+        let mut view = record::existing(context.whole_replica()?.view()?)?;
+        // Without the ledger's rows, a verdict on a change looks like one on nothing.
+        if let Some(lag) = view.lag() {
+            gaps.push(format!("Tasks, changes and spend were not read: {lag}."));
+        }
+        view.ask_as_is(|view| {
+            let mut exchange = Exchange::new(view, (&name, &ref_name), &synced)?;
             exchange.carried.clone_from(&carried);
             exchange.gaps = [self::gaps(view, is_first), gaps.clone()].concat();
             Ok(exchange)
         })
     }
+}
+
+/// What the ledger, the projection and the bus need to hear of. The sync stands without them.
+fn tell_services(context: &Context, synced: &Synced) -> Result<Option<String>, Error> {
+    let record = context.record_id()?;
+    let projected = context.whole_replica()?.anchor().map_err(Error::from).and_then(|()| {
+        let database = context.services.database(record)?;
+        database.map(|it| projecting::follow(context, &it)).transpose()
+    });
+    if !synced.local.is_empty() || synced.restored > 0 {
+        context.announce(record, Home::Git, BTreeSet::new());
+    }
+    Ok(projected.err().map(|error| format!("The projection was not updated: {error}.")))
 }
 
 /// Absent if the remote does not say. With no remote, it has none.
@@ -125,7 +148,7 @@ pub(super) fn remote_has_record(context: &Context) -> Result<Option<bool>, Error
     }
 }
 
-pub(super) fn has_remote(context: &Context) -> Result<bool, Error> {
+pub(crate) fn has_remote(context: &Context) -> Result<bool, Error> {
     match GitRemote::configured(context.checkout()) {
         Err(RecordError::NoRemote(_)) => Ok(false),
         remote => Ok(remote.map(|_| true)?),
@@ -160,7 +183,7 @@ fn gaps(view: &View, is_first: bool) -> Vec<String> {
             board.join(", ")
         ));
     }
-    if let flawed @ 1.. = state.tally().flawed_events {
+    if let (flawed @ 1.., None) = (state.tally().flawed_events, view.lag()) {
         let events = counted(flawed, "forged or misplaced event");
         gaps.push(format!("The record has {events}. `tenet verify` says more."));
     }
@@ -168,7 +191,7 @@ fn gaps(view: &View, is_first: bool) -> Vec<String> {
 }
 
 impl Exchange {
-    fn new(view: &View, remote: &GitRemote, synced: &Synced) -> Result<Self, Error> {
+    fn new(view: &View, (remote, ref_name): (&str, &str), synced: &Synced) -> Result<Self, Error> {
         let (state, shared) = (view.state(), view.shared().events);
         let steps = |ids: &BTreeSet<EventId>| {
             let mut steps: Vec<_> =
@@ -181,8 +204,8 @@ impl Exchange {
         refused.retain(|step: &Step| matches!(step.outcome, Outcome::Refused(_)));
         Ok(Self {
             id: state.record().ok_or(ReplicaError::NoRecord)?,
-            remote: remote.name().to_owned(),
-            ref_name: remote.ref_name(),
+            remote: remote.to_owned(),
+            ref_name: ref_name.to_owned(),
             came: came.len(),
             arrivals: EventView::all(view, &came[came.len().saturating_sub(ARRIVALS_SHOWN)..])?,
             went,

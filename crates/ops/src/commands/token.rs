@@ -71,6 +71,8 @@ pub enum Permit {
     Write,
     /// Claim tasks and hand them in, which shows only their briefs and their code
     Work,
+    /// Post the readings of the application that has the token's name
+    Readings,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

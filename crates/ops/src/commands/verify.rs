@@ -45,7 +45,7 @@ impl Operation for Verify {
     const ACCESS: Access = Access::Read;
 
     fn run(self, context: &Context) -> Result<Verified, Error> {
-        let found = context.replica()?.verify()?;
+        let found = context.whole_replica()?.verify()?;
         let problems = found.problems.into_iter();
         let problems =
             problems.map(|it| Problem { event: it.event, number: it.place + 1, why: it.why });

@@ -21,6 +21,8 @@ pub struct Watermark {
     /// Those that the remote is not known to have.
     pub local_events: usize,
     pub pending_reviews: usize,
+    #[serde(skip)]
+    pub has_ledger: bool,
 }
 
 impl Operation for Ask {
@@ -29,19 +31,26 @@ impl Operation for Ask {
 
     fn run(self, context: &Context) -> Result<Watermark, Error> {
         let read = || {
-            context.replica()?.view_of_any()?.ask(|view| {
+            context.whole_replica()?.view_of_any()?.ask(|view| {
                 let (state, shared) = (view.state(), view.shared().events);
                 let head = view.fold().head().map(|head| head.to_string()).unwrap_or_default();
+                let rows = state.ledger().map(|it| it.rows.hash.to_string());
+                let text = format!("{head} {shared}{}", rows.as_deref().unwrap_or_default());
                 Ok(Watermark {
                     record: state.record(),
-                    watermark: Digest::of(format!("{head} {shared}")).to_string()[..24].to_owned(),
+                    watermark: Digest::of(text).to_string()[..24].to_owned(),
                     events: state.events(),
                     local_events: state.events() - shared,
                     pending_reviews: state.tally().pending_reviews,
+                    has_ledger: rows.is_some(),
                 })
             })
         };
-        context.checkout().recall(Ground::Record, |_| true, read).map(Arc::unwrap_or_clone)
+        // A ledger moves with no trace in the clone.
+        context
+            .checkout()
+            .recall(Ground::Record, |it: &Watermark| !it.has_ledger, read)
+            .map(Arc::unwrap_or_clone)
     }
 }
 

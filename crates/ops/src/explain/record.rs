@@ -2,12 +2,14 @@ use tenet_record::{FALLBACK_BRANCH, PushFailure, RecordError};
 use tenet_replica::ReplicaError;
 use tenet_state::Halt;
 
+use super::SAFE_IN_THIS_CLONE;
 use crate::{Code, Error};
 
 impl From<RecordError> for Error {
     fn from(error: RecordError) -> Self {
         let (code, hint) = match error {
             RecordError::Git(error) => return error.into(),
+            RecordError::Ledger(error) => return error.into(),
             RecordError::Encode(_) | RecordError::Random(_) => return Self::internal(error),
             RecordError::Write { .. } => (
                 Code::Io,
@@ -32,10 +34,10 @@ impl From<RecordError> for Error {
                 Code::NoRemote,
                 "Add one with `git remote add origin URL`, or name one in `git config tenet.remote`.",
             ),
-            RecordError::Unreachable { .. } => (
-                Code::Network,
-                "Your events are safe in this clone. Sync again when `git fetch` works.",
-            ),
+            RecordError::Unreachable { .. } => {
+                let hint = format!("{SAFE_IN_THIS_CLONE} Sync again when `git fetch` works.");
+                return Self::new(Code::Network, error, hint);
+            }
             RecordError::NotACommit { ref remote, ref name } => {
                 let hint = format!("Delete it with `git push {remote} :{name}`, and sync again.");
                 return Self::new(Code::DamagedRecord, error, hint);
@@ -101,7 +103,7 @@ fn push_refused(error: &RecordError, failure: PushFailure) -> Error {
             (Code::Network, format!("Check the connection, and sync again.\n{without_rights}"))
         }
     };
-    Error::new(code, error, format!("Your events are safe in this clone. {hint}"))
+    Error::new(code, error, format!("{SAFE_IN_THIS_CLONE} {hint}"))
 }
 
 impl From<ReplicaError> for Error {

@@ -213,6 +213,21 @@ impl From<Refusal> for Error {
                 Code::BeyondGrant,
                 "Nothing was reserved. `tenet spend` shows the grants, and `tenet spend grant` asks for another.".into(),
             ),
+            Refusal::UnknownApplication(_) | Refusal::ForeignConcern { .. } => {
+                (Code::Refused, "`tenet app` shows the applications, and `tenet app attach` asks for one.".into())
+            }
+            Refusal::Undisclosed(_) => {
+                (Code::Undisclosed, "The board gives one with `tenet disclosure give`.".into())
+            }
+            Refusal::OwnConnection => {
+                (Code::Refused, "Ask another. `tenet org seat board EMAIL` adds one.".into())
+            }
+            Refusal::UnknownConnection(_) | Refusal::UnknownHandoff(_) => {
+                (Code::UnknownId, "`tenet handoff list` shows the connections and the hand-offs.".into())
+            }
+            Refusal::NotCarried { .. } => {
+                (Code::NotCarried, "Nothing was sent. `tenet connect` can ask for more classes.".into())
+            }
             _ => (Code::Refused, "`tenet log` shows what the record holds.".into()),
         };
         Self::new(code, refusal, hint)

@@ -177,6 +177,7 @@ impl Notes {
             request,
             base: Digest::of(""),
             prev: None,
+            across: None,
             body: &note,
         })?;
         notes.lines.push((line, Some(note)));

@@ -1,5 +1,5 @@
-//! The texts of protected tasks. The record has only a notice with their digest, and the clone
-//! that wrote one keeps it here, under that notice's receipt.
+//! Protected bodies. The record has only a notice of each, and the clone that wrote one, or opened
+//! it to work on it, keeps it here under that notice's receipt.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -11,29 +11,32 @@ use tenet_state::DataClass;
 
 use crate::{Context, Error};
 
+pub(crate) const START: &str = "(Withheld as ";
+
 pub(crate) fn folder(context: &Context) -> PathBuf {
     super::folder(context).join("withheld")
 }
 
-pub(crate) fn notice(data: DataClass, text: &str) -> String {
-    format!(
-        "(Withheld as {data} data, in the clone that wrote it. Its digest is {}.)",
-        Digest::of(text)
-    )
+pub(crate) fn notice(data: DataClass, body: &[u8]) -> String {
+    format!("{START}{data} data, in the clone that wrote it. Its digest is {}.)", Digest::of(body))
 }
 
-pub(crate) fn keep(context: &Context, receipt: Digest, text: &str) -> Result<(), Error> {
+pub(crate) fn keep(context: &Context, receipt: Digest, body: &[u8]) -> Result<(), Error> {
     let (home, folder) = (super::folder(context), folder(context));
     let _turn = super::lock(&home)?;
     let made = fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder);
     made.map_err(|error| super::failed("write", &folder, error))?;
-    super::write(&home, &folder.join(receipt.to_string()), text.as_bytes())
+    super::write(&home, &folder.join(receipt.to_string()), body)
 }
 
-/// Absent unless this clone wrote it, and for a guest.
-pub(crate) fn text(context: &Context, receipt: Digest) -> Option<String> {
+/// Absent unless this clone has it, and for a guest.
+pub(crate) fn body(context: &Context, receipt: Digest) -> Option<Vec<u8>> {
     context.check_own().ok()?;
-    fs::read_to_string(folder(context).join(receipt.to_string())).ok()
+    fs::read(folder(context).join(receipt.to_string())).ok()
+}
+
+pub(crate) fn text(context: &Context, receipt: Digest) -> Option<String> {
+    String::from_utf8(body(context, receipt)?).ok()
 }
 
 pub(crate) fn follow_redactions(

@@ -4,7 +4,7 @@
 use tenet_replica::Transaction;
 use tenet_state::{
     About, Act, Answer, Asks, Claim, Class, CommitId, Effect, Offer, Proposal, Remark, Scope,
-    Sequel, SignalKind, Surrender, Task, TaskId, TaskState,
+    Sequel, SignalKind, Surrender, Task, TaskId,
 };
 
 use crate::commands::remember::propose;
@@ -29,6 +29,7 @@ pub(crate) fn seize(
         offer,
         effect: Effect::Free,
         metered: false,
+        lease: Some(task.attempts.len() as u64 + 1),
     };
     transaction.act(task.id.0, &Act::Claim(claim))?;
     Ok(transaction.state()?.task(task.id)?.attempts.len() as u64)
@@ -39,11 +40,8 @@ pub(crate) fn advance(context: &Context) -> Result<Vec<TaskId>, Error> {
     let (mut tried, mut done) = (Vec::new(), Vec::new());
     let next = |tried: &[TaskId]| {
         record::read(context, |view| {
-            let mut open =
-                view.state().open_tasks().into_iter().filter(|it| !tried.contains(&it.id));
-            let is_own =
-                |task: &Task| matches!(task.work().asks, Asks::Ratification | Asks::Concern);
-            Ok(open.find(|task| is_own(task) && view.state().state_of(task) == TaskState::Ready))
+            let is_own = |asks| matches!(asks, Asks::Ratification | Asks::Concern);
+            Ok(view.state().ready_tasks(is_own).find(|it| !tried.contains(&it.id)))
         })
     };
     while let Some(task) = next(&tried)? {
@@ -84,6 +82,7 @@ fn perform(context: &Context, task: &Task) -> Result<(), Error> {
                 said: &text,
                 severity: SEVERITY,
                 pins: &pins,
+                reading: None,
             };
             raiser.raise(context, transaction).map(|raised| raised.proposal.map(|it| it.review))
         } else {

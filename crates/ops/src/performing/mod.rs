@@ -48,7 +48,9 @@ impl Sitting<'_> {
     /// Has the work done and submits it, again and again while it is refused and tries are left.
     pub(crate) fn work(&self, perform: &mut Performer) -> Result<Submitted, Error> {
         let (context, held, mut refusal) = (self.context, &self.held, None);
-        let status = || record::read(context, |view| Ok(held.find(view.state())?.1.status));
+        let status = || {
+            self.patiently(|| record::read(context, |view| Ok(held.find(view.state())?.1.status)))
+        };
         for left in (0..self.tries).rev() {
             let said = match status()? {
                 AttemptStatus::Running => {
@@ -87,26 +89,27 @@ impl Sitting<'_> {
     }
 
     fn hand_in(&self, message: Option<String>, answer: Option<String>) -> Result<Submitted, Error> {
-        let (began, host) = (Instant::now(), self.context.host);
-        loop {
+        self.patiently(|| {
             let (held, confining) = (self.held.clone(), self.confining.clone());
-            let submit = Submit {
-                patch: None,
-                held,
-                message: message.clone(),
-                answer: answer.clone(),
-                class: Vec::new(),
-                confining,
-            };
-            match submit.run(self.context) {
+            let (message, answer) = (message.clone(), answer.clone());
+            Submit { patch: None, held, message, answer, class: Vec::new(), confining }
+                .run(self.context)
+        })
+    }
+
+    /// Work that is done is worth the wait for a remote or a ledger that is out of reach.
+    fn patiently<T>(&self, step: impl Fn() -> Result<T, Error>) -> Result<T, Error> {
+        let began = Instant::now();
+        loop {
+            match step() {
                 Err(error)
                     if error.code == Code::Network
                         && began.elapsed() < self.patience
-                        && !host.is_stopped() =>
+                        && !self.context.host.is_stopped() =>
                 {
                     std::thread::sleep(PAUSE)
                 }
-                submitted => return submitted,
+                done => return done,
             }
         }
     }

@@ -4,6 +4,7 @@ use tenet_replica::View;
 use tenet_state::{KeyUse, Known, Motion, Position, Review, ReviewStatus, State};
 
 use super::AuthorView;
+use crate::output::listed;
 use crate::record::Texts;
 use crate::{Error, Page, Render, Style};
 
@@ -83,6 +84,20 @@ impl MotionView {
                 format!("ratify a {} for {}", it.kind, super::in_words(&it.scope.to_string()))
             }
             Motion::Retire { entry } => format!("retire entry {}", entry.short()),
+            Motion::Member { email, owner } => format!("make {email} a member of {owner}"),
+            Motion::Attach { application, scopes } if scopes.is_empty() => {
+                format!("attach application `{application}`, whose concerns count nowhere")
+            }
+            Motion::Attach { application, scopes } => {
+                format!("attach application `{application}`, with concerns from {}", listed(scopes))
+            }
+            Motion::Detach { application } => format!("detach application `{application}`"),
+            Motion::Connect { name, connection } => format!(
+                "connect to record {} at {} as `{name}`, for {} data",
+                connection.record.short(),
+                connection.url,
+                listed(&connection.classes)
+            ),
         }
     }
 }
@@ -95,6 +110,10 @@ fn cautions(state: &State, review: &Review, motion: &Motion) -> Vec<String> {
                 "Anyone can ask this in another's name. Have {email} confirm the account."
             )]
         }
+        Motion::Connect { connection, .. } => vec![format!(
+            "Have the other team confirm that their record is {}. Whoever can push to this record's remote can write in their name.",
+            connection.record
+        )],
         Motion::Enrol { used_by: KeyUse::Server, .. } => {
             vec![
                 "Whoever holds this key can give verdicts for everyone with a linked account."

@@ -127,5 +127,30 @@ pub(super) fn of(state: &State, act: &Act, id: Option<Digest>) -> String {
         ),
         Act::Settlement(it) => format!("settled payment {entity} at {}", it.amount),
         Act::Compensation(it) => format!("took {} back on payment {entity}", it.amount),
+        Act::Cutover(it) => format!("adopted a ledger, with {}", counted(it.rows.count, "row")),
+        Act::Abandonment(it) => {
+            format!("abandoned the ledger at {}", counted(it.rows.count, "row"))
+        }
+        Act::Reading(it) => {
+            format!("recorded reading `{}` of `{}`", it.reading.id, it.reading.application)
+        }
+        Act::Disclosure(it) => match it.receipt {
+            Some(receipt) => format!("disclosed receipt {} to {}", receipt.short(), it.reader),
+            None => format!("disclosed all {} data to {}", it.data, it.reader),
+        },
+        Act::Withdrawal(_) => format!("ended disclosure {entity}"),
+        Act::Opening(it) => {
+            format!("opened receipt {entity}, under disclosure {}", it.disclosure.short())
+        }
+        Act::Consent(it) => format!("{} task {entity} for their owner", verdict(it.accepted)),
+        Act::Disconnection(it) => format!("closed connection `{}`", it.connection),
+        Act::Dispatch(it) => format!("sent hand-off {entity} to `{}`", it.connection),
+        Act::Arrival(it) => format!("admitted hand-off {entity} from `{}`", it.connection),
+        Act::Reply(it) => format!("{} hand-off {entity}", verdict(it.accepted)),
+        Act::Delivery(it) => format!("heard that hand-off {entity} is {}", verdict(it.accepted)),
     }
+}
+
+fn verdict(is_accepted: bool) -> &'static str {
+    if is_accepted { "accepted" } else { "declined" }
 }

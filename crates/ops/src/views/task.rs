@@ -6,8 +6,8 @@ use serde::Serialize;
 use tenet_record::Digest;
 use tenet_replica::View;
 use tenet_state::{
-    Asks, AttemptStatus, CommitId, DataClass, End, Label, Position, ReviewId, Sequel, State, Task,
-    TaskId, TaskState,
+    Asks, AttemptStatus, CommitId, DataClass, End, HandoffId, Label, Owner, Position, ReviewId,
+    Sequel, State, Task, TaskId, TaskState,
 };
 
 use super::{AttemptView, AuthorView, JobView, job};
@@ -49,6 +49,12 @@ pub struct TaskView {
     pub planned: Option<TaskId>,
     pub job: Option<JobView>,
     pub notes: Vec<ProgressView>,
+    /// The owner whose members may work on it. Null for the record's own team.
+    pub owner: Owner,
+    /// Whether that owner has yet to accept it.
+    pub offered: bool,
+    /// The one that waits for another record's answer, or that it has accepted.
+    pub handoff: Option<HandoffId>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -106,6 +112,7 @@ impl TaskView {
             Some(End::Rejected(it)) => {
                 (None, None, Some(format!("Review {} was rejected.", it.short())))
             }
+            Some(End::HandedOff(_)) => (None, None, Some("Another record has accepted it.".into())),
             Some(End::OutOfAttempts) => (None, None, Some("It has used all its attempts.".into())),
             Some(End::Stranded(it)) => (
                 None,
@@ -128,6 +135,9 @@ impl TaskView {
             planned,
             job: JobView::new(state, task, text),
             notes: notes.collect(),
+            owner: state.owner_of(task),
+            offered: state.offered_to(task).is_some(),
+            handoff: if let Some(End::HandedOff(id)) = task.end { Some(id) } else { task.handoff },
             id: task.id,
             text: text(work.text),
             state: state.state_of(task),
@@ -155,6 +165,10 @@ impl TaskView {
         let is_unknown = self.attempts.last().is_some_and(|it| it.status == AttemptStatus::Unknown);
         Some(match (self.state, self.asks) {
             _ if is_unknown => "its effect is unknown".to_owned(),
+            _ if self.offered => format!("offered to {}", self.owner),
+            (TaskState::Waiting | TaskState::Done, _) if self.handoff.is_some() => {
+                "handed off".to_owned()
+            }
             (TaskState::Running, Asks::Job) => format!("with {}", self.job.as_ref()?.assignee),
             (TaskState::Ready, Asks::Plan | Asks::Survey) => "for the lead".to_owned(),
             (TaskState::Done, Asks::Plan) => format!("led to {}", self.planned?.short()),
@@ -196,6 +210,8 @@ impl Render for TaskView {
             ("Led to", listed(self.planned.iter().map(TaskId::short))),
             ("After", listed(self.after.iter().map(TaskId::short))),
             ("For", listed(&self.to)),
+            ("Owner", listed(&self.owner.0)),
+            ("Hand-off", listed(self.handoff.iter().map(HandoffId::short))),
             ("Needs", listed(&self.needs)),
             ("Review", listed(self.review.iter().map(ReviewId::short))),
             ("Landed as", listed(&self.commit)),
@@ -221,6 +237,10 @@ impl Render for TaskView {
         let next = match (self.state, self.asks) {
             (TaskState::Waiting, _) if is_unknown => {
                 "See whether it took effect, then: tenet effect resolve ID --outcome ok|failed"
+            }
+            _ if self.offered => "It waits for a member of its owner: tenet owner accept ID",
+            (TaskState::Waiting, _) if self.handoff.is_some() => {
+                "It waits for the other record's answer: tenet handoff sync"
             }
             (TaskState::Running, Asks::Job) => "Its assignee closes it: tenet job done ID",
             (TaskState::Ready, Asks::Plan) => {

@@ -37,6 +37,12 @@ impl Lock {
         Err(RecordError::Busy(PATIENCE.as_secs()))
     }
 
+    /// Whether no process is writing to the record or syncing it, this one included.
+    pub fn is_record_idle(checkout: &Checkout) -> bool {
+        let open = |name| File::open(checkout.common_dir().join(name));
+        [SYNC, WRITER].into_iter().all(|name| open(name).map_or(true, |it| it.try_lock().is_ok()))
+    }
+
     /// A stream for a child that prints nothing. Through it the child holds the lock too, so a git
     /// that outlives its killed parent ends before the next writer starts.
     pub(super) fn share(&self) -> Result<Stdio, RecordError> {

@@ -3,6 +3,7 @@
 mod branch;
 mod import;
 mod lock;
+mod mailbox;
 mod objects;
 mod places;
 mod refs;
@@ -16,6 +17,7 @@ use tenet_git::{Checkout, Ground};
 
 pub use self::branch::BranchMove;
 pub use self::lock::Lock;
+pub use self::mailbox::Mailbox;
 use self::objects::{Object, Objects};
 pub use self::places::FALLBACK_BRANCH;
 pub use self::refs::RECORD_REF;

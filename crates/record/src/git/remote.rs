@@ -59,6 +59,12 @@ impl<'a> GitRemote<'a> {
         Ok(Self { checkout, carried: RefCell::default(), name, places, _turn: None })
     }
 
+    /// Any other repository, by its URL.
+    pub fn at(checkout: &'a Checkout, url: &str) -> Self {
+        let places = RefCell::new(Places { chosen: None, listing: BTreeMap::new() });
+        Self { checkout, carried: RefCell::default(), name: url.to_owned(), places, _turn: None }
+    }
+
     /// Waits for any other sync of this clone. Writers need not wait for this one.
     pub fn for_sync(self) -> Result<Self, RecordError> {
         Ok(Self { _turn: Some(Lock::wait(self.checkout, SYNC)?), ..self })
@@ -119,6 +125,37 @@ impl<'a> GitRemote<'a> {
         }
     }
 
+    /// Takes each ref from one commit to another, or none of them. `place` is the one that matters.
+    pub(super) fn push_refs<'m>(
+        &self,
+        place: &str,
+        moves: impl Iterator<Item = (String, Option<&'m str>, &'m str)>,
+    ) -> Result<(), RecordError> {
+        let mut command = self.checkout.command();
+        command.args(["-c", &format!("remote.{}.mirror=false", self.name)]);
+        command.args(["push", "--atomic", "--porcelain", "--no-follow-tags"]);
+        command.arg("--recurse-submodules=no");
+        let mut refspecs = Vec::new();
+        for (name, from, to) in moves {
+            command.arg(format!("--force-with-lease={name}:{}", from.unwrap_or_default()));
+            refspecs.push(format!("{to}:{name}"));
+        }
+        command.args(["--", &self.name]).args(refspecs).stdin(Stdio::null());
+        let output = command.output().map_err(GitError::Spawn)?;
+        if output.status.success() {
+            return Ok(());
+        }
+        let [stdout, stderr] =
+            [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
+        // In an atomic push, all but the ref at fault fail for its sake.
+        let at_fault = stdout.lines().filter(|it| it.starts_with('!') && !it.contains("(atomic "));
+        let at_fault = at_fault.filter_map(|line| Some(line.split_once(':')?.1.replace('\t', " ")));
+        let said = stderr.lines().map(|line| line.trim_end().to_owned());
+        let why = at_fault.take(1).chain(said.take(12)).collect::<Vec<_>>().join("\n");
+        let failure = push_failure(&format!("{stdout}{stderr}"), place);
+        Err(RecordError::Push { remote: self.name.clone(), why, failure })
+    }
+
     pub(super) fn ask(&self, mut git: Command, args: &[&str]) -> Result<String, RecordError> {
         git.stdout(Stdio::piped());
         match tenet_git::finish(git, args, b"") {
@@ -160,36 +197,14 @@ impl Remote for GitRemote<'_> {
     }
 
     fn push(&self, moves: &[Move]) -> Result<(), RecordError> {
-        let place = self.ref_name();
-        let mut command = self.checkout.command();
-        command.args(["-c", &format!("remote.{}.mirror=false", self.name)]);
-        command.args(["push", "--atomic", "--porcelain", "--no-follow-tags"]);
-        command.arg("--recurse-submodules=no");
-        let mut refspecs = Vec::new();
-        for Move { slot, from, to } in moves {
-            let (name, from) = (places::name(&place, *slot), from.as_ref().map(|it| &*it.0));
-            command.arg(format!("--force-with-lease={name}:{}", from.unwrap_or_default()));
-            refspecs.push(format!("{to}:{name}"));
-        }
-        if let Some(BranchMove { branch, from, to }) = &*self.carried.borrow() {
-            let from = from.as_deref().unwrap_or_default();
-            command.arg(format!("--force-with-lease=refs/heads/{branch}:{from}"));
-            refspecs.push(format!("{to}:refs/heads/{branch}"));
-        }
-        command.args(["--", &self.name]).args(refspecs).stdin(Stdio::null());
-        let output = command.output().map_err(GitError::Spawn)?;
-        if output.status.success() {
-            return Ok(());
-        }
-        let [stdout, stderr] =
-            [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
-        // In an atomic push, all but the ref at fault fail for its sake.
-        let at_fault = stdout.lines().filter(|it| it.starts_with('!') && !it.contains("(atomic "));
-        let at_fault = at_fault.filter_map(|line| Some(line.split_once(':')?.1.replace('\t', " ")));
-        let said = stderr.lines().map(|line| line.trim_end().to_owned());
-        let why = at_fault.take(1).chain(said.take(12)).collect::<Vec<_>>().join("\n");
-        let failure = push_failure(&format!("{stdout}{stderr}"), &place);
-        Err(RecordError::Push { remote: self.name.clone(), why, failure })
+        let (place, carried) = (self.ref_name(), self.carried.borrow());
+        let own = moves.iter().map(|Move { slot, from, to }| {
+            (places::name(&place, *slot), from.as_ref().map(|it| &*it.0), &*to.0)
+        });
+        let branch = carried.iter().map(|BranchMove { branch, from, to }| {
+            (format!("refs/heads/{branch}"), from.as_deref(), &**to)
+        });
+        self.push_refs(&place, own.chain(branch))
     }
 
     /// Git keeps its own copy of a remote's branches, each with a reflog.

@@ -16,6 +16,7 @@ pub(crate) fn event(body: Value) -> Event<Value> {
         request: "r".parse().unwrap(),
         base: Digest::of(""),
         prev: None,
+        across: None,
         body,
     }
 }

@@ -62,7 +62,7 @@ impl Site {
     }
 
     fn replica(&self) -> Replica<'_> {
-        Replica { store: &self.store, snapshots: &self.snapshots, pinned: None }
+        Replica { store: &self.store, snapshots: &self.snapshots, pinned: None, ledgers: None }
     }
 
     fn write(&self, number: usize) {

@@ -26,6 +26,8 @@ pub struct Claim {
     pub effect: Effect,
     /// Whether the worker will call models, and so takes an allowance.
     pub metered: bool,
+    /// The attempt's number, for a ledger, which cannot count them.
+    pub lease: Option<u64>,
 }
 
 /// What a worker says that it can take on.
@@ -119,7 +121,9 @@ impl State {
         let (org, work, data) = (self.org(), task.work(), task.admission.data);
         let is_a_lead =
             |it: &Position| org.chart().rank(it) <= Some(Rank::Lead) && org.holds(person, it);
+        let owner = self.owner_of(task);
         let why = match (self.position_of(task), work.needs.difference(&offer.can).next()) {
+            _ if org.owner_of(person) != owner => format!("a member of {owner}"),
             _ if matches!(work.asks, Asks::Plan | Asks::Survey)
                 && !org.positions().any(is_a_lead) =>
             {
@@ -174,6 +178,9 @@ impl Claim {
         }
         let lease_seconds = seconds(self.until, occasion)?;
         let (id, lease) = (AllowanceId(occasion.event.0), task.attempts.len() as u64 + 1);
+        if let Some(other) = self.lease.filter(|named| *named != lease) {
+            return Err(Refusal::NotTheLease(other));
+        }
         if self.metered {
             let purpose = Purpose::Attempt(task.id, lease);
             state.put_allowance(&occasion.allowance(state, id, purpose, state.spender(&task))?);

@@ -123,7 +123,7 @@ impl Reassignment {
         if state.org().person_id(&self.to).is_some_and(|to| state.is_assignee(&job, to)) {
             return Err(Refusal::NoChange(format!("the job is with {}", job.assignee)));
         }
-        state.put_task(Task { job: Some(Job { assignee: self.to.clone(), ..job }), ..task });
+        state.reassign(task, Job { assignee: self.to.clone(), ..job });
         Ok(())
     }
 }

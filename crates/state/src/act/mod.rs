@@ -3,15 +3,20 @@
 mod attempt;
 mod budget;
 mod change;
+mod disclosure;
 mod dismissal;
 mod family;
+mod handoff;
 mod job;
 mod lead;
+mod ledger;
 mod membership;
 mod motion;
+mod offer;
 mod practice;
 mod proposal;
 mod pull;
+mod reading;
 mod receipt;
 mod recovery;
 mod retirement;
@@ -34,15 +39,20 @@ pub use self::attempt::{
 };
 pub use self::budget::{Allotment, Call, Closure, Costing, Exhaustion};
 pub use self::change::{Fault, Landing, Refresh, Reservation, Submission};
+pub use self::disclosure::{Disclosure, Opening, Withdrawal};
 pub use self::dismissal::Dismissal;
 pub use self::family::{FamilyProposal, MAX_PARTS, Members};
+pub use self::handoff::{Arrival, Delivery, Disconnection, Dispatch, Reply};
 pub use self::job::{Closing, Exception, Reassignment, Reporting};
 pub use self::lead::Ruling;
+pub use self::ledger::{Abandonment, Cutover};
 pub use self::membership::{Created, Joined};
 pub use self::motion::{Motion, Motions};
+pub use self::offer::Consent;
 pub use self::practice::Adoption;
 pub use self::proposal::{MAX_SCOPES, Proposal, Provision};
 pub use self::pull::{Conclusion, Departure, Merge, Passing, Publication};
+pub use self::reading::Reading;
 pub use self::receipt::{Filing, Hold, Redaction, Release};
 pub use self::recovery::Recovery;
 pub use self::retirement::Retirement;
@@ -55,12 +65,12 @@ pub use self::task::{Admission, Cancellation, MAX_ATTEMPTS, Noting, Resolution};
 pub use self::verdict::Verdict;
 pub use self::workflow::{MAX_INPUTS, Start};
 use crate::{
-    Author, KeyUse, Known, Label, Refusal, Review, ReviewId, ReviewStatus, State, Subject, Terms,
-    Trust,
+    Author, Home, KeyUse, Known, Label, Refusal, Review, ReviewId, ReviewStatus, State, Subject,
+    Terms, Trust,
 };
 
 macro_rules! acts {
-    ($($kind:literal => $variant:ident($body:ty),)*) => {
+    ($($home:ident $kind:literal => $variant:ident($body:ty),)*) => {
         /// The body of an event of a kind that this build knows.
         #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
         pub enum Act {
@@ -69,6 +79,15 @@ macro_rules! acts {
 
         impl Act {
             pub(crate) const KINDS: &[&str] = &[$($kind),*];
+
+            /// Each kind, and the store that holds it while the record has a ledger.
+            pub const HOMES: &[(&str, Home)] = &[$(($kind, Home::$home)),*];
+
+            pub fn home(&self) -> Home {
+                match self {
+                    $(Self::$variant(_) => Home::$home,)*
+                }
+            }
 
             pub fn kind(&self) -> &'static str {
                 match self {
@@ -95,58 +114,70 @@ macro_rules! acts {
 }
 
 acts! {
-    "record.created" => Created(Created),
-    "person.joined" => Joined(Joined),
-    "entry.proposed" => Proposal(Box<Proposal>),
-    "retirement.proposed" => Retirement(Retirement),
-    "revision.proposed" => Revision(Revision),
-    "members.listed" => Members(Members),
-    "family.proposed" => Family(FamilyProposal),
-    "signal.raised" => Raising(Raising),
-    "motions.proposed" => Motions(Motions),
-    "verdict.given" => Verdict(Verdict),
-    "keys.recovered" => Recovery(Recovery),
-    "receipt.filed" => Filing(Filing),
-    "receipt.held" => Hold(Hold),
-    "receipt.released" => Release(Release),
-    "receipt.redacted" => Redaction(Redaction),
-    "event.dismissed" => Dismissal(Dismissal),
-    "task.created" => Admission(Admission),
-    "task.cancelled" => Cancellation(Cancellation),
-    "attempt.claimed" => Claim(Claim),
-    "attempt.briefed" => Briefed(Briefed),
-    "attempt.renewed" => Renewal(Renewal),
-    "attempt.remarked" => Remark(Remark),
-    "attempt.released" => Surrender(Surrender),
-    "attempt.expired" => Expiry(Expiry),
-    "attempt.answered" => Answer(Answer),
-    "change.submitted" => Submission(Box<Submission>),
-    "change.refreshed" => Refresh(Box<Refresh>),
-    "change.reserved" => Reservation(Reservation),
-    "change.landed" => Landing(Landing),
-    "change.faulted" => Fault(Fault),
-    "task.noted" => Noting(Noting),
-    "effect.resolved" => Resolution(Resolution),
-    "workflow.started" => Start(Start),
-    "job.closed" => Closing(Closing),
-    "job.reassigned" => Reassignment(Reassignment),
-    "job.excepted" => Exception(Exception),
-    "job.reported" => Reporting(Reporting),
-    "schedule.declared" => Declaration(Declaration),
-    "schedule.switched" => Switching(Switching),
-    "schedule.occurred" => Occurrence(Occurrence),
-    "allowance.reserved" => Allotment(Allotment),
-    "allowance.closed" => Closure(Closure),
-    "model.called" => Call(Call),
-    "budget.spent" => Exhaustion(Exhaustion),
-    "lead.decided" => Ruling(Ruling),
-    "spend.reserved" => Earmark(Earmark),
-    "spend.settled" => Settlement(Settlement),
-    "spend.compensated" => Compensation(Compensation),
-    "pull.opened" => Publication(Publication),
-    "pull.merged" => Merge(Box<Merge>),
-    "pull.closed" => Conclusion(Conclusion),
-    "gate.passed" => Passing(Passing),
+    Git "record.created" => Created(Created),
+    Git "person.joined" => Joined(Joined),
+    Git "entry.proposed" => Proposal(Box<Proposal>),
+    Git "retirement.proposed" => Retirement(Retirement),
+    Git "revision.proposed" => Revision(Revision),
+    Git "members.listed" => Members(Members),
+    Git "family.proposed" => Family(FamilyProposal),
+    Git "signal.raised" => Raising(Raising),
+    Git "motions.proposed" => Motions(Motions),
+    Git "verdict.given" => Verdict(Verdict),
+    Git "keys.recovered" => Recovery(Recovery),
+    Git "receipt.filed" => Filing(Filing),
+    Git "receipt.held" => Hold(Hold),
+    Git "receipt.released" => Release(Release),
+    Git "receipt.redacted" => Redaction(Redaction),
+    Git "event.dismissed" => Dismissal(Dismissal),
+    Ledger "task.created" => Admission(Admission),
+    Ledger "task.cancelled" => Cancellation(Cancellation),
+    Ledger "attempt.claimed" => Claim(Claim),
+    Ledger "attempt.briefed" => Briefed(Briefed),
+    Ledger "attempt.renewed" => Renewal(Renewal),
+    Ledger "attempt.remarked" => Remark(Remark),
+    Ledger "attempt.released" => Surrender(Surrender),
+    Ledger "attempt.expired" => Expiry(Expiry),
+    Ledger "attempt.answered" => Answer(Answer),
+    Ledger "change.submitted" => Submission(Box<Submission>),
+    Git "change.refreshed" => Refresh(Box<Refresh>),
+    Ledger "change.reserved" => Reservation(Reservation),
+    Git "change.landed" => Landing(Landing),
+    Git "change.faulted" => Fault(Fault),
+    Ledger "task.noted" => Noting(Noting),
+    Git "effect.resolved" => Resolution(Resolution),
+    Ledger "workflow.started" => Start(Start),
+    Git "job.closed" => Closing(Closing),
+    Git "job.reassigned" => Reassignment(Reassignment),
+    Git "job.excepted" => Exception(Exception),
+    Git "job.reported" => Reporting(Reporting),
+    Git "schedule.declared" => Declaration(Declaration),
+    Git "schedule.switched" => Switching(Switching),
+    Ledger "schedule.occurred" => Occurrence(Occurrence),
+    Ledger "allowance.reserved" => Allotment(Allotment),
+    Ledger "allowance.closed" => Closure(Closure),
+    Ledger "model.called" => Call(Call),
+    Ledger "budget.spent" => Exhaustion(Exhaustion),
+    Git "lead.decided" => Ruling(Ruling),
+    Ledger "spend.reserved" => Earmark(Earmark),
+    Ledger "spend.settled" => Settlement(Settlement),
+    Git "spend.compensated" => Compensation(Compensation),
+    Git "pull.opened" => Publication(Publication),
+    Git "pull.merged" => Merge(Box<Merge>),
+    Git "pull.closed" => Conclusion(Conclusion),
+    Git "gate.passed" => Passing(Passing),
+    Git "ledger.adopted" => Cutover(Cutover),
+    Git "ledger.abandoned" => Abandonment(Abandonment),
+    Ledger "reading.recorded" => Reading(Reading),
+    Git "disclosure.given" => Disclosure(Disclosure),
+    Git "disclosure.ended" => Withdrawal(Withdrawal),
+    Ledger "receipt.opened" => Opening(Opening),
+    Git "offer.answered" => Consent(Consent),
+    Git "connection.closed" => Disconnection(Disconnection),
+    Git "handoff.sent" => Dispatch(Dispatch),
+    Git "handoff.received" => Arrival(Arrival),
+    Git "handoff.answered" => Reply(Reply),
+    Git "handoff.settled" => Delivery(Delivery),
 }
 
 /// What the envelope and the signatures say about an act.
@@ -173,6 +204,12 @@ impl Act {
             | Self::Declaration(_)
             | Self::Switching(_)
             | Self::Compensation(_) => true,
+            Self::Cutover(_) | Self::Abandonment(_) | Self::Disclosure(_) => true,
+            Self::Withdrawal(_) | Self::Consent(_) | Self::Disconnection(_) | Self::Reply(_) => {
+                true
+            }
+            Self::Reading(_) | Self::Opening(_) => false,
+            Self::Dispatch(_) | Self::Arrival(_) | Self::Delivery(_) => false,
             Self::Noting(_) | Self::Start(_) | Self::Occurrence(_) | Self::Ruling(_) => false,
             Self::Allotment(_) | Self::Closure(_) | Self::Call(_) | Self::Exhaustion(_) => false,
             Self::Earmark(_) | Self::Settlement(_) => false,
@@ -200,6 +237,13 @@ impl Act {
             Self::Reassignment(_) | Self::Switching(_) | Self::Settlement(_) => Vec::new(),
             Self::Allotment(_) | Self::Closure(_) | Self::Exhaustion(_) => Vec::new(),
             Self::Publication(_) | Self::Conclusion(_) => Vec::new(),
+            Self::Cutover(_) | Self::Abandonment(_) | Self::Withdrawal(_) => Vec::new(),
+            Self::Opening(_) | Self::Delivery(_) => Vec::new(),
+            Self::Reading(it) => vec![it.payload],
+            Self::Disclosure(it) => vec![it.purpose],
+            Self::Dispatch(it) => Vec::from_iter(it.note),
+            Self::Arrival(it) => it.text.into_iter().chain(it.note).collect(),
+            Self::Reply(it) => it.task.iter().map(|it| it.work.text).collect(),
             Self::Passing(it) => vec![it.evidence.output],
             Self::Merge(it) => it.departure.iter().flat_map(|it| it.candidate.receipts()).collect(),
             Self::Admission(it) => vec![it.work.text],
@@ -228,12 +272,14 @@ impl Act {
             Self::Retirement(Retirement { because, .. })
             | Self::Family(FamilyProposal { because, .. })
             | Self::Cancellation(Cancellation { because })
+            | Self::Consent(Consent { because, .. })
             | Self::Verdict(Verdict { comment: because, .. }) => Vec::from_iter(*because),
             Self::Filing(_) => vec![entity],
             Self::Hold(Hold { why })
             | Self::Release(Release { why, .. })
             | Self::Redaction(Redaction { why })
             | Self::Fault(Fault { why })
+            | Self::Disconnection(Disconnection { why, .. })
             | Self::Resolution(Resolution { why, .. })
             | Self::Exception(Exception { why })
             | Self::Compensation(Compensation { why, .. })
@@ -320,6 +366,18 @@ impl Act {
             Self::Merge(act) => act.apply(state, occasion),
             Self::Conclusion(act) => act.apply(state, occasion),
             Self::Passing(act) => act.apply(state, occasion),
+            Self::Cutover(act) => act.apply(state, occasion),
+            Self::Abandonment(act) => act.apply(state, occasion),
+            Self::Reading(act) => act.apply(state, occasion),
+            Self::Disclosure(act) => act.apply(state, occasion),
+            Self::Withdrawal(act) => act.apply(state, occasion),
+            Self::Opening(act) => act.apply(state, occasion),
+            Self::Consent(act) => act.apply(state, occasion),
+            Self::Disconnection(act) => act.apply(state, occasion),
+            Self::Dispatch(act) => act.apply(state, occasion),
+            Self::Arrival(act) => act.apply(state, occasion),
+            Self::Reply(act) => act.apply(state, occasion),
+            Self::Delivery(act) => act.apply(state, occasion),
         }
     }
 }

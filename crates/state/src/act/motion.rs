@@ -6,8 +6,8 @@ use tenet_record::{Digest, Email, KeyId, PersonId, RecordError, id_of};
 use super::Occasion;
 use super::practice::{Adoption, Turnover};
 use crate::{
-    Account, Class, EntryId, KeyUse, Org, Position, Reform, Refusal, ReviewId, ReviewStatus, State,
-    Subject, Terms, Trust,
+    Account, Class, Connection, EntryId, KeyUse, Label, MAX_SCOPES, Org, Owner, Position, Reform,
+    Refusal, ReviewId, ReviewStatus, Scope, State, Subject, Terms, Trust,
 };
 
 const MAX_MOTIONS: usize = 256;
@@ -76,6 +76,23 @@ pub enum Motion {
     Retire {
         entry: EntryId,
     },
+    /// Makes a person a member of this owner, and of no other.
+    Member {
+        email: Email,
+        owner: Owner,
+    },
+    /// Lets an application report, and raise concerns from inside these scopes.
+    Attach {
+        application: Label,
+        scopes: Vec<Scope>,
+    },
+    Detach {
+        application: Label,
+    },
+    Connect {
+        name: Label,
+        connection: Connection,
+    },
 }
 
 impl Motions {
@@ -136,6 +153,7 @@ impl Org {
         if org.trust == Trust::Signed && !keys.any(|key| org.holds(key.person, &board)) {
             return Err(Refusal::NoBoardKey);
         }
+        org.check_owners()?;
         if org.chart.allows_own_changes && org.seated() > 1 {
             if !self.chart.allows_own_changes {
                 return Err(Refusal::NotAlone);
@@ -154,6 +172,7 @@ impl Motion {
         match self {
             Self::Reform(reform) => reform.receipt(),
             Self::Adopt(adoption) => Some(adoption.text),
+            Self::Connect { connection, .. } => Some(connection.purpose),
             _ => None,
         }
     }
@@ -227,6 +246,28 @@ impl Motion {
             Self::Unlink { account } => {
                 changes(org.accounts.remove(account).is_some(), format!("{account} is not linked"))
             }
+            Self::Member { email, owner } => {
+                let person = org.person_id(email).ok_or(Refusal::UnknownPerson)?;
+                org.join(person, email);
+                let old = org.members.remove(&person);
+                org.members.extend(owner.0.clone().map(|name| (person, name)));
+                changes(old != owner.0, format!("{email} is a member of {owner}"))
+            }
+            Self::Attach { application, scopes } => {
+                if application.as_str().contains(['/', '.']) || scopes.len() > MAX_SCOPES {
+                    return Err(Refusal::Malformed(format!(
+                        "an application has no `/` or `.` in its name, and at most {MAX_SCOPES} scopes"
+                    )));
+                }
+                scopes.iter().try_for_each(Scope::validate)?;
+                let old = org.applications.insert(application.clone(), scopes.clone());
+                changes(old.as_ref() != Some(scopes), format!("`{application}` is attached so"))
+            }
+            Self::Detach { application } => changes(
+                org.applications.remove(application).is_some(),
+                format!("`{application}` is not attached"),
+            ),
+            Self::Connect { name, connection } => org.connect(name, connection),
             Self::RequireSignatures { board } => {
                 let old = std::mem::replace(&mut org.trust, Trust::Signed);
                 changes(old != Trust::Signed, "signatures are required".to_owned())?;
@@ -244,6 +285,7 @@ impl Motion {
 /// to lose.
 fn is_bare(org: &Org, person: PersonId) -> bool {
     org.emails(person).next().is_none()
+        && !org.members.contains_key(&person)
         && org.positions().all(|position| !org.holds(person, position))
         && org.accounts.values().all(|linked| *linked != person)
         && org.keys.keys().all(|key| org.key_use(person, key).is_none())

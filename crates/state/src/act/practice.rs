@@ -43,7 +43,7 @@ impl Turnover {
                     turnover.adopted.push(proposal.proposed(state, review)?);
                 }
                 Motion::Retire { entry } => turnover.retired.push(state.ratified_entry(*entry)?.id),
-                Motion::Succeed { .. } => turnover.has_leavers = true,
+                Motion::Succeed { .. } | Motion::Member { .. } => turnover.has_leavers = true,
                 _ => {}
             }
         }

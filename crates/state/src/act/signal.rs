@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use tenet_record::Digest;
 
 use super::Occasion;
-use crate::{Raised, Refusal, Scope, Signal, SignalKind, State};
+use crate::{Raised, ReadingName, Refusal, Scope, Signal, SignalKind, State};
 
 /// Counts a concern or a pressure against its source. It binds nobody.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -12,11 +12,13 @@ pub struct Raising {
     /// The receipt of what was said.
     pub text: Digest,
     pub severity: u8,
+    /// The reading that said it, if an application did.
+    pub reading: Option<ReadingName>,
 }
 
 impl Raising {
     pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
-        let Self { kind, ref source, text, severity } = *self;
+        let Self { kind, ref source, text, severity, ref reading } = *self;
         if occasion.entity != Signal::id(kind, source) {
             return Err(Refusal::WrongEntity);
         }
@@ -30,7 +32,10 @@ impl Raising {
             // What has been put to the team already, whatever the answer, is only counted.
             (SignalKind::Concern, Some(parent)) => state.entry_at(text, &parent).is_none(),
         };
-        let last = Raised { text, severity, author: occasion.author.clone(), time: occasion.time };
+        reading.iter().try_for_each(|reading| state.count(reading, source))?;
+        let application = reading.as_ref().map(|it| it.application.clone());
+        let (author, time) = (occasion.author.clone(), occasion.time);
+        let last = Raised { text, severity, author, application, time };
         let (count, worst, mut open, proposal) = state
             .signal(kind, source)
             .map(|it| (it.count, it.severity, it.open, it.proposal))

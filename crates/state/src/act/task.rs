@@ -131,6 +131,8 @@ impl Admission {
             job: self.work.duty.as_ref().map(|duty| Job::of(state.org().heir(&duty.assignee))),
             notes: Vec::new(),
             sequel: None,
+            accepted_by: None,
+            handoff: None,
             order: state.tally().tasks,
         }
     }

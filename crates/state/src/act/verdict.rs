@@ -6,7 +6,7 @@ use tenet_record::Digest;
 use super::Occasion;
 use super::practice::Turnover;
 use crate::{
-    AttemptStatus, Author, Decision, End, Ending, Given, Known, Position, Refusal, Review,
+    AttemptStatus, Author, Decision, End, Ending, Given, Known, Motion, Position, Refusal, Review,
     ReviewId, ReviewStatus, Standing, State, Subject, Trust,
 };
 
@@ -77,6 +77,10 @@ impl Verdict {
             (Subject::Family(family), ReviewStatus::Approved) => family.ratify(state, id, time),
             (Subject::Family(family), ReviewStatus::Rejected) => family.decline(state, id),
             (Subject::Org(motions), ReviewStatus::Approved) => {
+                let connects = motions.iter().any(|it| matches!(it, Motion::Connect { .. }));
+                if connects && review.author.person == person {
+                    return Err(Refusal::OwnConnection);
+                }
                 let (org, turnover) =
                     (state.org().after(motions)?, Turnover::of(motions, state, id)?);
                 // So that a team cannot lock itself out with a key that nobody can sign with, and a

@@ -36,6 +36,7 @@ fn claimed(team: &mut Team) {
     team.act("alice", Some(task()), admission(&[])).unwrap();
     let until = team.time + SignedDuration::from_secs(60);
     let claim = Claim {
+        lease: None,
         base: commit("base"),
         until,
         offer: Offer::default(),

@@ -2,13 +2,14 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueHint};
 use tenet_ops::commands::{
-    board, brief, calibrate, check, dismiss, doctor, embeddings, export, find, grep, history,
-    impact, import, index, init, learn, log, map, outline, predict, remember, report, route, show,
-    signal, status, sync, tick, trace, usage, verify,
+    board, brief, calibrate, check, dev, dismiss, doctor, embeddings, export, find, grep, handoff,
+    history, impact, import, index, init, learn, log, map, outline, predict, remember, report,
+    route, show, signal, status, sync, tick, trace, usage, verify,
 };
 
 use super::completions::Completions;
 use super::hook::Hook;
+use super::scaling::{App, Bus, Disclosure, Handoff, Ledger, Owner, Projection, Reading};
 use super::verbs::{
     Budget, Change, Concern, Effect, Embeddings, Forge, Hosts, Job, Knowledge, Models, Note, Org,
     Personal, Pressure, Receipt, Review, Schedule, Scip, Secret, Spend, Task, Token, Trust, Work,
@@ -275,6 +276,75 @@ pub(super) enum Command {
         #[command(subcommand)]
         command: Option<Forge>,
     },
+    /// Keep tasks, attempts, spend and readings in PostgreSQL
+    ///
+    /// Alone, this shows where they are.
+    #[command(after_help = "Examples:\n  tenet ledger\n  tenet ledger adopt")]
+    Ledger {
+        #[command(subcommand)]
+        command: Option<Ledger>,
+    },
+    /// Keep a copy of the shared knowledge in PostgreSQL, for queries
+    ///
+    /// Alone, this shows whether it is behind.
+    #[command(after_help = "Examples:\n  tenet projection\n  tenet projection rebuild")]
+    Projection {
+        #[command(subcommand)]
+        command: Option<Projection>,
+    },
+    /// Say who may read sealed receipts
+    ///
+    /// Alone, this lists the disclosures.
+    #[command(
+        after_help = "Example:\n  tenet disclosure give bob@example.com --receipt 9d1a --purpose \"Ticket 4411\""
+    )]
+    Disclosure {
+        #[command(subcommand)]
+        command: Option<Disclosure>,
+    },
+    /// Make and revoke accounts on NATS
+    #[command(after_help = "Example:\n  tenet bus add hub --role server --file accounts.conf")]
+    Bus {
+        #[command(subcommand)]
+        command: Bus,
+    },
+    /// Let running applications report
+    ///
+    /// Alone, this lists them.
+    #[command(after_help = "Examples:\n  tenet app\n  tenet app attach checkout --at src/checkout")]
+    App {
+        #[command(subcommand)]
+        command: Option<App>,
+    },
+    /// Record and list what applications report
+    ///
+    /// Alone, this lists the newest.
+    #[command(
+        after_help = "Examples:\n  tenet reading\n  tenet reading record checkout reading.json"
+    )]
+    Reading {
+        #[command(subcommand)]
+        command: Option<Reading>,
+    },
+    /// Share one record among several organizations
+    ///
+    /// Alone, this lists them.
+    #[command(after_help = "Examples:\n  tenet owner\n  tenet owner add acme bob@acme.example")]
+    Owner {
+        #[command(subcommand)]
+        command: Option<Owner>,
+    },
+    Connect(handoff::Connect),
+    Disconnect(handoff::Disconnect),
+    /// Pass tasks and receipts to other teams' records, and answer theirs
+    ///
+    /// Alone, this lists the connections and what waits.
+    #[command(after_help = "Examples:\n  tenet handoff\n  tenet handoff send payments --task 5be1")]
+    Handoff {
+        #[command(subcommand)]
+        command: Option<Handoff>,
+    },
+    Dev(dev::Dev),
     Mcp(Mcp),
     Completions(Completions),
 }

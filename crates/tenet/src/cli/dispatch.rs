@@ -2,13 +2,14 @@
 
 use std::io::Write;
 
-use tenet_ops::Error;
 use tenet_ops::commands::{
     budget, change, effect, forge, hosts, job, knowledge, models, note, org, personal, review,
     schedule, secret, spend, task, token, trust, workflow,
 };
+use tenet_ops::{Context, Error};
 
 use super::args::{Arguments, Command};
+use super::scaling::{App, Disclosure, Handoff, Ledger, Owner, Projection, Reading};
 use super::verbs::{
     Budget, Change, Concern, Effect, Embeddings, Forge, Hosts, Job, Knowledge, Models, Note, Org,
     Pack, Personal, Pressure, Receipt, Review, Schedule, Scip, Secret, Spend, Task, Token, Trust,
@@ -53,6 +54,7 @@ pub(super) fn dispatch(arguments: Arguments, cli: &Cli) -> Result<(), Error> {
                 stale::walk(cli, request)
             }
             Some(Knowledge::Stale(request)) => cli.answer(request),
+            Some(Knowledge::Search(request)) => cli.answer(request),
             Some(Knowledge::Reaffirm(request)) => cli.answer(request),
             Some(Knowledge::Amend(request)) => cli.answer(request),
             Some(Knowledge::Retire(request)) => cli.answer(request),
@@ -226,6 +228,11 @@ pub(super) fn dispatch(arguments: Arguments, cli: &Cli) -> Result<(), Error> {
                 terminal.stream(|output| output.write_all(&shown.body))
             }
             Receipt::Show(request) => cli.answer(request),
+            Receipt::Open(request) if request.raw && !terminal.json => {
+                let opened = cli.perform(request)?;
+                terminal.stream(|output| output.write_all(&opened.body))
+            }
+            Receipt::Open(request) => cli.answer(request),
             Receipt::Hold(request) => cli.answer(request),
             Receipt::Release(request) => cli.answer(request),
             Receipt::Redact(request) => cli.answer(request),
@@ -265,6 +272,20 @@ pub(super) fn dispatch(arguments: Arguments, cli: &Cli) -> Result<(), Error> {
             Forge::Sync(request) => cli.answer(request),
             Forge::Comment(request) => cli.answer(request),
         },
+        Command::Ledger { command } => Ledger::run(command, cli),
+        Command::Projection { command } => Projection::run(command, cli),
+        Command::Disclosure { command } => Disclosure::run(command, cli),
+        Command::App { command } => App::run(command, cli),
+        Command::Reading { command } => Reading::run(command, cli),
+        Command::Owner { command } => Owner::run(command, cli),
+        Command::Handoff { command } => Handoff::run(command, cli),
+        Command::Bus { command } => command.run(cli),
+        Command::Connect(request) => cli.answer(request),
+        Command::Disconnect(request) => cli.answer(request),
+        Command::Dev(dev) => {
+            let context = Context::open(cli.settings.clone(), terminal)?;
+            dev.run(&context, &|running| terminal.print(running))
+        }
         Command::Mcp(server) => server.serve(arguments.folder),
         Command::Completions(request) => request.print(terminal),
     }

@@ -5,6 +5,7 @@ mod editor;
 mod hook;
 mod keys;
 mod prompt;
+mod scaling;
 mod stale;
 mod terminal;
 mod usage;

@@ -20,6 +20,7 @@ pub(super) enum Review {
 pub(super) enum Knowledge {
     List(knowledge::List),
     Show(knowledge::Show),
+    Search(knowledge::Search),
     Stale(knowledge::Stale),
     Reaffirm(knowledge::Reaffirm),
     Amend(knowledge::Amend),
@@ -148,6 +149,7 @@ pub(super) enum Receipt {
     File(receipt::File),
     List(receipt::List),
     Show(receipt::Show),
+    Open(receipt::Open),
     Hold(receipt::Hold),
     Release(receipt::Release),
     Redact(receipt::Redact),

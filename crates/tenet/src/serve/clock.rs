@@ -1,5 +1,6 @@
 //! What a server does for a repository without being asked.
 
+use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
@@ -7,7 +8,7 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 use tenet_ops::commands::structure::Structure;
 use tenet_ops::commands::watermark::Watermark;
-use tenet_ops::commands::{forge, sync, tick, work};
+use tenet_ops::commands::{forge, handoff, sync, tick, work};
 use tenet_ops::{Code, Context, Error, Host, Operation, Render, Settings};
 
 use super::api::{self, ask};
@@ -16,6 +17,9 @@ use super::site::{Site, Stage, held, log};
 
 /// Writes that come close together share one sync.
 const SETTLING: Duration = Duration::from_secs(1);
+
+/// After so many readings or quiet seconds the stream is opened anew, and a failure counts as over.
+const COLLECTED_AT_ONCE: usize = 30;
 
 struct Clock {
     site: Arc<Site>,
@@ -30,6 +34,7 @@ pub(super) fn start(site: &Arc<Site>, repository: &Arc<Repository>) {
     // So that the first visitor does not wait for the index.
     spawn(|clock| clock.step("index", |context, _| ask::<Structure>(context, json!({})).map(drop)));
     (site.options.every > 0).then(|| spawn(Clock::keep_time));
+    spawn(Clock::attend_bus);
     site.options.workers.is_some().then(|| spawn(Clock::work));
     tokio::spawn(api::watch(site.clone(), repository.clone()));
 }
@@ -47,14 +52,17 @@ impl Clock {
         while self.is_going() {
             let (now, is_unsynced) =
                 (Instant::now(), self.repository.is_unsynced.swap(false, Relaxed));
-            if now < next && !is_unsynced {
+            let is_due = self.repository.has_news.swap(false, Relaxed) || now >= next;
+            if !is_due && !is_unsynced {
                 std::thread::park_timeout(next - now);
                 continue;
             }
-            self.sync();
+            self.sync(is_due);
+            is_due.then(|| self.act("projection", |context| context.project()));
             if now >= next {
                 options.pull.then(|| self.step("pull", |context, _| context.pull()));
                 self.act("tick", |context| context.perform(tick::Tick {}).map(|it| self.tell(&it)));
+                self.act("hand-offs", |context| self.carry_letters(context));
                 next = Instant::now() + every;
             }
             if now >= next_forge {
@@ -70,11 +78,15 @@ impl Clock {
         while self.site.stage() == Stage::Draining && self.site.has_requests() {
             std::thread::park_timeout(SETTLING / 20);
         }
-        self.repository.is_unsynced.load(Relaxed).then(|| self.sync());
+        self.repository.is_unsynced.load(Relaxed).then(|| self.sync(false));
     }
 
-    fn sync(&self) {
+    fn sync(&self, is_due: bool) {
         self.step("sync", |context, watermark| {
+            // What went to a ledger is shared already.
+            if !is_due && watermark.has_ledger && watermark.local_events == 0 {
+                return Ok(());
+            }
             // To share a record for the first time is for a person to decide.
             if watermark.record.is_some() && watermark.local_events == watermark.events {
                 return Ok(());
@@ -102,6 +114,42 @@ impl Clock {
             .filter(|pull| !pull.news.is_empty())
             .for_each(|pull| self.tell(pull));
         exchanged.error.map_or(Ok(()), Err)
+    }
+
+    fn carry_letters(&self, context: &Context) -> Result<(), Error> {
+        let posted = context.perform(handoff::Sync {})?;
+        posted.news.iter().for_each(|handoff| self.tell(handoff));
+        let unadmitted = posted.gaps.first().map(|gap| {
+            Error::new(
+                Code::Refused,
+                gap.trim_end_matches('.'),
+                "`tenet handoff sync` has them all.",
+            )
+        });
+        posted.error.or(unadmitted).map_or(Ok(()), Err)
+    }
+
+    /// Listens for what others write, and records readings. It ends if the clone has no bus.
+    fn attend_bus(&self) {
+        let (listener, is_needed) = (OnceCell::new(), Cell::new(true));
+        while self.is_going() && is_needed.get() {
+            let is_collecting = Cell::new(false);
+            self.step("bus", |context, watermark| {
+                if watermark.record.is_some() && listener.get().is_none() {
+                    let repository = self.repository.clone();
+                    let new = context.listen(move |news| repository.hear(&news))?;
+                    is_needed.set(new.is_some());
+                    new.map(|new| listener.set(new));
+                }
+                if listener.get().is_some() && !self.site.options.read_only {
+                    is_collecting.set(context.as_server()?.keep_collecting(COLLECTED_AT_ONCE)?);
+                }
+                Ok(())
+            });
+            if !is_collecting.get() && is_needed.get() {
+                std::thread::park_timeout(2 * SETTLING);
+            }
+        }
     }
 
     fn work(&self) {

@@ -8,9 +8,9 @@ use std::thread::JoinHandle;
 
 use tenet_ops::commands::serving::Warm;
 use tenet_ops::commands::watermark::{Ask, Watermark};
-use tenet_ops::{Code, Context, Error, Host, Settings};
+use tenet_ops::{Announcement, Code, Context, Error, Host, Settings};
 use tenet_record::RecordId;
-use tenet_state::Label;
+use tenet_state::{Home, Label};
 use tokio::sync::{Notify, watch};
 
 use super::site::{Site, Stage, held, log};
@@ -32,6 +32,8 @@ pub(super) struct Repository {
     pub(super) news: watch::Sender<Option<Watermark>>,
     pub(super) written: Notify,
     pub(super) is_unsynced: AtomicBool,
+    /// Whether the bus has said that the remote moved.
+    pub(super) has_news: AtomicBool,
     is_removed: AtomicBool,
     pub(super) threads: Mutex<Vec<JoinHandle<()>>>,
 }
@@ -100,7 +102,8 @@ impl Repositories {
             let message = format!("a server holds at most {MAX_REPOSITORIES} repositories");
             return Err(Error::new(Code::Refused, message, "Remove one, or start another server."));
         }
-        let (record, troubles, written, is_unsynced, is_removed, threads) = Default::default();
+        let (record, troubles, written, is_unsynced, has_news, is_removed, threads) =
+            Default::default();
         let news = watch::Sender::new(None);
         let repository = Arc::new(Repository {
             warm,
@@ -111,6 +114,7 @@ impl Repositories {
             news,
             written,
             is_unsynced,
+            has_news,
             is_removed,
             threads,
         });
@@ -162,6 +166,14 @@ impl Repository {
         self.is_unsynced.store(true, Relaxed);
         self.written.notify_one();
         self.wake();
+    }
+
+    pub(super) fn hear(&self, news: &Announcement) {
+        self.written.notify_one();
+        if news.store == Home::Git {
+            self.has_news.store(true, Relaxed);
+            self.wake();
+        }
     }
 
     pub(super) fn wake(&self) {

@@ -108,7 +108,7 @@ impl Site {
         let lane = &self.lanes[match access {
             Access::Read => 0,
             Access::Write | Access::Decide => 1,
-            Access::Work => 2,
+            Access::Work | Access::Report => 2,
         }];
         let (ahead, _waiting) = (lane.waiting.fetch_add(1, Relaxed), Waiting(&lane.waiting));
         if ahead >= MAX_WAITING {

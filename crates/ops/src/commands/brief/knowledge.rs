@@ -96,6 +96,18 @@ impl Gathering<'_> {
         let wordings: Vec<_> = cards.iter().map(|(card, _)| &card.wording).collect();
         let Some(aids) = self.aids else { return Ok(rank_texts(self.wish.query, &wordings, &[])) };
         let mut cosines = aids.known_likeness(cards.iter().map(|(card, _)| card.key));
+        // A server has embedded what would take this brief too long.
+        if let Some(similar) = &aids.similar
+            && cosines.iter().filter(|it| it.is_none()).count() > MAX_UNEMBEDDED
+            && let Some(Ok(Some(database))) =
+                view.state().record().map(|it| self.context.services.database(it))
+        {
+            let ids = Vec::from_iter(cards.iter().map(|(card, _)| card.id));
+            let ranked = database.rank(&ids, Some(similar.query())).unwrap_or_default();
+            for (cosine, id) in cosines.iter_mut().zip(&ids) {
+                *cosine = cosine.or_else(|| ranked.get(id)?.cosine);
+            }
+        }
         let new = (0..cosines.len()).rev().filter(|&at| cosines[at].is_none()).take(MAX_UNEMBEDDED);
         let new =
             new.filter_map(|at| Some((at, view.state().entry(cards[at].0.id)?.proposal.text)));

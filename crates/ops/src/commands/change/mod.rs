@@ -134,7 +134,7 @@ impl Operation for Drop {
             }
             Ok(dropped)
         })?;
-        context.replica()?.erase_redacted()?;
+        context.whole_replica()?.erase_redacted()?;
         record::follow_redactions(context).map(|()| Dropped { dropped })
     }
 }

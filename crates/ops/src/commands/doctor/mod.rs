@@ -1,5 +1,6 @@
 mod hosts;
 mod machine;
+mod services;
 mod team;
 
 use schemars::JsonSchema;
@@ -54,12 +55,14 @@ impl Operation for Doctor {
     const ACCESS: Access = Access::Read;
 
     fn run(self, context: &Context) -> Result<Diagnosis, Error> {
-        let examinations: [(_, Examination); 10] = [
+        let examinations: [(_, Examination); 12] = [
             ("git", machine::git),
             ("identity", machine::identity),
             ("settings", machine::settings),
             ("index", machine::index),
             ("record", team::record),
+            ("ledger", services::ledger),
+            ("bus", services::bus),
             ("keys", team::keys),
             ("knowledge", team::knowledge),
             ("checks", team::checks),

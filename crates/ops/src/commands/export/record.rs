@@ -77,8 +77,9 @@ struct ReceiptLine {
 
 pub(super) fn whole(view: &View) -> Result<Exported, Error> {
     let (spool, mut pieces, shared) = (Spool::new(), Vec::new(), view.shared().events);
-    let chain = view.commits(false)?;
-    for (line, step) in with_steps(view, chain.lines(), 0) {
+    view.lag().cloned().map_or(Ok(()), Err)?;
+    let lines = view.lines()?;
+    for (line, step) in with_steps(view, lines.iter(), 0) {
         let parts = step.envelope.as_ref().and_then(|_| serde_json::from_slice(line.bytes()).ok());
         let why = if let Outcome::Refused(why) = &step.outcome { Some(why.as_str()) } else { None };
         let (id, status, local) = (step.id, (&step.outcome).into(), step.place >= shared);

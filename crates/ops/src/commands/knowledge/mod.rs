@@ -4,6 +4,7 @@ mod export;
 mod import;
 mod read;
 mod renew;
+mod search;
 mod stale;
 mod usage;
 
@@ -13,5 +14,6 @@ pub use self::export::{Export, Exported};
 pub use self::import::{Import, Imported, ImportedEntry, LeftOut};
 pub use self::read::{Entries, EntryDetail, List, Show};
 pub use self::renew::{Amend, Reaffirm, Renewal};
+pub use self::search::Search;
 pub use self::stale::{Stale, StaleEntries, StaleEntry};
 pub use self::usage::{Usage, UsedEntry, Uses};

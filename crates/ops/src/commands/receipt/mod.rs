@@ -1,4 +1,6 @@
 mod copies;
+mod disclosures;
+mod open;
 mod orders;
 mod show;
 
@@ -11,6 +13,8 @@ use tenet_record::{Digest, MAX_RECEIPT_BYTES};
 use tenet_replica::View;
 use tenet_state::{Act, Filing};
 
+pub use self::disclosures::{Disclose, Disclosures, EndDisclosure, ListDisclosures};
+pub use self::open::{Open, Opened};
 pub use self::orders::{Hold, Ordered, Redact, Release};
 pub use self::show::{List, Listed, OrderView, ReceiptView, Show, Shown};
 use crate::output::counted;
@@ -26,6 +30,9 @@ use crate::{Access, Code, Context, Error, Operation, Page, Render, Writing, ids}
 pub struct File {
     /// A file of at most 8 MiB, or `-` for standard input
     pub path: PathBuf,
+    /// `customer` or `confidential` keeps it out of git: sealed in the ledger's database, or else withheld in this clone
+    #[arg(long, value_name = "CLASS", default_value = "internal")]
+    pub data: String,
     #[command(flatten)]
     pub writing: Writing,
 }
@@ -34,8 +41,18 @@ pub struct File {
 pub struct Filed {
     pub digest: Digest,
     pub bytes: usize,
+    /// Where its bytes are. If not in git, `digest` is that of a notice which stands for them.
+    pub kept: Keeping,
     /// False when it was there already.
     pub written: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Keeping {
+    Git,
+    Sealed,
+    Withheld,
 }
 
 impl Operation for File {
@@ -44,13 +61,21 @@ impl Operation for File {
 
     fn run(self, context: &Context) -> Result<Filed, Error> {
         let body = read_file(context, &self.path, MAX_RECEIPT_BYTES)?;
+        let data = crate::text::data_class(&self.data)?;
+        self.writing.screen("the file", &body)?;
         self.writing.transact(context, |transaction| {
-            let digest = self.writing.file(transaction, "the file", &body)?;
+            let filer = self.writing.about(context, data);
+            let (digest, kept) =
+                match data.is_protected().then(|| filer.protect(transaction, &body)).transpose()? {
+                    Some((digest, true)) => (digest, Keeping::Sealed),
+                    Some((digest, false)) => (digest, Keeping::Withheld),
+                    None => (transaction.file(&body)?, Keeping::Git),
+                };
             let is_filed = transaction.state()?.receipt(digest).is_some_and(|it| it.is_filed);
             if !is_filed || transaction.view.receipts(&[digest])?.is_empty() {
                 transaction.act(digest, &Act::Filing(Filing {}))?;
             }
-            Ok(Filed { digest, bytes: body.len(), written: transaction.wrote() })
+            Ok(Filed { digest, bytes: body.len(), kept, written: transaction.wrote() })
         })
     }
 }
@@ -59,6 +84,13 @@ impl Render for Filed {
     fn render(&self, page: &mut Page) {
         let verb = if self.written { "Filed" } else { "Already filed" };
         page.line(format!("{verb} {} as receipt {}", counted(self.bytes, "byte"), self.digest));
+        match self.kept {
+            Keeping::Git => {}
+            Keeping::Sealed => page.line("It is sealed. Reading it takes a disclosure: tenet disclosure give"),
+            Keeping::Withheld => page.line(
+                "It is withheld: only this clone has its bytes. Sealing needs a ledger and its key.",
+            ),
+        }
     }
 }
 
@@ -92,7 +124,7 @@ pub(crate) fn read_file(
 }
 
 /// A body that only a refused event names is on a shelf, and unknown to the state.
-fn find(view: &View, typed: &str) -> Result<Digest, Error> {
+pub(crate) fn find(view: &View, typed: &str) -> Result<Digest, Error> {
     let digest = match ids::look_up(typed, |start| view.state().receipt_digests(start))? {
         None => ids::complete(typed, view.shelved()?)?,
         known => known,

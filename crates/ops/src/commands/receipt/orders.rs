@@ -96,7 +96,7 @@ impl Operation for Redact {
         if !briefs.is_empty() {
             copies::redact(context, &briefs, ordered.digest)?;
         }
-        context.replica()?.erase_redacted()?;
+        context.whole_replica()?.erase_redacted()?;
         record::follow_redactions(context).map(|()| ordered)
     }
 }

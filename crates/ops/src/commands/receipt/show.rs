@@ -6,7 +6,7 @@ use tenet_replica::View;
 use tenet_state::{EntryId, Order, Receipt, Refusal};
 
 use crate::commands::export::Body;
-use crate::output::{counted, minute};
+use crate::output::minute;
 use crate::record::{self, Texts};
 use crate::views::AuthorView;
 use crate::{Access, Code, Context, Error, Operation, Page, Render, Style};
@@ -154,11 +154,7 @@ impl Render for Shown {
     fn render(&self, page: &mut Page) {
         self.receipt.render(page);
         page.gap();
-        match &self.content.text {
-            Some(text) => page.quote(text.replace("\r\n", "\n").trim_end_matches('\n')),
-            None => page
-                .line(format!("{}, not UTF-8. `--raw` prints them.", counted(self.bytes, "byte"))),
-        }
+        self.content.render(page, self.bytes);
     }
 }
 

@@ -50,7 +50,7 @@ impl Queue {
         context: &Context,
         choose: impl Fn(&State) -> Vec<Review>,
     ) -> Result<Self, Error> {
-        let (reviews, groups) = record::read(context, |view| {
+        let (reviews, groups) = record::read_most(context, |view| {
             let reviews = choose(view.state());
             Ok((ReviewView::all(context, view, &reviews)?, Group::all(&reviews)))
         })?;

@@ -72,7 +72,10 @@ impl Escalation<'_> {
         };
         let quotes = signal.open.iter().rev().take(MAX_QUOTED).rev().map(|it| {
             let said = read(it).unwrap_or_else(|| texts.get_or_say_so(it.text));
-            let author = AuthorView::new(state, &it.author);
+            let author = match &it.application {
+                Some(name) => format!("application `{name}`"),
+                None => AuthorView::new(state, &it.author).to_string(),
+            };
             format!("\n- Severity {}, from {author}: {}", it.severity, headline(&said, QUOTE_CHARS))
         });
         let because = format!(

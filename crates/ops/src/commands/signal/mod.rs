@@ -6,7 +6,7 @@ mod list;
 use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_replica::Transaction;
-use tenet_state::{Act, Raising, Scope, Signal, SignalKind};
+use tenet_state::{Act, Raising, ReadingName, Scope, Signal, SignalKind};
 
 use self::escalation::Escalation;
 pub use self::list::{List, SignalView, Signals};
@@ -101,6 +101,7 @@ impl Report {
             said: &said,
             severity: self.severity,
             pins: &pins,
+            reading: None,
         };
         self.writing.transact(context, |transaction| raiser.raise(context, transaction))
     }
@@ -114,6 +115,8 @@ pub(crate) struct Raiser<'a> {
     pub(crate) severity: u8,
     /// Of the source's parent, if that is a symbol.
     pub(crate) pins: &'a Pins,
+    /// The one that said it, if an application did.
+    pub(crate) reading: Option<&'a ReadingName>,
 }
 
 impl Raiser<'_> {
@@ -122,12 +125,13 @@ impl Raiser<'_> {
         context: &Context,
         transaction: &mut Transaction,
     ) -> Result<Raised, Error> {
-        let Self { writing, kind, source, said, severity, pins } = *self;
+        let Self { writing, kind, source, said, severity, pins, reading } = *self;
         let (threshold, text) = (
             Policy::read(context)?.concern_threshold,
             writing.file(transaction, "the text", said)?,
         );
-        let raising = Raising { kind, source: source.clone(), text, severity };
+        let raising =
+            Raising { kind, source: source.clone(), text, severity, reading: reading.cloned() };
         transaction.act(Signal::id(kind, source), &Act::Raising(raising))?;
         let escalation = Escalation { writing, pins, latest: said, threshold };
         let proposal = match transaction.state()?.signal(kind, source) {

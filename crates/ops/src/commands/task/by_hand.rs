@@ -172,7 +172,7 @@ fn at_once(
             context.check_person()?;
         }
         if transaction.resume("attempt.answered", Some(task.id.0))?.is_none() {
-            check_text(context, transaction.state()?, &task)?;
+            check_text(context, transaction, &task)?;
             let base = changing::base(context, &task.work().branch)?;
             let lease = seize(transaction, &task, &base)?;
             answer(transaction, (&task, lease), &base)?;

@@ -72,8 +72,8 @@ impl Operation for Create {
 
     fn run(self, context: &Context) -> Result<Created, Error> {
         let (text, data) = (text::WORK.read(context, &self.text)?, text::data_class(&self.data)?);
-        if data.is_protected() && context.is_guest() {
-            context.host.warn("only workers on the server's own machine will get this text");
+        if data.is_protected() {
+            warn_if_withheld(context)?;
         }
         let needs =
             self.needs.iter().map(|it| ids::label(it)).collect::<Result<BTreeSet<_>, _>>()?;
@@ -129,4 +129,19 @@ impl Render for Created {
             self.branch
         ));
     }
+}
+
+fn warn_if_withheld(context: &Context) -> Result<(), Error> {
+    let has_ledger = context.replica()?.view()?.state().ledger().is_some();
+    match (has_ledger, has_ledger && context.services.seal_key()?.is_some()) {
+        (_, true) => {}
+        _ if context.is_guest() => {
+            context.host.warn("only workers on the server's own machine will get this text")
+        }
+        (true, _) => {
+            context.host.warn("this clone has no key to seal the text, so it is withheld here")
+        }
+        _ => {}
+    }
+    Ok(())
 }

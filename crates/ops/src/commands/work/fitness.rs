@@ -2,14 +2,19 @@
 
 use std::collections::BTreeSet;
 
+use tenet_replica::Transaction;
 use tenet_state::{Asks, CommitId, End, State, Task};
 
 use crate::changing::{candidate, contains, git};
 use crate::local::withheld;
-use crate::{Code, Context, Error};
+use crate::{Code, Context, Error, record, sealing};
 
-pub(crate) fn check_text(context: &Context, state: &State, task: &Task) -> Result<(), Error> {
-    let (id, work) = (task.id.short(), task.work());
+pub(crate) fn check_text(
+    context: &Context,
+    transaction: &Transaction,
+    task: &Task,
+) -> Result<(), Error> {
+    let (state, id, work) = (transaction.state()?, task.id.short(), task.work());
     let is_withheld = task.admission.data.is_protected() && work.asks != Asks::Command;
     if state.is_redacted(work.text) {
         return Err(Error::new(
@@ -24,9 +29,34 @@ pub(crate) fn check_text(context: &Context, state: &State, task: &Task) -> Resul
         return Err(Error::new(Code::Refused, message, "Work on it in the clone that wrote it."));
     }
     if is_withheld && withheld::text(context, work.text).is_none() {
+        if let Some(data) = sealing::class(&transaction.view, work.text)? {
+            let sealed = |it: Error| {
+                Error::new(
+                    Code::Refused,
+                    format!("the text of task {id} is sealed, and {it}"),
+                    it.hint,
+                )
+            };
+            state
+                .disclosure(transaction.person()?, (work.text, data))
+                .map_err(|it| sealed(it.into()))?;
+            return sealing::key(context).map(drop).map_err(sealed);
+        }
         let message =
             format!("the text of task {id} is protected, and only the clone that wrote it has it");
         return Err(Error::new(Code::Refused, message, "Work on it there."));
+    }
+    Ok(())
+}
+
+/// Reads a task's sealed text into this clone, unless it is here.
+pub(super) fn fetch_text(context: &Context, task: &Task) -> Result<(), Error> {
+    let receipt = task.work().text;
+    if task.admission.data.is_protected()
+        && withheld::text(context, receipt).is_none()
+        && let Some(data) = record::read(context, |view| sealing::class(view, receipt))?
+    {
+        withheld::keep(context, receipt, &sealing::open(context, receipt, data)?)?;
     }
     Ok(())
 }

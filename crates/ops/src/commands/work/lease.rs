@@ -169,7 +169,8 @@ impl Held {
         }
         let third = Duration::from_secs(attempt.lease_seconds.unsigned_abs()) / 3;
         let left = Duration::try_from(attempt.until.duration_since(Timestamp::now()));
-        let mut wait = left.unwrap_or_default().saturating_sub(2 * third);
+        // With a ledger, `until` is by another clock.
+        let mut wait = left.unwrap_or_default().saturating_sub(2 * third).min(third);
         let (lost, (done, is_done)) = (&OnceLock::new(), mpsc::channel::<()>());
         let answer = std::thread::scope(|threads| {
             threads.spawn(move || {
@@ -200,8 +201,8 @@ pub(crate) fn until(transaction: &Transaction, seconds: i64) -> Timestamp {
 /// Ends each lease that has run out, and gives its task.
 pub(crate) fn expire(transaction: &mut Transaction) -> Result<Vec<TaskId>, Error> {
     let (now, mut ended) = (transaction.request().time, Vec::new());
-    for task in transaction.state()?.open_tasks() {
-        if let Some(attempt) = task.running().filter(|it| it.until < now) {
+    for task in transaction.state()?.leased_until(now) {
+        if let Some(attempt) = task.running() {
             transaction.act(task.id.0, &Act::Expiry(Expiry { lease: attempt.lease }))?;
             ended.push(task.id);
         }
@@ -275,7 +276,8 @@ impl Operation for Friction {
                 task.work().scopes.first().filter(|_| !task.admission.data.is_protected())
             {
                 let kind = SignalKind::Pressure;
-                let raising = Raising { kind, source: source.clone(), text, severity: 1 };
+                let raising =
+                    Raising { kind, source: source.clone(), text, severity: 1, reading: None };
                 transaction.act(Signal::id(kind, source), &Act::Raising(raising))?;
             }
             held.leased(transaction.state()?)

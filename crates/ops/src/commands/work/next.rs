@@ -1,4 +1,3 @@
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -204,8 +203,9 @@ impl Next {
     ) -> Result<Result<AttemptId, Vec<Error>>, Error> {
         expire(transaction)?;
         let (person, mut bases, mut reasons) = (transaction.person()?, BTreeMap::new(), Vec::new());
-        for task in self.wanted(transaction.state()?)? {
-            let (state, work) = (transaction.state()?, task.work());
+        let (state, mut chosen) = (transaction.state()?, None);
+        for task in self.wanted(state, kinds)? {
+            let work = task.work();
             if !kinds.contains(&work.asks) {
                 let why = format!(
                     "task {} is a {}, which `tenet work loop` takes",
@@ -218,7 +218,7 @@ impl Next {
             }
             let claim =
                 state.check_offer(&task, person, offer).map_err(Error::from).and_then(|()| {
-                    check_text(context, state, &task)?;
+                    check_text(context, transaction, &task)?;
                     let base = bases
                         .entry(work.branch.clone())
                         .or_insert_with(|| changing::base(context, &work.branch));
@@ -239,14 +239,19 @@ impl Next {
                         offer: offer.clone(),
                         effect,
                         metered,
+                        lease: Some(task.attempts.len() as u64 + 1),
                     })
                 });
             match claim {
                 Ok(claim) => {
-                    return Ok(Ok(AttemptId(transaction.act(task.id.0, &Act::Claim(claim))?.0)));
+                    chosen = Some((task.id, claim));
+                    break;
                 }
                 Err(error) => reasons.push(error),
             }
+        }
+        if let Some((task, claim)) = chosen {
+            return Ok(Ok(AttemptId(transaction.act(task.0, &Act::Claim(claim))?.0)));
         }
         if reasons.iter().any(|error| error.code == Code::OverBudget) {
             meter::tell_if_spent(transaction)?;
@@ -255,20 +260,21 @@ impl Next {
     }
 
     /// The ready tasks that pass the filters, in the order that they are given out.
-    fn wanted(&self, state: &State) -> Result<Vec<Task>, Error> {
+    fn wanted<'a>(
+        &self,
+        state: &'a State,
+        kinds: &'a [Asks],
+    ) -> Result<impl Iterator<Item = Task> + use<'a>, Error> {
         let (chart, position) =
             (state.org().chart(), self.taking.position.as_deref().map(Position::named));
         if let Some(unknown) = position.as_ref().filter(|it| chart.rank(it).is_none()) {
             return Err(Refusal::UnknownPosition(unknown.clone()).into());
         }
         let only = self.taking.task.as_deref().map(|typed| ids::task(state, typed)).transpose()?;
-        let mut tasks = only.map_or_else(|| state.open_tasks(), |task| vec![task]);
-        tasks.retain(|task| {
-            state.state_of(task) == TaskState::Ready
-                && (position.is_none() || state.spender(task) == position)
-        });
-        tasks.sort_by_key(|task| Reverse(task.admission.priority));
-        Ok(tasks)
+        let all = only.is_none().then(|| state.ready_tasks(|asks| kinds.contains(&asks)));
+        let only = only.filter(|task| state.state_of(task) == TaskState::Ready);
+        let tasks = all.into_iter().flatten().chain(only);
+        Ok(tasks.filter(move |task| position.is_none() || state.spender(task) == position))
     }
 }
 

@@ -23,6 +23,7 @@ const MAX_PREDICTED: usize = 64;
 
 pub(super) fn hand_over(context: &Context, held: &Held) -> Result<Claimed, Error> {
     let (task, attempt) = record::read(context, |view| held.find(view.state()))?;
+    super::fitness::fetch_text(context, &task)?;
     let worktree = Worktrees::of(context)?.make(&attempt)?;
     let brief = match &attempt.briefed {
         _ if task.work().asks == Asks::Command => record::text(context, task.work().text)?,

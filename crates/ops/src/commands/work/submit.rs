@@ -88,7 +88,7 @@ impl Operation for Submit {
         match (task.work().asks, answer) {
             _ if is_retry && self.patch.is_some() => self.check_patch(context, &attempt)?,
             _ if is_retry => {}
-            (_, Some(other)) if matches!(task.end, Some(End::Answered(it)) if it != filer.digest(&other)) =>
+            (_, Some(other)) if matches!(task.end, Some(End::Answered(it)) if !filer.is_of(it, &other)) =>
             {
                 return Err(Refusal::TaskIs { task: task.id, state: TaskState::Done }.into());
             }

@@ -115,7 +115,9 @@ fn survey(sitting: &Sitting, task: &Task, survey: Survey) -> Result<(), Error> {
     });
     let practice = practice.transpose()?;
     held.writing.contest(context, |transaction| {
-        if !transaction.resume_all().is_empty() {
+        // An earlier try may have got its proposal into git, and not its answer into the ledger.
+        let is_running = transaction.state()?.task(task.id)?.running().is_some();
+        if !is_running && !transaction.resume_all().is_empty() {
             return Ok(());
         }
         let (text, mut sequel) = (held.writing.file(transaction, "the reasons", &why)?, None);

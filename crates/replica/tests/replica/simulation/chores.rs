@@ -122,6 +122,7 @@ impl Chore {
                 (
                     task.0,
                     Act::Claim(Claim {
+                        lease: None,
                         base: tip,
                         until,
                         offer: Offer::default(),

@@ -50,7 +50,7 @@ impl<'a> Process<'a> {
     }
 
     pub(super) fn replica(&self) -> Replica<'_> {
-        Replica { store: self, snapshots: self, pinned: None }
+        Replica { store: self, snapshots: self, pinned: None, ledgers: None }
     }
 
     /// The fault, if it struck.

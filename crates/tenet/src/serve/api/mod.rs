@@ -10,7 +10,8 @@ mod tools;
 
 use hyper::{Method, StatusCode};
 use serde_json::{Map, Value};
-use tenet_ops::{Access, Code, Context, Error, Operation};
+use tenet_ops::commands::reading;
+use tenet_ops::{Access, Code, Context, Error, MAX_READING_BYTES, Operation};
 
 pub(super) use self::arguments::request;
 pub(super) use self::events::{MAX_STREAMS, watch};
@@ -76,7 +77,16 @@ pub(super) async fn route(
             server::change(visit, object(visit, request, MAX_BODY_BYTES).await?).await
         }
         (_, "mcp", _, &Method::POST) => tools::call(visit, request).await,
-        (_, "mcp" | "link" | "logout", ..) => Ok(reply::wrong_method("POST")),
+        (_, "readings", _, &Method::POST) => {
+            let body = request.body(&visit.site, MAX_READING_BYTES).await?;
+            let record = visit.run(Access::Report, move |visit| {
+                let desk = Desk::new(&visit.site, Some(body.into()));
+                let context = visit.enter(&desk, None)?;
+                context.perform(reading::Record::of_token(&context)?)
+            });
+            Ok(reply::json(StatusCode::OK, &record.await?))
+        }
+        (_, "mcp" | "readings" | "link" | "logout", ..) => Ok(reply::wrong_method("POST")),
         (_, "openapi.json" | "events", ..) => Ok(reply::wrong_method("GET")),
         (_, "repos", ..) => Ok(reply::wrong_method("GET, POST")),
         _ => Err(reply::no_route()),

@@ -7,6 +7,7 @@ use clap::Arg;
 use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
+use tenet_ops::commands::reading::Recorded;
 use tenet_ops::{Access, Error};
 
 use super::arguments::{Form, form, may_be_bare};
@@ -44,6 +45,13 @@ pub(super) static DOCUMENT: LazyLock<Value> = LazyLock::new(|| {
             "operationId": "events",
             "summary": "Get an event `position` now, and another whenever the record moves",
             "responses": responses(media("text/event-stream", json!({ "type": "string" }))),
+        } })),
+        ("/readings".into(), json!({ "post": {
+            "operationId": "readings",
+            "summary": "Record a reading of the application that the token is named for, once for its `id`",
+            "description": "A token needs the scope `readings`.",
+            "requestBody": { "content": media("application/json", json!({ "type": "object", "required": ["id"] })) },
+            "responses": responses(media("application/json", schemas.subschema_for::<Recorded>().into())),
         } })),
         ("/mcp".into(), json!({ "post": {
             "operationId": "mcp",
@@ -90,6 +98,7 @@ impl Route {
             Access::Read => "A token needs the scope `read`.",
             Access::Write => "A token needs the scope `write`.",
             Access::Work => "A token needs the scope `work`.",
+            Access::Report => "A token needs the scope `readings`.",
             Access::Decide => "Only a person may call it.",
         };
         let shared = json!({

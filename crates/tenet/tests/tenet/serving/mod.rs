@@ -26,28 +26,28 @@ use serde_json::Value;
 use crate::shop::{Shop, field};
 
 /// It is killed when dropped.
-struct Served {
+pub(crate) struct Served {
     process: Child,
-    url: String,
+    pub(crate) url: String,
     /// Empty where people sign in.
-    token: String,
+    pub(crate) token: String,
     log: PathBuf,
     client: Client,
 }
 
 #[derive(Debug)]
-struct Answered {
-    status: u16,
+pub(crate) struct Answered {
+    pub(crate) status: u16,
     headers: HeaderMap,
-    text: String,
+    pub(crate) text: String,
 }
 
-fn client() -> Client {
+pub(crate) fn client() -> Client {
     tenet_http::Url::join("http://127.0.0.1", "").unwrap().blocking_client().unwrap()
 }
 
 impl Shop {
-    fn serve(&self, options: &[&str]) -> Served {
+    pub(crate) fn serve(&self, options: &[&str]) -> Served {
         let port: &[&str] = if options.contains(&"--port") { &[] } else { &["--port", "0"] };
         Served::start(self, self.tenet(&[&["serve", "--json"], port, options].concat()))
     }
@@ -65,7 +65,7 @@ impl Served {
     }
 
     /// With no credential. A path that does not start with `/` is of the API.
-    fn bare(&self, method: Method, path: &str) -> RequestBuilder {
+    pub(crate) fn bare(&self, method: Method, path: &str) -> RequestBuilder {
         let prefix = if path.starts_with('/') { "" } else { "/api/v1/" };
         self.client.request(method, format!("{}{prefix}{path}", self.url))
     }
@@ -74,11 +74,11 @@ impl Served {
         self.bare(Method::GET, path).bearer_auth(token).into()
     }
 
-    fn post_as(&self, token: &str, path: &str, body: Value) -> Answered {
+    pub(crate) fn post_as(&self, token: &str, path: &str, body: Value) -> Answered {
         self.bare(Method::POST, path).bearer_auth(token).body(body.to_string()).into()
     }
 
-    fn get(&self, path: &str) -> Answered {
+    pub(crate) fn get(&self, path: &str) -> Answered {
         self.get_as(&self.token, path)
     }
 
@@ -86,18 +86,22 @@ impl Served {
         self.post_as(&self.token, path, body)
     }
 
+    pub(crate) fn kill(&mut self) {
+        self.process.kill().and_then(|()| self.process.wait()).ok();
+    }
+
     fn address(&self) -> &str {
         self.url.trim_start_matches("http://")
     }
 
-    fn log(&self) -> String {
+    pub(crate) fn log(&self) -> String {
         fs::read_to_string(&self.log).unwrap()
     }
 }
 
 impl Drop for Served {
     fn drop(&mut self) {
-        self.process.kill().and_then(|()| self.process.wait()).ok();
+        self.kill();
     }
 }
 
@@ -117,13 +121,13 @@ impl Answered {
     }
 
     #[track_caller]
-    fn json(&self) -> Value {
+    pub(crate) fn json(&self) -> Value {
         serde_json::from_str(self.ok()).unwrap()
     }
 
     /// The message and the hint.
     #[track_caller]
-    fn error(&self, status: u16, code: &str) -> String {
+    pub(crate) fn error(&self, status: u16, code: &str) -> String {
         let error = &serde_json::from_str::<Value>(&self.text).unwrap_or_default()["error"];
         assert_eq!((self.status, error["code"].as_str()), (status, Some(code)), "{self:?}");
         format!("{}\n{}", field(error, "message"), field(error, "hint"))

@@ -1,5 +1,6 @@
 //! `work loop`: one process that claims, and a thread for each thing that it has claimed.
 
+mod bell;
 mod crew;
 mod shift;
 

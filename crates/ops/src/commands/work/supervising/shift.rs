@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use tenet_record::AgentName;
 use tenet_state::{Asks, ReviewId};
 
+use super::bell::Bell;
 use super::crew::Crew;
 use super::{Decided, Looped};
 use crate::commands::tick::Tick;
@@ -83,8 +84,12 @@ impl Shift {
         );
         let (mut course, mut running, mut next_look, mut drain) =
             (Course::default(), 0, Instant::now(), None);
+        let bell = Bell::of(context)?;
         std::thread::scope(|threads| {
             loop {
+                if bell.has_rung() {
+                    next_look = Instant::now();
+                }
                 if host.stops() > 0 && drain.is_none() {
                     host.tell(&format!("Stopping. {running} running."));
                     drain = Some(Instant::now());
@@ -96,6 +101,7 @@ impl Shift {
                     return Ok(course.looped);
                 }
                 if drain.is_none() && running < self.places && Instant::now() >= next_look {
+                    bell.follow_git(worker, self.poll);
                     match self.look(worker, lead, crew, &mut course) {
                         Ok(Some(piece)) => {
                             let (sender, work) = (

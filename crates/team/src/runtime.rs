@@ -1,0 +1,31 @@
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use tokio::runtime::{Builder, Runtime};
+
+/// It starts with the first use of a server, and its thread keeps the connections alive between
+/// calls.
+pub(crate) static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
+    let mut builder = Builder::new_multi_thread();
+    builder.worker_threads(1).thread_name("tenet-team").enable_all();
+    builder.build().expect("the system starts a thread")
+});
+
+/// Absent if it took longer.
+pub(crate) fn within<T>(limit: Duration, work: impl Future<Output = T>) -> Option<T> {
+    RUNTIME.block_on(async { tokio::time::timeout(limit, work).await.ok() })
+}
+
+/// The same provider as the HTTP client's, which is the only one in the build.
+pub(crate) fn set_up_tls() -> std::sync::Arc<rustls::crypto::CryptoProvider> {
+    #[allow(deprecated)]
+    let provider = rustls::crypto::ring::default_provider();
+    provider.clone().install_default().ok();
+    provider.into()
+}
+
+/// Whether a host's traffic stays in this machine.
+pub(crate) fn is_loopback(host: &str) -> bool {
+    let address = host.trim_matches(['[', ']']).parse::<std::net::IpAddr>();
+    host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|it| it.is_loopback())
+}
