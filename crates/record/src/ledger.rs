@@ -20,9 +20,12 @@ pub trait Ledger: Send + Sync {
     /// The bodies that it holds intact, of those asked for.
     fn receipts(&self, digests: &[Digest]) -> Result<BTreeMap<Digest, Vec<u8>>, LedgerError>;
 
-    /// Waits for the other writers. That only saves them from deciding twice, since
-    /// [`Clerk::append`] checks the revision.
+    /// Keeps all other writers out, for one who must write to git before the ledger moves.
     fn lock(&self) -> Result<Box<dyn Clerk + '_>, LedgerError>;
+
+    /// Waits for other writers only if it has lately lost a race to one. That saves deciding
+    /// twice, and [`Clerk::append`] checks the revision either way.
+    fn queue(&self) -> Result<Box<dyn Clerk + '_>, LedgerError>;
 }
 
 /// One writer's turn at a ledger.

@@ -66,7 +66,7 @@ impl Replica<'_> {
     ) -> Result<Option<T>, E> {
         let ledger = self.ledger_of(record);
         for _ in 0..MAX_ATTEMPTS {
-            let desk = wait(&ledger);
+            let desk = ledger.as_ref().map_err(Clone::clone).and_then(|it| it.queue());
             let turn = is_alone.then(|| Turn::wait(self.store)).transpose();
             let turn = turn.map_err(ReplicaError::from)?;
             let mut view = self.view_of_any()?;

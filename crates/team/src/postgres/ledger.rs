@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use deadpool_postgres::Object;
+use futures_util::future::join;
 use jiff::Timestamp;
 use tenet_record::{Batch, Clerk, Digest, Head, Ledger, LedgerError, Line, Run, Sheet};
 use tokio::sync::MutexGuard;
@@ -12,6 +13,8 @@ use crate::runtime::within;
 const ROWS_AT_ONCE: usize = 2_000;
 /// For the writers of this process that came first.
 const QUEUEING: Duration = Duration::from_secs(60);
+/// After a lost race, turns take the database's lock for this long.
+const WARINESS: Duration = Duration::from_secs(10);
 const PAUSE: Duration = Duration::from_millis(200);
 
 const READ: &str = "
@@ -19,19 +22,15 @@ const READ: &str = "
         floor(extract(epoch FROM clock_timestamp()))::bigint AS now,
         ARRAY(SELECT line FROM @s.events WHERE place > $1 ORDER BY place LIMIT $2) AS lines
     FROM @s.meta m, @s.head h, @s.tip() t";
-/// A writer that hangs or is cut off loses its turn before the next one gives up waiting.
-const BEGIN: &str = "
-    BEGIN ISOLATION LEVEL READ COMMITTED;
-    SET LOCAL idle_in_transaction_session_timeout = '10s';
-    SET LOCAL lock_timeout = '12s';
-    SELECT @s.turn()";
+const TURN: &str = "SELECT @s.turn()";
 const APPEND: &str = "SELECT @s.append($1, $2, $3, $4, $5, $6, $7)";
 
 struct Turn<'a> {
     database: &'a Database,
-    /// In a transaction that holds the lock.
+    /// In a transaction that holds the database's lock, if the turn has that.
     client: Option<Object>,
-    _place: MutexGuard<'a, ()>,
+    /// Whoever holds it has this process's turn.
+    last_race: MutexGuard<'a, Option<Instant>>,
 }
 
 impl Database {
@@ -87,22 +86,42 @@ impl Ledger for Database {
     }
 
     fn lock(&self) -> Result<Box<dyn Clerk + '_>, LedgerError> {
+        self.turn(true)
+    }
+
+    fn queue(&self) -> Result<Box<dyn Clerk + '_>, LedgerError> {
+        self.turn(false)
+    }
+}
+
+impl Database {
+    fn turn(&self, is_locked: bool) -> Result<Box<dyn Clerk + '_>, LedgerError> {
         let crowded = || LedgerError::Failed("too many writers are waiting for a turn".to_owned());
-        let place = within(QUEUEING, self.queue.lock()).ok_or_else(crowded)?;
-        let (sql, began) = (self.sql(BEGIN), Instant::now());
+        let last_race = within(QUEUEING, self.queue.lock()).ok_or_else(crowded)?;
+        let is_locked = is_locked || last_race.is_some_and(|time| time.elapsed() < WARINESS);
+        let client = is_locked.then(|| self.begin()).transpose()?;
+        Ok(Box::new(Turn { database: self, client, last_race }))
+    }
+
+    fn begin(&self) -> Result<Object, LedgerError> {
+        let (sql, began) = (self.sql(TURN), Instant::now());
         loop {
             let client = self.connect()?;
             let was_idle = Object::metrics(&client).recycled.is_some();
-            let begin = async |it: &Object| match it.batch_execute(&sql).await {
-                Err(error) => it.batch_execute("ROLLBACK").await.and(Err(error)),
-                begun => begun,
+            let begin = async |it: &Object| {
+                let turn = it.prepare_cached(&sql).await?;
+                let begin = it.batch_execute("BEGIN ISOLATION LEVEL READ COMMITTED");
+                match join(begin, it.execute(&turn, &[])).await {
+                    (Err(error), _) | (_, Err(error)) => {
+                        it.batch_execute("ROLLBACK").await.and(Err(error))
+                    }
+                    _ => Ok(()),
+                }
             };
             match Self::on(client, begin) {
                 Err(LedgerError::Unreachable(_)) if was_idle && began.elapsed() < PATIENCE => {}
                 Err(error) => return Err(error),
-                Ok(((), it)) => {
-                    return Ok(Box::new(Turn { database: self, client: Some(it), _place: place }));
-                }
+                Ok(((), client)) => return Ok(client),
             }
         }
     }
@@ -127,15 +146,14 @@ impl Clerk for Turn<'_> {
                 Err(error) => return it.batch_execute("ROLLBACK").await.and(Err(error)),
                 Ok(statement) => statement,
             };
-            let (added, ended) = futures_util::future::join(
-                it.execute(&statement, values),
-                it.batch_execute("COMMIT"),
-            )
-            .await;
+            let (added, ended) =
+                join(it.execute(&statement, values), it.batch_execute("COMMIT")).await;
             added.and(ended)
         };
-        let mut outcome =
-            self.client.take().map_or(Ok(()), |it| Database::on(it, commit).map(drop));
+        let mut outcome = match self.client.take() {
+            Some(client) => Database::on(client, commit).map(drop),
+            None => self.database.query(APPEND, values).map(drop),
+        };
         // Only sending it again can tell whether it was taken.
         let began = Instant::now();
         while let Err(LedgerError::Unreachable(why)) = outcome {
@@ -144,6 +162,9 @@ impl Clerk for Turn<'_> {
             }
             std::thread::sleep(PAUSE);
             outcome = self.database.query(APPEND, values).map(drop);
+        }
+        if outcome == Err(LedgerError::Moved) {
+            *self.last_race = Some(Instant::now());
         }
         outcome
     }

@@ -41,8 +41,9 @@ pub struct Database {
     schema: String,
     url: Url,
     pool: Pool,
-    /// The writers of this process wait here, in order, and not on a connection each.
-    queue: tokio::sync::Mutex<()>,
+    /// The writers of this process wait here, in order, and not on a connection each. It holds
+    /// when one of them last lost a race to another process.
+    queue: tokio::sync::Mutex<Option<Instant>>,
     outage: Mutex<Option<(Instant, LedgerError)>>,
 }
 

@@ -30,7 +30,9 @@ one as `org apply`; and each `knowledge` command as `knowledge retire`. `work re
 `effect resolve` and each `job` command that acts on one answer as `job done`, and `job practice` as `remember`. `schedule list`, `pause`, `resume` and
 `withdraw` have `schedules`, each as `schedule declare` gives it. The `models`, `budget`, `spend` and `secret` commands answer as the one shown, or
 as `trust enrol` if they open a review.
-`token revoke` answers as `token list`, and `forge show` and `unset` as `forge set`. `forge sync` is in [the API's description](api.md).
+`token revoke` answers as `token list`, and `forge show` and `unset` as `forge set`. `forge sync` is in [the API's description](api.md), as are
+`ledger status` and `rows`, and the `projection`, `disclosure`, `reading`, `app`, `owner` and `handoff` commands. `ledger adopt` and `abandon` give `{events, gaps[], has_ledger, written}`,
+`ledger login add` gives `{bound, name, owner, person, role, url}`, `bus add` gives `{name, password, role, subject, url, user}`, and `dev` one line of `{accounts, bus, database, env}`.
 `hosts uninstall` answers as `hosts install`, and `pressure raise` as `concern raise`. When `verify`
 fails, each of its `problems` has `event`, `number` and `why`. It, `check`, `doctor` and
 `knowledge export --check` have `error` only when they find something, beside the rest of their answer. So do

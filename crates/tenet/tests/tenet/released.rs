@@ -18,7 +18,8 @@ fn open(name: &str) -> Shop {
     let shop = Shop(TestRepo::clone_of(&bundle, "alice"));
     shop.git(&["fetch", "-q", &bundle, "refs/tenet/*:refs/tenet/*"]);
     let homes = [shop.root().join(".git/tenet-local"), shop.scratch().join(".local/share/tenet")];
-    for (part, home) in ["notes", "personal"].into_iter().zip(homes) {
+    let parts = ["notes", "personal"].into_iter().zip(homes);
+    for (part, home) in parts.filter(|(part, _)| folder(name).join(part).exists()) {
         fs::create_dir_all(&home).unwrap();
         let mut copy = Command::new("cp");
         assert!(copy.arg("-R").arg(folder(name).join(part)).arg(home).status().unwrap().success());
@@ -35,10 +36,24 @@ fn lasting(export: &str) -> Vec<Value> {
 
 #[test]
 fn format_1_has_the_same_events_outcomes_and_receipts() {
-    let shop = open("format-1");
-    let then = fs::read_to_string(folder("format-1").join("export.jsonl")).unwrap();
-    assert_eq!(lasting(&shop.text(&["export", "record"])), lasting(&then));
-    assert_eq!(shop.json(&["verify"])["problems"], json!([]));
+    for name in ["format-1", "format-1-ledger"] {
+        let (shop, then) =
+            (open(name), fs::read_to_string(folder(name).join("export.jsonl")).unwrap());
+        assert_eq!(lasting(&shop.text(&["export", "record"])), lasting(&then));
+        assert_eq!(shop.json(&["verify"])["problems"], json!([]));
+    }
+}
+
+#[test]
+fn the_rows_of_an_abandoned_ledger_mean_what_they_did() {
+    let shop = open("format-1-ledger");
+    let tasks = &shop.json(&["task", "list", "--all"])["tasks"];
+    assert_eq!(column(tasks, "state"), ["running", "ready", "done", "running"]);
+    assert_eq!(
+        column(&shop.json(&["handoff", "list", "--all"])["handoffs"], "status"),
+        ["accepted"; 2]
+    );
+    assert_eq!(column(&shop.json(&["reading"])["readings"], "counted"), ["true"]);
 }
 
 #[test]

@@ -23,10 +23,15 @@ impl Programs {
     /// Debian keeps NATS off a user's `PATH`.
     pub(super) fn find() -> Result<Self, Error> {
         let path = std::env::var_os("PATH").unwrap_or_default();
-        let folders =
-            Vec::from_iter(std::env::split_paths(&path).chain(["/usr/sbin".into()]));
-        let all = |name| folders.iter().filter_map(move |it| it.join(name).canonicalize().ok()).filter(|it| it.is_file());
-        let (postgres, nats) = (all("postgres").find(|it| has_pgvector(it)), all("nats-server").next());
+        let folders = Vec::from_iter(std::env::split_paths(&path).chain(["/usr/sbin".into()]));
+        let all = |name| {
+            folders
+                .iter()
+                .filter_map(move |it| it.join(name).canonicalize().ok())
+                .filter(|it| it.is_file())
+        };
+        let (postgres, nats) =
+            (all("postgres").find(|it| has_pgvector(it)), all("nats-server").next());
         let parts = [
             ("PostgreSQL", all("postgres").next().is_some()),
             ("pgvector", postgres.is_some()),
@@ -35,9 +40,7 @@ impl Programs {
         let missing = crate::listed(parts.iter().filter(|(_, is_there)| !is_there).map(|it| it.0));
         let hint = "conda-forge has `postgresql` and `pgvector`, and Debian and Homebrew have `nats-server`. \
             Put their folders on PATH, such as Debian's /usr/lib/postgresql/*/bin, or use deploy/compose.yaml.";
-        let found = postgres
-            .zip(nats)
-            .map(|(postgres, nats)| Self { postgres, nats });
+        let found = postgres.zip(nats).map(|(postgres, nats)| Self { postgres, nats });
         found.ok_or_else(|| {
             Error::new(Code::CannotRun, format!("this machine lacks {missing}"), hint)
         })
@@ -95,17 +98,20 @@ impl Programs {
     }
 
     pub(super) fn nats(&self, folder: &Path, drawn: &Drawn) -> Result<Server, Error> {
-        let (store, port) = (folder.join("nats"), drawn.bus_port.to_string());
+        let (store, port) = (folder.join("nats"), drawn.bus_port);
         fs::DirBuilder::new()
             .recursive(true)
             .mode(0o700)
             .create(&store)
             .map_err(|it| failed("write", &store, it))?;
-        let files = [("-c", "accounts.conf"), ("-sd", "nats"), ("-P", "nats.pid")];
-        let files =
-            files.into_iter().flat_map(|(flag, name)| [flag.into(), folder.join(name).into()]);
-        let options = ["-js", "-a", "127.0.0.1", "-p", &port].map(Into::into);
-        let args = [self.nats.clone().into()].into_iter().chain(options).chain(files);
+        // A reload turns JetStream off unless the file has it.
+        let (config, store) = (folder.join("nats.conf"), crate::to_json(&store)?);
+        let text = format!(
+            "listen: 127.0.0.1:{port}\njetstream {{ store_dir: {store} }}\ninclude accounts.conf\n"
+        );
+        write_secret(&config, &text)?;
+        let args = [self.nats.clone(), "-c".into(), config, "-P".into(), folder.join("nats.pid")];
+        let args = args.into_iter().map(Into::into);
         Server::start("NATS", args.collect(), None, folder.join("nats.log"))
     }
 }

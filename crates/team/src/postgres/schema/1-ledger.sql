@@ -54,10 +54,13 @@ CREATE FUNCTION @s.tip(OUT place bigint, OUT hash text) LANGUAGE sql STABLE AS $
     UNION ALL SELECT 0, encode(sha256(''), 'hex') LIMIT 1
 $$;
 
--- The writers' one lock, until the transaction ends.
-CREATE FUNCTION @s.turn() RETURNS void LANGUAGE sql AS $$
-    SELECT pg_advisory_xact_lock(hashtextextended('@s', 0))
-$$;
+-- The writers' one lock, until the transaction ends. A writer that hangs or is cut off loses it
+-- before the next one gives up waiting.
+CREATE FUNCTION @s.turn() RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM set_config('idle_in_transaction_session_timeout', '10s', true);
+    PERFORM pg_advisory_xact_lock(hashtextextended('@s', 0));
+END $$;
 
 CREATE FUNCTION @s.refuse(code text, why text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN

@@ -12,7 +12,7 @@ use crate::shop::{Run, assert_has, column, field};
 /// Sends lines of the NATS protocol, and gives the first that answers with a refusal or with JSON.
 fn say(url: &str, lines: &str) -> String {
     let mut bus = TcpStream::connect(address(url)).unwrap();
-    bus.set_read_timeout(Some(PATIENCE)).unwrap();
+    bus.set_read_timeout(Some(PATIENCE / 10)).unwrap();
     let user = url.trim_start_matches("nats://").split(':').next().unwrap();
     let hello = json!({ "user": user, "pass": password(url), "verbose": false });
     write!(bus, "CONNECT {hello}\r\n{lines}").unwrap();

@@ -151,7 +151,7 @@ fn services_chaos_ends_every_task_once() {
                 let (_watch, client) = (Watch(tally), client());
                 for number in (creator..tasks).step_by(CREATORS).take_while(|_| tally.ended.load(Relaxed) < tasks) {
                     let text = format!("Is sending {number} safe?");
-                    let task = json!({ "text": text, "judgment": true, "attempts": 20, "request": format!("task-{number}") });
+                    let task = json!({ "text": text, "judgment": true, "attempts": 8, "request": format!("task-{number}") });
                     Hub::call(&order, &client, "task/create", &task).unwrap();
                 }
             });

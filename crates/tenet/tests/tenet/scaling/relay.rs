@@ -41,9 +41,9 @@ fn carry(
     std::thread::spawn(move || {
         let mut buffer = [0; 65_536];
         while let Ok(read @ 1..) = from.read(&mut buffer) {
-            // A muted wire is cut once the database has committed.
+            // A muted wire is cut once the database says that it is out of its transaction.
             let is_over = match *muted.lock().unwrap() {
-                true => buffer[..read].windows(6).any(|it| it == b"COMMIT"),
+                true => buffer[..read].ends_with(b"Z\0\0\0\x05I"),
                 false => to.write_all(&buffer[..read]).is_err(),
             };
             if is_over {
