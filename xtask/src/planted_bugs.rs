@@ -27,9 +27,9 @@ const BUGS: &[[&str; 4]] = &[
     ],
     [
         "a write that failed is acknowledged",
-        "replica/src/transaction.rs",
+        "replica/src/writing.rs",
         "Err(RecordError::Moved) => {}",
-        "Err(_) => return Ok(answer),",
+        "Err(_) => return Ok(Some(answer)),",
     ],
     [
         "events count as shared before the push",
@@ -95,8 +95,8 @@ const BUGS: &[[&str; 4]] = &[
     [
         "a claim is acknowledged though its push failed",
         "replica/src/contest.rs",
-        "remote.push(&Move::between(theirs, &tips))?;",
-        "remote.push(&Move::between(theirs, &tips)).ok();",
+        "remote.push(&moves)?;",
+        "remote.push(&moves).ok();",
     ],
     [
         "a running task can be claimed",

@@ -126,7 +126,9 @@ fn private_paths(context: &Context) -> Result<Vec<PathBuf>, Error> {
     let in_home =
         std::env::home_dir().into_iter().flat_map(|home| in_home.map(|name| home.join(name)));
     let sockets = ["SSH_AUTH_SOCK", "XDG_RUNTIME_DIR"].into_iter().filter_map(std::env::var_os);
-    let own = local::home().into_iter().chain([local::folder(context)]);
+    let own = local::home()
+        .into_iter()
+        .chain([local::folder(context), crate::commands::dev::folder(context)]);
     Ok(keys::paths(context)?
         .into_iter()
         .chain(in_home)

@@ -12,6 +12,7 @@ mod contest;
 mod error;
 mod former;
 mod ledger;
+mod moving;
 mod order;
 mod retry;
 mod snapshot;

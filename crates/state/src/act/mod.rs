@@ -175,8 +175,8 @@ acts! {
     Git "offer.answered" => Consent(Consent),
     Git "connection.closed" => Disconnection(Disconnection),
     Git "handoff.sent" => Dispatch(Dispatch),
-    Git "handoff.received" => Arrival(Arrival),
-    Git "handoff.answered" => Reply(Reply),
+    Git "handoff.received" => Arrival(Box<Arrival>),
+    Git "handoff.answered" => Reply(Box<Reply>),
     Git "handoff.settled" => Delivery(Delivery),
 }
 

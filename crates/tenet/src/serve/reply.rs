@@ -58,7 +58,7 @@ pub(super) fn status(error: &Error) -> StatusCode {
         (TooLarge, _) => StatusCode::PAYLOAD_TOO_LARGE,
         (RateLimited, _) => StatusCode::TOO_MANY_REQUESTS,
         (Network | ForgeDown | ForgeRefused, _) => StatusCode::BAD_GATEWAY,
-        (Busy, _) => StatusCode::SERVICE_UNAVAILABLE,
+        (Busy | NoDatabase | LedgerApart, _) => StatusCode::SERVICE_UNAVAILABLE,
         (_, Fault::Refused) => StatusCode::CONFLICT,
         (_, Fault::Input) => StatusCode::BAD_REQUEST,
         (_, Fault::Environment) => StatusCode::INTERNAL_SERVER_ERROR,

@@ -58,6 +58,10 @@ struct Drawn {
     seal_key: Digest,
 }
 
+pub(crate) fn folder(context: &Context) -> PathBuf {
+    context.checkout().common_dir().join("tenet-dev")
+}
+
 impl Dev {
     /// `started` is called once both servers answer.
     pub fn run(
@@ -67,8 +71,7 @@ impl Dev {
     ) -> Result<(), Error> {
         context.check_person()?;
         let (programs, record) = (Programs::find()?, context.record_id()?);
-        let own = || context.checkout().common_dir().join("tenet-dev");
-        let folder = &self.dir.map_or_else(own, |dir| context.typed_path(&dir));
+        let folder = &self.dir.map_or_else(|| folder(context), |dir| context.typed_path(&dir));
         let unwritten = |error| failed("write", folder, error);
         // PostgreSQL's own user must get through it, and each secret has its own mode.
         fs::DirBuilder::new().recursive(true).mode(0o755).create(folder).map_err(unwritten)?;

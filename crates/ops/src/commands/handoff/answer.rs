@@ -102,7 +102,7 @@ fn reply(
     let written = writing.contest(context, |transaction| {
         let now = transaction.state()?.handoff(handoff.id)?;
         if now.is_outgoing || now.status != HandoffStatus::of(accepted) {
-            let act = Act::Reply(Reply { accepted, task: task(transaction)? });
+            let act = Act::Reply(Reply { accepted, task: task(transaction)? }.into());
             transaction.act(handoff.id.0, &act)?;
         }
         Ok(transaction.wrote())

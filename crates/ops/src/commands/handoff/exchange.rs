@@ -187,7 +187,7 @@ fn arrival(
         file(&text::REASON, "its note", &offer.note)?,
     );
     let Offer { parcel, data, sender, .. } = offer.clone();
-    Ok(Act::Arrival(Arrival { connection: name.clone(), parcel, data, sender, text, note }))
+    Ok(Act::Arrival(Arrival { connection: name.clone(), parcel, data, sender, text, note }.into()))
 }
 
 impl Render for Posted {

@@ -26,7 +26,7 @@ pub(super) fn commit(name: &str) -> CommitId {
     Digest::of(name).to_string().try_into().unwrap()
 }
 
-pub(super) fn work(text: Digest, asks: Asks, attempts: u8) -> Work {
+pub(crate) fn work(text: Digest, asks: Asks, attempts: u8) -> Work {
     let (scopes, branch, needs) = (vec![Scope::Root], "main".into(), Default::default());
     let effect = (asks == Asks::Command).then_some(Effect::Uncertain);
     Work {

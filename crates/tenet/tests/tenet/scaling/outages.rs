@@ -119,3 +119,35 @@ fn services_outage_shows_no_password_and_tls_checks_the_server() {
     });
     assert_has(&refuse(&trusting("theirs"), "network"), "certificate");
 }
+
+#[test]
+#[ignore = "needs PostgreSQL and NATS"]
+fn services_outage_is_restored_from_a_dump_by_an_admin_who_is_no_superuser() {
+    let (old, new) = (Yard::adopted(), Yard::around(crate::team::Team::new()));
+    let (alice, dump) = (&old.team.alice, old.path("tenet.dump"));
+    let task = alice.task("Backed up", &[]);
+    let run = |command: &mut Command| assert!(command.status().unwrap().success());
+    run(Command::new("pg_dump")
+        .args(["-Fc", "-n", "tenet_*", "-f"])
+        .arg(&dump)
+        .arg(old.variable("LEDGER_URL")));
+
+    new.sql("CREATE ROLE keeper LOGIN CREATEROLE PASSWORD 'of-the-keeper'; GRANT CREATE ON DATABASE postgres TO keeper");
+    let admin = format!(
+        "postgres://keeper:of-the-keeper@{}/postgres",
+        super::address(&new.variable("LEDGER_URL"))
+    );
+    run(Command::new("pg_restore")
+        .args(["--no-owner", "--no-privileges", "-d", &admin])
+        .arg(&dump));
+    alice.via(&admin, &["ledger", "migrate"]).json();
+    let login = alice.via(&admin, &["ledger", "login", "add", "alice"]).json();
+    alice.set("ledger", login["url"].as_str().unwrap());
+    alice.json(&["verify"]);
+    assert_eq!(alice.claim(&[]).answer["task"], task.as_str());
+    assert_eq!(
+        [&old, &new]
+            .map(|it| it.sql("SELECT count(*) FROM pg_roles WHERE rolname LIKE '%_as_alice'")),
+        ["0", "1"]
+    );
+}
