@@ -168,6 +168,17 @@ impl<'a> Texts<'a> {
     }
 }
 
+/// Takes the bodies off this clone's shelves. The database goes by what is shared.
+pub(crate) fn erase_redacted(context: &Context) -> Result<(), Error> {
+    context.whole_replica()?.erase_redacted()?;
+    if context.replica()?.view_of_any()?.state().ledger().is_some() {
+        context.host.warn(
+            "a copy in the database stays until this is synced, and a `server` login projects it",
+        );
+    }
+    Ok(())
+}
+
 /// Has this clone's notes and caches let go of what the record has redacted.
 pub(crate) fn follow_redactions(context: &Context) -> Result<(), Error> {
     let redacted = redacted(context)?;

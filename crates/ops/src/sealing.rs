@@ -4,7 +4,7 @@
 use tenet_record::{Digest, LedgerError};
 use tenet_replica::{Transaction, View};
 use tenet_state::{Act, DataClass, Opening};
-use tenet_team::{SealKey, Sealed};
+use tenet_team::{Database, SealError, SealKey, Sealed};
 
 use crate::record::Texts;
 use crate::services::SEAL_KEY;
@@ -47,6 +47,7 @@ pub(crate) fn seal(
     let Some(record) = state.ledger().and(state.record()) else { return Ok(None) };
     let Some(key) = context.services.seal_key()? else { return Ok(None) };
     let database = context.services.database(record)?.ok_or(LedgerError::Unset)?;
+    check_key(&database, &key)?;
     let receipt = transaction.file(notice(&key, data, body).as_bytes())?;
     if !transaction.state()?.is_redacted(receipt) {
         database.seal(
@@ -56,6 +57,11 @@ pub(crate) fn seal(
         )?;
     }
     Ok(Some(receipt))
+}
+
+pub(crate) fn check_key(database: &Database, key: &SealKey) -> Result<(), Error> {
+    let is_the_teams = database.key_id()?.is_none_or(|id| id == key.id());
+    if is_the_teams { Ok(()) } else { Err(SealError::OtherKey.into()) }
 }
 
 pub(crate) fn key(context: &Context) -> Result<SealKey, Error> {
@@ -79,16 +85,21 @@ pub(crate) fn open(context: &Context, receipt: Digest, data: DataClass) -> Resul
             hint,
         )
     };
+    // What is bound to fail should not be on the record as a read.
+    check_key(&database, &key)?;
+    crate::projecting::follow(context, &database)?;
     let opening = writing.contest(context, |transaction| {
         let state = transaction.state()?;
         if state.ledger().is_none() {
             return Err(lacks("the record has no ledger", "Adopt the database that has it again."));
         }
         let disclosure = state.disclosure(transaction.person()?, (receipt, data))?.id();
+        if !database.has_disclosure(disclosure)? {
+            let hint = "A server projects it, or `tenet projection update` with a `server` login.";
+            return Err(Error::new(Code::Undisclosed, "the database lacks your disclosure", hint));
+        }
         Ok(transaction.act(receipt, &Act::Opening(Opening { data, disclosure }))?)
     })?;
-    // The disclosure may have been shared only just now, with the event.
-    crate::projecting::follow(context, &database)?;
     let sealed = database.unseal(opening)?;
     let sealed = sealed.ok_or_else(|| lacks("the database lacks its body", "File it again."))?;
     let body = key.open(receipt, &sealed.body)?;

@@ -9,8 +9,14 @@ use crate::ledger::{Posting, wait};
 use crate::transaction::Written;
 use crate::{Replica, ReplicaError, Request, SyncOptions, Synced, Transaction, View};
 
-/// The answer of a transaction, the refs that the remote would have with it, and the ledger's part.
-type Staged<T> = (T, Option<Tips>, Option<Posting>);
+struct Staged<T> {
+    answer: T,
+    /// The refs that the remote would have with it, if it writes.
+    tips: Option<Tips>,
+    posting: Option<Posting>,
+    /// Whether it stands only once the ledger has that.
+    is_of_work: bool,
+}
 
 impl Replica<'_> {
     /// As [`Replica::transact`], but the acts count only once the remote has taken them, with all
@@ -33,23 +39,27 @@ impl Replica<'_> {
             if let Some(record) = synced.with_ledger.filter(|_| desk.is_none()) {
                 desk = Some(wait(ledger.get_or_init(|| self.ledger_of(record))));
             }
-            let (answer, tips, posting) = match self.stage(request, &mut decide) {
-                Ok(Some(staged)) => staged,
-                // Another writer may have had its turn between the fetch and ours.
-                Ok(None) if lagged_at.replace(theirs.clone()).as_ref() != Some(theirs) => {
-                    return Err(RecordError::Moved.into());
-                }
-                Ok(None) => return Err(LedgerError::Behind.into()),
-                Err(error) => return Ok(Err(error)),
-            };
+            let Staged { answer, tips, posting, is_of_work } =
+                match self.stage(request, &mut decide) {
+                    Ok(Some(staged)) => staged,
+                    // Another writer may have had its turn between the fetch and ours.
+                    Ok(None) if lagged_at.replace(theirs.clone()).as_ref() != Some(theirs) => {
+                        return Err(RecordError::Moved.into());
+                    }
+                    Ok(None) => return Err(LedgerError::Behind.into()),
+                    Err(error) => return Ok(Err(error)),
+                };
+            if let (Some(_), Some(Err(error)), true) = (&posting, &desk, is_of_work) {
+                return Err(error.clone().into());
+            }
             let moves = tips.as_ref().map(|tips| Move::between(theirs, tips)).unwrap_or_default();
             if let Some(tips) = tips.as_ref().filter(|_| !moves.is_empty()) {
                 remote.push(&moves)?;
                 self.combine(tips, None, &mut Synced::default())?.1?;
             }
             match posting.zip(desk.take()).map(|(posting, desk)| posting.post(desk)) {
-                Some(Err(LedgerError::Moved)) if tips.is_some() => Err(RecordError::Moved.into()),
-                Some(Err(error)) if tips.is_some() => Err(error.into()),
+                Some(Err(LedgerError::Moved)) if is_of_work => Err(RecordError::Moved.into()),
+                Some(Err(error)) if is_of_work => Err(error.into()),
                 _ => Ok(Ok(answer)),
             }
         })?
@@ -64,8 +74,9 @@ impl Replica<'_> {
         let mut turn = Turn::wait(self.store).map_err(ReplicaError::from)?;
         let mut view = View::at(self, turn.tips().clone())?;
         let Some((answer, written)) = view.decide(request, None, decide)? else { return Ok(None) };
+        let is_of_work = written.as_ref().is_some_and(|it| it.is_of_work);
         let stage = || {
-            let Some(Written { chain, rows, fold }) = written else {
+            let Some(Written { chain, rows, fold, .. }) = written else {
                 return Ok((None, Posting::of(&view, Default::default(), view.shared().chain)?));
             };
             let posting = Posting::of(&view, rows, fold.state().chain())?;
@@ -75,6 +86,6 @@ impl Replica<'_> {
             Ok::<_, ReplicaError>((Some(tips), posting))
         };
         let (tips, posting) = stage()?;
-        Ok(Some((answer, tips, posting)))
+        Ok(Some(Staged { answer, tips, posting, is_of_work }))
     }
 }

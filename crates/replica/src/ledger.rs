@@ -38,13 +38,7 @@ impl Posting {
     }
 
     pub(crate) fn post(&self, desk: Desk) -> Result<(), LedgerError> {
-        match desk.and_then(|clerk| clerk.append(&self.head, &self.rows, self.chain)) {
-            // A decision needs no more than git, and the next writer does this for it.
-            Err(LedgerError::Denied(_) | LedgerError::Closed) if self.rows.lines.is_empty() => {
-                Ok(())
-            }
-            posted => posted,
-        }
+        desk?.append(&self.head, &self.rows, self.chain)
     }
 }
 
@@ -121,13 +115,13 @@ impl View<'_> {
         turn: Option<Turn>,
         desk: Desk,
     ) -> Result<(), RecordError> {
-        let Written { chain, rows, mut fold } = written;
+        let Written { chain, rows, mut fold, is_of_work } = written;
         let posting = Posting::of(self, rows, fold.state().chain())?;
         let head = match turn.filter(|_| !chain.lines.is_empty()) {
             Some(mut turn) => Some(turn.append(&chain)?),
             None => self.tips.get(&Slot::Record).cloned(),
         };
-        posting.map(|posting| posting.post(desk)).transpose()?;
+        posting.map(|it| it.post(desk)).filter(|_| is_of_work).transpose()?;
         head.inspect(|head| fold.end_commit(head));
         self.fold = fold;
         Ok(())

@@ -61,6 +61,8 @@ pub(crate) struct Written {
     pub(crate) chain: Batch,
     pub(crate) rows: Batch,
     pub(crate) fold: Fold,
+    /// Whether a row that came before it could change what it does.
+    pub(crate) is_of_work: bool,
 }
 
 impl<'a> Transaction<'a> {
@@ -284,7 +286,11 @@ impl<'a> Transaction<'a> {
     }
 
     /// Signs the lines, and reads them as any other clone will.
-    pub(crate) fn finish(self, before: &View) -> Result<Option<Written>, ReplicaError> {
+    pub(crate) fn finish(
+        self,
+        before: &View,
+        is_of_work: bool,
+    ) -> Result<Option<Written>, ReplicaError> {
         if self.repeated > 0 && self.earlier().is_some() {
             return Err(Refusal::RequestUsed(self.request.id.clone()).into());
         }
@@ -311,6 +317,6 @@ impl<'a> Transaction<'a> {
         for body in before.receipts(&Vec::from_iter(lent))?.values() {
             chain.file(body)?;
         }
-        Ok(Some(Written { chain, rows, fold }))
+        Ok(Some(Written { chain, rows, fold, is_of_work }))
     }
 }

@@ -1,5 +1,5 @@
 use tenet_record::{Digest, EventId, RecordId};
-use tenet_state::{Outcome, Receipt, Trust};
+use tenet_state::{Order, Outcome, Receipt, Trust};
 
 use crate::{Replica, ReplicaError, View};
 
@@ -55,7 +55,18 @@ impl Replica<'_> {
             if let Some((ledger, _)) = &view.sight.reached {
                 let mut of_rows = ledger.receipts(&digests)?;
                 of_rows.retain(|it, _| state.receipt(*it).is_some_and(|it| !it.is_in_git));
-                held.append(&mut of_rows);
+                let shared = |order: &Order| {
+                    state.steps_of(order.event).all(|it| it.place < view.shared().events)
+                };
+                for order in
+                    of_rows.keys().filter_map(|it| state.receipt(*it)?.redaction).filter(shared)
+                {
+                    let place = state.steps_of(order.event).next().map_or(0, |step| step.place);
+                    let why =
+                        "the database has what it redacted, until a `server` login projects it";
+                    problems.push(Problem { place, event: order.event, why: why.to_owned() });
+                }
+                held.extend(of_rows.into_iter().filter(|(it, _)| !state.is_redacted(*it)));
             }
             for receipt in receipts {
                 let problem = receipt_problem(receipt, held.contains_key(&receipt.digest));

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tenet_record::{Digest, Head, LedgerError, Revision, Slot, Stretch, Tips};
-use tenet_state::{Fold, Halt, Mark, State};
+use tenet_state::{Fold, Halt, Home, Mark, Outcome, State, Step};
 
 use crate::weaving::Sight;
 use crate::{Replica, ReplicaError, Snapshot};
@@ -73,6 +73,26 @@ impl<'a> View<'a> {
     /// Why it may lack rows of the record's ledger.
     pub fn lag(&self) -> Option<&LedgerError> {
         self.sight.lag.as_ref()
+    }
+
+    /// Whether it was refused for all that this view can tell, since its writer had seen rows that
+    /// the view lacks.
+    pub fn cannot_judge(&self, step: &Step) -> bool {
+        let (seen, ledger) =
+            (step.envelope.as_ref().and_then(|it| it.across), self.state().ledger());
+        matches!((step.home, &step.outcome), (Home::Git, Outcome::Refused(_)))
+            && self.lag().and(seen.zip(ledger)).is_some_and(|(seen, it)| seen > it.rows.count)
+    }
+
+    /// Of the events that are known to be refused.
+    pub fn refused_places(&self) -> Vec<usize> {
+        let is_known =
+            |place: &usize| self.state().step(*place).is_none_or(|it| !self.cannot_judge(&it));
+        self.state()
+            .refused_places()
+            .into_iter()
+            .filter(|it| self.lag().is_none() || is_known(it))
+            .collect()
     }
 
     /// Where the record's ledger stood, if it has one and that answered.

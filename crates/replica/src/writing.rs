@@ -87,7 +87,7 @@ impl View<'_> {
             if strays(Home::Git) || strays(Home::Ledger) {
                 return Ok(None);
             }
-            Ok(Some((answer, transaction.finish(view)?)))
+            Ok(Some((answer, transaction.finish(view, is_of_work)?)))
         })
     }
 }

@@ -39,6 +39,8 @@ pub struct Envelope {
     pub author: Option<Author>,
     pub time: Timestamp,
     pub request: RequestId,
+    /// How much of the other store its writer had seen.
+    pub across: Option<usize>,
     /// The receipts that a refused event names. Those of an accepted one are in its act.
     pub unused: Vec<Digest>,
 }

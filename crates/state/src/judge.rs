@@ -64,8 +64,8 @@ impl State {
             let unused =
                 act.zip(event.entity).map(|(act, id)| act.receipts(id)).unwrap_or_default();
             let author = person.map(|person| Author { person, agent: event.actor.agent });
-            let Event { kind, entity, time, request, .. } = event;
-            Envelope { kind, entity, author, time, request, unused }
+            let Event { kind, entity, time, request, across, .. } = event;
+            Envelope { kind, entity, author, time, request, across, unused }
         });
         Ok(Judgment { id, envelope, base, prev, keys, ruling })
     }

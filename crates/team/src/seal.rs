@@ -16,6 +16,8 @@ pub struct SealKey {
 pub enum SealError {
     #[error("a key for sealing has at least {MIN_CHARS} characters")]
     ShortKey,
+    #[error("the database's receipts are sealed with another key")]
+    OtherKey,
     #[error("the system gave no random bytes")]
     Random,
     #[error("the body was sealed with another key, or has been altered")]

@@ -1,10 +1,11 @@
 use schemars::JsonSchema;
 use serde::Serialize;
-use tenet_state::{Asks, Position, Rank, Review, TaskState};
+use tenet_state::{Asks, HandoffStatus, Position, Rank, Review, TaskState};
 
 use crate::caller::identity;
 use crate::changing::landing::approved;
 use crate::commands::budget::BalanceView;
+use crate::commands::handoff::HandoffView;
 use crate::commands::schedule::ScheduleView;
 use crate::output::counted;
 use crate::views::{ReviewView, TaskView};
@@ -26,8 +27,10 @@ pub struct Waiting {
     pub to_land: Vec<ReviewView>,
     /// Your own changes that nobody else can sign.
     pub unsignable: Vec<ReviewView>,
-    /// Your jobs, the tasks that are ready for a position of yours, and unknown effects to resolve.
+    /// Your jobs, the tasks that are ready for a position of yours or offered to your owner, and unknown effects to resolve.
     pub tasks: Vec<TaskView>,
+    /// Those from other records, if you hold a position.
+    pub handoffs: Vec<HandoffView>,
     /// For the board, the budget for models while it is spent.
     pub budget: Option<BalanceView>,
     /// Those that you answer for, and that cannot start or last failed.
@@ -74,6 +77,7 @@ impl Operation for Board {
             let is_a_lead = positions.iter().any(|it| org.chart().rank(it) <= Some(Rank::Lead));
             tasks.retain(|task| match (state.state_of(task), &task.job) {
                 _ if task.unknown().is_some() => is_board || task.author.person == person,
+                (TaskState::Waiting, _) => state.offered_to(task) == Some(org.owner_of(person)),
                 (TaskState::Running, Some(job)) => state.is_assignee(job, person),
                 (TaskState::Ready, _) => match state.position_of(task) {
                     Some(to) => positions.contains(&to),
@@ -88,7 +92,12 @@ impl Operation for Board {
                     && !it.paused
                     && (is_board || positions.contains(&it.convener))
             });
+            let mut handoffs = state.handoffs();
+            handoffs.retain(|it| {
+                !it.is_outgoing && it.status == HandoffStatus::Pending && !positions.is_empty()
+            });
             Ok(Waiting {
+                handoffs: HandoffView::all(view, &handoffs)?,
                 schedules,
                 budget: BalanceView::now(state).filter(|it| is_board && it.spent),
                 others: all - reviews.len(),
@@ -121,6 +130,7 @@ impl Render for Waiting {
         }
         page.section("Tasks for you and your positions", &self.tasks, 50, TaskView::line);
         page.gap();
+        self.handoffs.iter().for_each(|handoff| handoff.render(page));
         self.schedules.iter().for_each(|schedule| schedule.render(page));
         self.budget.iter().for_each(|budget| budget.render(page));
         page.section("Positions that nobody holds", &self.vacant, 10, Position::to_string);
@@ -129,6 +139,7 @@ impl Render for Waiting {
             + self.to_land.len()
             + self.unsignable.len()
             + self.tasks.len()
+            + self.handoffs.len()
             + self.schedules.len()
             == 0
             && self.budget.is_none()

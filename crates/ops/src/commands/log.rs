@@ -67,7 +67,7 @@ impl Log {
             places.retain(|place| *place < end);
         }
         if self.refused {
-            let refused = state.refused_places();
+            let refused = view.refused_places();
             places.retain(|place| refused.binary_search(place).is_ok());
         }
         Ok(places)

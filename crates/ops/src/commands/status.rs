@@ -100,7 +100,7 @@ impl RecordOverview {
             ref_name: RECORD_REF.to_owned(),
             events: state.events(),
             local_events: state.events().saturating_sub(view.shared().events),
-            refused_events: tally.refused_events,
+            refused_events: view.refused_places().len(),
             flawed_events: tally.flawed_events,
             carried_events: tally.carried_events,
             trust: state.org().trust(),

@@ -201,7 +201,9 @@ impl Exchange {
         };
         let (came, mut refused) = (steps(&synced.came), steps(&synced.moved));
         let went = steps(&synced.local).iter().filter(|step| step.place < shared).count();
-        refused.retain(|step: &Step| matches!(step.outcome, Outcome::Refused(_)));
+        refused.retain(|step: &Step| {
+            matches!(step.outcome, Outcome::Refused(_)) && !view.cannot_judge(step)
+        });
         Ok(Self {
             id: state.record().ok_or(ReplicaError::NoRecord)?,
             remote: remote.to_owned(),

@@ -9,7 +9,7 @@ impl From<LedgerError> for Error {
         let (code, hint) = match error {
             LedgerError::Unset => {
                 let how = LEDGER.how_to_set();
-                (Code::NoDatabase, format!("Its operator makes a URL with `tenet ledger login add`. {how}"))
+                (Code::NoDatabase, format!("Its operator makes a URL with `tenet ledger login add`. {how}\nIf the team has abandoned it, run `tenet sync`."))
             }
             LedgerError::Setting(_) => (Code::BadSetting, LEDGER.how_to_set()),
             LedgerError::Login(_) => {

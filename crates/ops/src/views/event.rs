@@ -57,7 +57,18 @@ impl EventView {
         let (digests, shared) =
             (steps.iter().filter_map(|step| words(view.state(), step)), view.shared());
         let texts = Texts::read(view, digests)?;
-        let one = |step: &Step| Self::new(view.state(), step, step.place >= shared.events, &texts);
+        let one = |step: &Step| {
+            let event = Self::new(view.state(), step, step.place >= shared.events, &texts);
+            let summary = format!(
+                "{} cannot be judged without the ledger",
+                event.kind.as_deref().unwrap_or_default()
+            );
+            if view.cannot_judge(step) {
+                Self { status: EventStatus::Undecided, summary, ..event }
+            } else {
+                event
+            }
+        };
         Ok(steps.iter().map(one).collect())
     }
 

@@ -3,7 +3,7 @@
 use deadpool_postgres::Object;
 use schemars::JsonSchema;
 use serde::Serialize;
-use tenet_record::{LedgerError, Line, PersonId, Run};
+use tenet_record::{Email, LedgerError, Line, PersonId, Run};
 use tenet_state::{Act, Home, Owner};
 
 use super::failure::explain;
@@ -36,12 +36,12 @@ pub struct Migrated {
     pub to: i32,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug)]
 pub struct Login {
     pub name: LoginName,
     pub role: Role,
     /// The only one in whose name it writes.
-    pub person: Option<PersonId>,
+    pub person: Option<(PersonId, Email)>,
     /// Whether it writes only for the members of `owner`.
     pub is_bound: bool,
     pub owner: Owner,
@@ -137,13 +137,14 @@ impl Database {
     pub fn logins(&self) -> Result<Vec<Login>, LedgerError> {
         self.check()?;
         let login = |row: &tokio_postgres::Row| {
-            let (person, owner) =
-                (get::<Option<&str>>(row, "person")?, get::<Option<&str>>(row, "owner")?);
-            let person = person.map(str::parse).transpose().map_err(|_| malformed("person"))?;
+            let (owner, email) =
+                (get::<Option<&str>>(row, "owner")?, get::<Option<&str>>(row, "email")?);
+            let person =
+                email.map(|_| Ok((PersonId(parsed(row, "person")?), parsed(row, "email")?)));
             Ok(Login {
                 name: parsed(row, "name")?,
                 role: role_in(row)?,
-                person: person.map(PersonId),
+                person: person.transpose()?,
                 is_bound: get(row, "is_bound")?,
                 owner: Owner(owner.map(str::parse).transpose().map_err(|_| malformed("owner"))?),
             })
@@ -160,15 +161,14 @@ impl Database {
         let literal = |it: Option<String>| {
             it.map_or("NULL".to_owned(), |it| postgres_protocol::escape::escape_literal(&it))
         };
-        let (person, owner) = (
-            literal(person.map(|it| it.to_string())),
-            literal(owner.0.as_ref().map(ToString::to_string)),
-        );
+        let (id, email) = person.as_ref().map(|(id, it)| (id.to_string(), it.to_string())).unzip();
+        let [person, email, owner] =
+            [id, email, owner.0.as_ref().map(ToString::to_string)].map(literal);
         let (s, removal) = (&self.schema, self.removal(name));
         self.administer(&format!(
             "{removal}
              CREATE ROLE \"{user}\" LOGIN PASSWORD '{verifier}' IN ROLE {s}_{role};
-             INSERT INTO {s}.logins VALUES ('{user}', '{name}', '{role}', {person}, {is_bound}, {owner})"
+             INSERT INTO {s}.logins VALUES ('{user}', '{name}', '{role}', {person}, {email}, {is_bound}, {owner})"
         ))?;
         let mut url = self.url.clone();
         let has_host = url.set_username(&user).and(url.set_password(Some(password))).is_ok();

@@ -5,12 +5,21 @@ use super::{Database, get, parsed};
 
 /// A body as the database has it.
 pub struct Sealed {
-    /// For an operator who must find which key a backup needs.
     pub key_id: Digest,
     pub body: Vec<u8>,
 }
 
 impl Database {
+    /// That of its sealed bodies, if it has any.
+    pub fn key_id(&self) -> Result<Option<Digest>, LedgerError> {
+        let rows = self.query("SELECT id FROM @s.key_id() id WHERE id IS NOT NULL", &[])?;
+        rows.first().map(|row| parsed(row, "id")).transpose()
+    }
+
+    pub fn has_disclosure(&self, id: Digest) -> Result<bool, LedgerError> {
+        Ok(!self.query("SELECT FROM @s.disclosures WHERE key = $1", &[&id.to_string()])?.is_empty())
+    }
+
     /// A receipt that it has is left as it is.
     pub fn seal(
         &self,

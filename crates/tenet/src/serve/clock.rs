@@ -117,6 +117,9 @@ impl Clock {
     }
 
     fn carry_letters(&self, context: &Context) -> Result<(), Error> {
+        if context.perform(handoff::List::default())?.connections.is_empty() {
+            return Ok(());
+        }
         let posted = context.perform(handoff::Sync {})?;
         posted.news.iter().for_each(|handoff| self.tell(handoff));
         let unadmitted = posted.gaps.first().map(|gap| {

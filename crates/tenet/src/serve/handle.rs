@@ -98,8 +98,12 @@ impl Request {
     pub(super) async fn body(&mut self, site: &Site, limit_bytes: usize) -> Result<Bytes, Error> {
         let Some(body) = self.body.take() else { return Ok(Bytes::new()) };
         let too_large = || {
-            let message =
-                format!("the body has over {} MiB, which is this route's limit", limit_bytes >> 20);
+            let (size, unit) = if limit_bytes < 1 << 20 {
+                (limit_bytes >> 10, "KiB")
+            } else {
+                (limit_bytes >> 20, "MiB")
+            };
+            let message = format!("the body has over {size} {unit}, which is this route's limit");
             Error::new(Code::TooLarge, message, "Nothing was done. Send less.")
         };
         if body.size_hint().lower() > limit_bytes as u64 {

@@ -146,6 +146,13 @@ fn a_task_comes_back_when_it_is_declined_or_the_connection_ends() {
     bank.alice.json(&["handoff", "decline", &ids[0]]);
     bank.alice.json(&["handoff", "accept", &ids[1]]);
 
+    let cancelled = shop.alice.task("Four", &[]);
+    let id = field(&send(&shop.alice, &cancelled), "id");
+    bank.alice.json(&["handoff", "sync"]);
+    shop.alice.json(&["task", "cancel", &cancelled]);
+    assert_has(&bank.alice.fails(&["handoff", "accept", &id], 1, "refused"), "withdrawn");
+    assert_eq!(column(&bank.alice.json(&["board"])["handoffs"], "text").len(), 2);
+
     shop.alice.json(&["disconnect", "bank", "--why", "The contract has ended"]);
     assert_eq!(tasks.each_ref().map(|task| shop.alice.state(task)), ["ready", "done", "ready"]);
     assert_has(&bank.alice.fails(&["handoff", "accept", &ids[2]], 1, "refused"), "withdrawn");

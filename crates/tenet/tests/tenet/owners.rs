@@ -45,6 +45,7 @@ fn work_that_crosses_owners_waits_to_be_accepted() {
     shop.by("bob", &["work", "next"]).error(1, "no_work");
     assert_eq!(shop.json(&["owner"])["owners"][1]["offered"].as_array().unwrap().len(), 3);
 
+    assert_eq!(column(&shop.by("bob", &["board"]).json()["tasks"], "offered"), ["true"; 3]);
     assert_has(&shop.fails(&["owner", "accept", &first], 1, "refused"), "a member of `acme`");
     let mut agent = shop.agent(&["owner", "accept", &first]);
     agent.env("GIT_AUTHOR_EMAIL", "bob@example.com").ask().error(1, "person_required");

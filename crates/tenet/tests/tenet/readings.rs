@@ -45,6 +45,7 @@ fn a_bad_reading_is_refused_and_leaves_nothing() {
         b"{}",
         br#"{"id":"a b"}"#,
         br#"{"id":null}"#,
+        br#"{"id":18446744073709551617}"#,
         b"\xff\xfe{\0",
         deep.as_bytes(),
     ] {
@@ -80,6 +81,10 @@ fn only_concerns_from_its_own_scopes_count() {
         "application `checkout`",
     );
     assert_eq!(shop.entries("status"), ["proposed"]);
+
+    shop.write("src/billing/gone.py", "def back(): pass\n");
+    let again = record(&shop, concern(1, "src/billing/gone.py").to_string()).json();
+    assert_eq!([&again["written"], &again["counted"]], [false, true]);
 
     shop.carry(&["app", "detach", "checkout"]);
     record(&shop, r#"{"id":"late"}"#).error(1, "refused");

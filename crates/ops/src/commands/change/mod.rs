@@ -134,7 +134,7 @@ impl Operation for Drop {
             }
             Ok(dropped)
         })?;
-        context.whole_replica()?.erase_redacted()?;
+        record::erase_redacted(context)?;
         record::follow_redactions(context).map(|()| Dropped { dropped })
     }
 }

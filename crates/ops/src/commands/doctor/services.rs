@@ -2,7 +2,7 @@
 
 use super::Topic;
 use crate::commands::ledger::Status;
-use crate::{Context, Error, Operation};
+use crate::{Context, Error, Operation, sealing};
 
 pub(super) fn ledger(context: &Context, topic: &mut Topic) -> Result<(), Error> {
     let status = Status {}.run(context)?;
@@ -13,7 +13,10 @@ pub(super) fn ledger(context: &Context, topic: &mut Topic) -> Result<(), Error> 
     for gap in status.gaps {
         topic.warning(gap, "`tenet ledger status` says more.");
     }
-    context.services.seal_key().map(drop)
+    match context.services.seal_key()?.filter(|_| status.adopted.is_some()) {
+        Some(key) => sealing::check_key(&*context.database()?, &key),
+        None => Ok(()),
+    }
 }
 
 pub(super) fn bus(context: &Context, topic: &mut Topic) -> Result<(), Error> {

@@ -41,6 +41,8 @@ impl Operation for Sync {
     const ACCESS: Access = Access::Write;
 
     fn run(self, context: &Context) -> Result<Posted, Error> {
+        // The board may have approved a connection in another clone.
+        crate::commands::sync::has_remote(context)?.then(|| record::pull(context)).transpose()?;
         let (mut posted, mut news) = (Posted::default(), Vec::new());
         for (name, connection) in context.org()?.connections() {
             let received = receive(context, name, connection, true).map(|(ids, gaps)| {

@@ -81,7 +81,7 @@ impl Operation for List {
 }
 
 impl HandoffView {
-    pub(super) fn all(view: &View, handoffs: &[Handoff]) -> Result<Vec<Self>, Error> {
+    pub(crate) fn all(view: &View, handoffs: &[Handoff]) -> Result<Vec<Self>, Error> {
         let texts =
             Texts::read(view, handoffs.iter().flat_map(|it| it.text.into_iter().chain(it.note)))?;
         let one = |it: &Handoff| {

@@ -99,6 +99,16 @@ impl Handed {
     }
 }
 
+/// For a hand-off whose task has ended.
+pub(crate) fn withdraw(context: &Context, id: HandoffId) {
+    if let Err(error) = Handed::deliver(context, id, false) {
+        let id = id.short();
+        context.host.warn(&format!(
+            "hand-off {id} stands until `tenet handoff sync` withdraws it: {error}"
+        ));
+    }
+}
+
 fn find(state: &State, typed: &str) -> Result<Handoff, Error> {
     let id = ids::look_up(typed, |start| state.handoff_ids(start))?;
     let id = id
@@ -109,5 +119,7 @@ fn find(state: &State, typed: &str) -> Result<Handoff, Error> {
 impl Render for Handed {
     fn render(&self, page: &mut Page) {
         self.handoff.render(page);
+        (!self.written)
+            .then(|| page.line("It was so already. One thing crosses to one record once."));
     }
 }

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::{Digest, Email};
-use tenet_state::{Org, Owner};
+use tenet_state::Owner;
 use tenet_team::{Database, Login, LoginName, Role};
 
 use crate::commands::org::email;
@@ -99,7 +99,7 @@ impl Operation for AddLogin {
         let login = Login {
             name: login_name(&self.name)?,
             role: role(&self.role)?,
-            person: email.as_ref().and_then(|email| org.person_id(email)),
+            person: email.and_then(|email| Some((org.person_id(&email)?, email))),
             is_bound: self.owner.is_some(),
             owner: Owner(owner),
         };
@@ -108,7 +108,7 @@ impl Operation for AddLogin {
             return Err(Error::new(Code::Usage, message, "Give it the role `writer`."));
         }
         let url = context.database()?.add_login(&login, &Digest::random()?.to_string())?;
-        Ok(IssuedLogin { login: LoginView { person: email, ..LoginView::new(&org, login) }, url })
+        Ok(IssuedLogin { login: LoginView::new(login), url })
     }
 }
 
@@ -117,7 +117,7 @@ impl Operation for ListLogins {
     const ACCESS: Access = Access::Read;
 
     fn run(self, context: &Context) -> Result<Logins, Error> {
-        Logins::of(context, &*context.database()?)
+        Logins::of(&*context.database()?)
     }
 }
 
@@ -131,22 +131,19 @@ impl Operation for RevokeLogin {
             return Err(ids::unknown("login", &self.name, "`tenet ledger login list` shows them."));
         }
         database.revoke_login(&name)?;
-        Logins::of(context, &database)
+        Logins::of(&database)
     }
 }
 
 impl Logins {
-    fn of(context: &Context, database: &Database) -> Result<Self, Error> {
-        let org = context.org()?;
-        Ok(Self {
-            logins: database.logins()?.into_iter().map(|it| LoginView::new(&org, it)).collect(),
-        })
+    fn of(database: &Database) -> Result<Self, Error> {
+        Ok(Self { logins: database.logins()?.into_iter().map(LoginView::new).collect() })
     }
 }
 
 impl LoginView {
-    fn new(org: &Org, Login { name, role, person, is_bound, owner }: Login) -> Self {
-        let person = person.and_then(|id| org.person(id)).map(|it| it.email.clone());
+    fn new(Login { name, role, person, is_bound, owner }: Login) -> Self {
+        let person = person.map(|(_, email)| email);
         Self { name, role, person, bound: is_bound, owner }
     }
 }

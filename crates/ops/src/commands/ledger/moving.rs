@@ -144,9 +144,15 @@ impl Operation for Abandon {
         let unmoved = Moved { has_ledger: false, events: 0, written: false, gaps: Vec::new() };
         let Some(epoch) = prepare(context)? else { return Ok(unmoved) };
         let lag = context.whole_replica()?.view()?.lag().cloned();
-        if self.lost && matches!(lag, None | Some(LedgerError::Behind)) {
-            let message = "the database answers, so nothing is lost";
-            return Err(Error::new(Code::Refused, message, "Leave out `--lost`."));
+        match lag {
+            _ if !self.lost => {}
+            Some(LedgerError::Unreachable(_) | LedgerError::Unmigrated | LedgerError::Lost) => {}
+            None | Some(LedgerError::Behind) => {
+                let message = "the database answers, so nothing is lost";
+                return Err(Error::new(Code::Refused, message, "Leave out `--lost`."));
+            }
+            // A login that is missing or mistyped says nothing of the database.
+            Some(other) => return Err(other.into()),
         }
         // A ledger that is closed by one who cannot then abandon it would stop the team.
         let may_sign = |it: &mut Transaction| {
@@ -164,8 +170,14 @@ impl Operation for Abandon {
             Ok(is_due.then(|| transaction.abandon(self.lost)).transpose()?)
         })?;
         context.store.tidy();
-        let gap = "Sealed receipts stay in the database, and open again if it is adopted again.";
-        let gaps = Vec::from_iter((!self.lost).then(|| gap.to_owned()));
+        let gaps = vec![match self.lost {
+            true => "All that was written to the ledger is given up. Keep its database off until \
+                every clone has synced, or their writes go there."
+                .to_owned(),
+            false => {
+                "Sealed receipts stay in the database, and open if it is adopted again.".to_owned()
+            }
+        }];
         Ok(events.map_or(unmoved, |events| Moved {
             has_ledger: false,
             events,

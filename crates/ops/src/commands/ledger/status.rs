@@ -128,7 +128,11 @@ impl LedgerStatus {
             rows: head.rows.count,
             size: database.size()?,
         });
+        let abandoned = context.replica()?.view()?.state().abandoned().len();
         let unfinished = match (self.adopted.is_some(), head.is_open) {
+            (false, true) if head.epoch <= abandoned => Some(
+                "The database has a ledger that was given up for lost. Dump it if you need it, and drop its schema.",
+            ),
             (true, false) => Some("An abandonment has begun. `tenet ledger abandon` finishes it."),
             (false, true) => Some(
                 "An adoption has begun. `tenet sync` gets it, or `tenet ledger adopt` finishes it.",

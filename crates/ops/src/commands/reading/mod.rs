@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use tenet_replica::Transaction;
+use tenet_replica::{Transaction, View};
 use tenet_state::{Act, Label, Outcome, Reading, ReadingId, ReadingName, Scope, SignalKind};
 use tenet_team::MAX_READING_BYTES;
 
@@ -20,6 +20,7 @@ use super::remember::Proposed;
 use super::signal::Raiser;
 use crate::freshness::Tree;
 use crate::pins::Pins;
+use crate::record::Texts;
 use crate::scopes::Resolver;
 use crate::{Access, Code, Context, Entrance, Error, Fault, Operation, Page, Render, Writing, ids};
 
@@ -92,7 +93,8 @@ impl Record {
 
 fn record(context: &Context, application: Label, body: &[u8]) -> Result<Recorded, Error> {
     let (Payload { id, json, concern }, writing) = (Payload::parse(body)?, Writing::default());
-    writing.screen("the reading", json.as_bytes())?;
+    let hint = "Nothing was written. Leave the credential out.".to_owned();
+    writing.screen("the reading", json.as_bytes()).map_err(|error| Error { hint, ..error })?;
     let name = ReadingName { application, id };
     let concern = match concern.map(|it| it.and_then(|it| place(context, it))) {
         Some(Err(error)) if error.fault() == Fault::Environment => return Err(error),
@@ -100,30 +102,15 @@ fn record(context: &Context, application: Label, body: &[u8]) -> Result<Recorded
     };
     writing.contest(context, |transaction| {
         transaction.resume_all();
-        let (payload, state) = (transaction.file(json.as_bytes())?, transaction.state()?);
-        let ReadingName { application, id } = name.clone();
-        let mut recorded = Recorded {
-            application,
-            id,
-            written: false,
-            counted: state.has_counted(&name),
-            uncounted: None,
-            proposal: None,
-        };
-        if state.has_reading(&name) {
-            let steps =
-                state.places_about(name.entity()).into_iter().filter_map(|it| state.step(it));
-            let mut outcomes = steps.map(|step| step.outcome);
-            let is_same = outcomes.any(
-                |it| matches!(it, Outcome::Accepted(Act::Reading(it)) if it.payload == payload),
-            );
-            let message =
-                format!("`{}` has sent another reading as `{}`", name.application, name.id);
-            return is_same
-                .then_some(recorded)
-                .ok_or_else(|| Error::new(Code::RequestUsed, message, "Give each its own id."));
+        let (state, ReadingName { application, id }) = (transaction.state()?, name.clone());
+        let (written, counted) = (!state.has_reading(&name), state.has_counted(&name));
+        let mut recorded =
+            Recorded { application, id, written, counted, uncounted: None, proposal: None };
+        if written {
+            state.scopes_of(&name.application).map(drop)?
+        } else {
+            check_same(&transaction.view, &name, &json)?
         }
-        state.scopes_of(&name.application)?;
         match concern
             .as_ref()
             .filter(|_| !recorded.counted)
@@ -136,10 +123,29 @@ fn record(context: &Context, application: Label, body: &[u8]) -> Result<Recorded
             Some(Err(error)) => recorded.uncounted = Some(error.message),
             None => {}
         }
-        transaction
-            .act(name.entity(), &Act::Reading(Reading { reading: name.clone(), payload }))?;
-        Ok(Recorded { written: true, ..recorded })
+        if written {
+            let payload = transaction.file(json.as_bytes())?;
+            transaction
+                .act(name.entity(), &Act::Reading(Reading { reading: name.clone(), payload }))?;
+        }
+        Ok(recorded)
     })
+}
+
+/// One that is redacted cannot be told from any other.
+fn check_same(view: &View, name: &ReadingName, json: &str) -> Result<(), Error> {
+    let steps =
+        view.state().places_about(name.entity()).into_iter().filter_map(|it| view.state().step(it));
+    let first = Vec::from_iter(steps.filter_map(|step| match step.outcome {
+        Outcome::Accepted(Act::Reading(reading)) => Some(reading.payload),
+        _ => None,
+    }));
+    let texts = Texts::read(view, first.iter().copied())?;
+    if first.iter().filter_map(|it| texts.get(*it)).all(|first| payload::is_same(&first, json)) {
+        return Ok(());
+    }
+    let message = format!("`{}` has sent another reading as `{}`", name.application, name.id);
+    Err(Error::new(Code::RequestUsed, message, "Give each its own id."))
 }
 
 type Placed = (Concern, Scope, Pins);

@@ -9,7 +9,7 @@ use crate::{Code, Error, text};
 
 pub(super) struct Payload {
     pub(super) id: ReadingId,
-    /// In one spelling, so that the same reading is the same receipt however it was laid out.
+    /// As it was sent, since a parser would round a long number.
     pub(super) json: String,
     /// A reading is kept even if its concern makes no sense.
     pub(super) concern: Option<Result<Concern, Error>>,
@@ -42,23 +42,26 @@ impl Payload {
         if body.len() > MAX_READING_BYTES {
             return Err(too_large());
         }
-        let body = str::from_utf8(body).map_err(|_| malformed("it is not UTF-8"))?;
-        let mut object =
-            match serde_json::from_str(body.trim_start_matches('\u{feff}')).map_err(malformed)? {
-                Value::Object(object) => object,
-                _ => return Err(malformed("it is not an object")),
-            };
+        let json = str::from_utf8(body).map_err(|_| malformed("it is not UTF-8"))?;
+        let json = json.trim_start_matches('\u{feff}').trim().to_owned();
+        let Value::Object(object) = serde_json::from_str(&json).map_err(malformed)? else {
+            return Err(malformed("it is not an object"));
+        };
         let id = match object.get("id") {
             Some(Value::String(id)) => id.clone(),
-            Some(Value::Number(id)) => id.to_string(),
-            _ => return Err(malformed("it has no `id` that is a string or a number")),
+            Some(Value::Number(id)) if !id.is_f64() => id.to_string(),
+            _ => {
+                return Err(malformed("it has no `id` that is a string, or an integer of 64 bits"));
+            }
         };
         let concern = object.get("concern").filter(|it| !it.is_null()).map(Concern::of);
-        object.sort_keys();
-        object.values_mut().for_each(Value::sort_all_objects);
-        let json = Value::from(object).to_string();
         Ok(Self { id: id.try_into().map_err(malformed)?, json, concern })
     }
+}
+
+/// However each is laid out.
+pub(super) fn is_same(json: &str, other: &str) -> bool {
+    serde_json::from_str::<Value>(json).ok() == serde_json::from_str(other).ok()
 }
 
 impl Concern {

@@ -96,7 +96,7 @@ impl Operation for Redact {
         if !briefs.is_empty() {
             copies::redact(context, &briefs, ordered.digest)?;
         }
-        context.whole_replica()?.erase_redacted()?;
+        record::erase_redacted(context)?;
         record::follow_redactions(context).map(|()| ordered)
     }
 }

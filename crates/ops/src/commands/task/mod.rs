@@ -135,6 +135,10 @@ impl Operation for Cancel {
             Ok(Cancelled { id, stranded, written: transaction.wrote() })
         })?;
         changes.iter().for_each(|task| forge::withdraw(context, *task));
+        tasks
+            .iter()
+            .filter_map(|task| task.handoff)
+            .for_each(|it| super::handoff::withdraw(context, it));
         Ok(cancelled)
     }
 }

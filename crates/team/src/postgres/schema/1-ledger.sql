@@ -45,6 +45,7 @@ CREATE TABLE @s.logins (
     name text NOT NULL,
     role text NOT NULL,
     person text,
+    email text,
     is_bound boolean NOT NULL,
     owner text
 );
@@ -216,6 +217,9 @@ DECLARE
 BEGIN
     PERFORM @s.turn();
     IF for_epoch > (SELECT epoch FROM @s.head) THEN
+        IF (SELECT is_open AND chain > 0 FROM @s.head) THEN
+            PERFORM @s.refuse('TN003', 'it has the only copy of a ledger that was given up for lost');
+        END IF;
         TRUNCATE @s.events, @s.leases, @s.receipts;
         UPDATE @s.head SET epoch = for_epoch, is_open = true, chain = 0, chain_hash = encode(sha256(''), 'hex');
     END IF;

@@ -1,4 +1,4 @@
--- Only its two functions reach this table, and what it holds is encrypted with a key from elsewhere.
+-- Only its functions reach this table, and what it holds is encrypted with a key from elsewhere.
 CREATE TABLE @s.sealed (
     receipt text PRIMARY KEY,
     data text NOT NULL CHECK (data IN ('customer', 'confidential')),
@@ -8,12 +8,19 @@ CREATE TABLE @s.sealed (
     taken timestamptz NOT NULL DEFAULT now()
 );
 
+-- All are under one key, so that a writer with a mistyped one is refused.
+CREATE FUNCTION @s.key_id() RETURNS text LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+    SELECT key_id FROM @s.sealed LIMIT 1
+$$;
+
 CREATE FUNCTION @s.seal(receipt text, data text, key_id text, body bytea)
 RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM FROM @s.stamp FOR SHARE;
     IF EXISTS (SELECT FROM @s.redactions WHERE key = receipt) THEN
         PERFORM @s.refuse('TN003', 'the receipt is redacted');
+    ELSIF key_id <> @s.key_id() THEN
+        PERFORM @s.refuse('TN003', 'its receipts are sealed with another key');
     END IF;
     PERFORM set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
     INSERT INTO @s.sealed VALUES (receipt, data, key_id, body) ON CONFLICT DO NOTHING;

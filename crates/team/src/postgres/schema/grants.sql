@@ -21,6 +21,6 @@ REVOKE ALL ON ALL TABLES IN SCHEMA @s FROM PUBLIC;
 GRANT USAGE ON SCHEMA @s TO @s_reader;
 GRANT SELECT ON ALL TABLES IN SCHEMA @s TO @s_reader;
 REVOKE SELECT ON @s.sealed FROM @s_reader;
-GRANT EXECUTE ON FUNCTION @s.tip TO @s_reader;
+GRANT EXECUTE ON FUNCTION @s.tip, @s.key_id TO @s_reader;
 GRANT EXECUTE ON FUNCTION @s.turn, @s.append, @s.seal, @s.unseal TO @s_writer;
 GRANT EXECUTE ON FUNCTION @s.project, @s.embed TO @s_server;

@@ -18,6 +18,7 @@ pub(super) fn page(scene: &Scene) -> Result<Sheet, Error> {
         + waiting.to_land.len()
         + waiting.unsignable.len()
         + waiting.tasks.len()
+        + waiting.handoffs.len()
         + waiting.schedules.len();
     let about = match waiting.positions.is_empty() {
         true => "You hold no position, so you can propose and read, and others decide.".to_owned(),
@@ -33,6 +34,7 @@ pub(super) fn page(scene: &Scene) -> Result<Sheet, Error> {
         (section("Approved, and not yet landed", &waiting.to_land, |review| scene.review(review, false)))
         (section("Yours, which nobody else can sign yet", &waiting.unsignable, |review| scene.review(review, false)))
         (section("Tasks for you and your positions", &waiting.tasks, |task| scene.task(task)))
+        (section("Hand-offs from other teams", &waiting.handoffs, |it| html! { li { (parts::lines(&it.page())) } }))
         (section("Schedules in trouble", &waiting.schedules, |it| html! { li { (parts::lines(&it.page())) } }))
         @if count == 0 {
             (empty("Nothing waits on you", html! {

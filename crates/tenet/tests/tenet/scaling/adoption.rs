@@ -168,10 +168,16 @@ fn services_ledger_keeps_a_task_that_waited_in_a_clone_and_can_be_given_up_for_l
     assert_eq!(yard.team.alice.json(&["task", "list"])["tasks"].as_array().unwrap().len(), 3);
 
     yard.team.alice.fails(&["ledger", "abandon", "--lost"], 1, "refused");
+    let mistyped = yard.variable("LEDGER_URL").replace('@', "0@");
+    yard.team.alice.via(&mistyped, &["ledger", "abandon", "--lost"]).error(3, "no_database");
     yard.stop();
     let alice = &yard.team.alice;
     alice.fails(&["ledger", "abandon"], 3, "network");
     alice.json(&["ledger", "abandon", "--lost"]);
     assert_eq!(column(&alice.json(&["task", "list"])["tasks"], "id"), [waited, unsynced]);
     alice.claim(&[]);
+
+    yard.start_again();
+    assert_has(&yard.team.alice.text(&["ledger"]), "given up for lost");
+    assert_has(&yard.team.alice.fails(&["ledger", "adopt"], 1, "refused"), "the only copy");
 }

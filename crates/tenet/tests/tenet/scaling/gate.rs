@@ -102,6 +102,7 @@ fn services_gate_lets_a_login_write_only_for_its_own_people_until_they_retire() 
             assert_has(&created.error(1, "refused"), "this login writes for")
         }
     }
+    assert_has(&alice.text(&["ledger", "login"]), "only for bob@example.com");
     let bobs = yard.last_event();
     alice.carry(&["org", "vacate", "billing", "bob@example.com"]);
     alice.carry(&["org", "retire", "bob@example.com", "--successor", "alice@example.com"]);

@@ -31,6 +31,8 @@ fn services_ledger_takes_the_busy_kinds_and_git_the_decisions() {
 
         claim.command("friction", &["The tests need Redis"]).run().text();
         let review = claim.review(&[(STATS, "def count_bounces():\n    return 1\n")]);
+        let reader = yard.login("watcher", &["--role", "reader"]);
+        alice.via(&reader, &["review", "approve", &review]).error(1, "not_permitted");
         assert_eq!(
             alice.json(&["review", "approve", &review])["reviews"][0]["landing"]["landed"],
             true
@@ -42,6 +44,9 @@ fn services_ledger_takes_the_busy_kinds_and_git_the_decisions() {
             yard.sql("SELECT string_agg(DISTINCT split_part(kind, '.', 1), ' ') FROM @s.events");
         assert_eq!(kinds, "attempt change task");
         bob.json(&["verify"]);
+        let stranger = yard.team.member("carol");
+        assert_eq!(stranger.json(&["status"])["record"]["refused_events"], 0);
+        assert_has(&stranger.text(&["log"]), "change.landed cannot be judged without the ledger");
     }
 }
 

@@ -113,3 +113,22 @@ fn services_projection_has_only_what_is_shared_and_converges() {
     assert_eq!(dump(&yard), whole);
     writer.tenet(&["doctor"]).run().text();
 }
+
+#[test]
+#[ignore = "needs PostgreSQL and NATS"]
+fn services_projection_lends_a_brief_the_vectors_that_its_clone_lacks() {
+    let yard = Yard::around(Team::new());
+    let (alice, bob) = (&yard.team.alice, yard.member("bob", "reader"));
+    let model = embedding(alice);
+    use_endpoint(&bob, &model);
+    bob.json(&["embeddings", "index"]);
+    alice.ratify(MONEY, "src", &[]);
+    alice.ratify(POST, "src", &[]);
+    (0..8).for_each(|number| drop(alice.ratify(&format!("Rule {number} of money"), "src", &[])));
+    alice.sync();
+    alice.json(&["projection", "update"]);
+    bob.sync();
+    let before = model.requests().len();
+    assert_eq!(bob.briefed(&["send", "--at", "src/mail/send.py"])[0], POST);
+    assert_eq!(model.requests().len(), before + 1, "only the task is embedded");
+}

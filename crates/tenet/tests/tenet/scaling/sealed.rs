@@ -60,8 +60,12 @@ fn services_sealed_receipt_is_read_only_under_a_disclosure_and_on_the_record() {
             .filter(|it| *it == "receipt.opened")
             .count()
     };
+    let file = bob.save("other.txt", "Another");
+    for command in [&open[..], &["receipt", "file", &file, "--data", "customer"]] {
+        let refused = bob.tenet(command).env("TENET_SEAL_KEY", "k".repeat(40)).ask();
+        assert_has(&refused.error(3, "bad_setting"), "another key");
+    }
     assert_eq!(reads(), 1);
-    bob.tenet(&open).env("TENET_SEAL_KEY", "k".repeat(40)).ask().error(3, "bad_setting");
 
     let (other, opening) =
         (yard.login("other", &["--role", "server"]), yard.sql("SELECT max(id) FROM @s.events"));
