@@ -31,18 +31,18 @@ scopes = ["src/billing"]
 holders = ["bob@example.com"]
 "#;
 
-fn led() -> Shop {
+pub(crate) fn led() -> Shop {
     let shop = Shop::new();
     shop.organize(CHART);
     shop.ratify(RETRY, ".", &[]);
     shop
 }
 
-fn says(object: serde_json::Value) -> Answer {
+pub(crate) fn says(object: serde_json::Value) -> Answer {
     Answer::text(&format!("Here it is:\n```json\n{object}\n```"))
 }
 
-fn decides(decision: &str) -> Answer {
+pub(crate) fn decides(decision: &str) -> Answer {
     says(json!({ "decision": decision, "reasons": format!("I {decision} for a reason") }))
 }
 

@@ -1,8 +1,9 @@
 //! Work as before, with its events in two stores.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Yard;
+use crate::lead::{decides, led, says};
 use crate::shop::{RETRY, Run, Shop, TASK, assert_has, column, field};
 use crate::team::{Team, new_key};
 use crate::worker::STATS;
@@ -123,4 +124,35 @@ fn services_ledger_serves_a_signed_record_with_no_remote() {
     alice.json(&["ledger", "abandon"]);
     assert_eq!(events(alice)[1..], before);
     assert_eq!(alice.json(&["verify"])["problems"], Value::Array(Vec::new()));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and NATS"]
+fn services_ledger_carries_models_the_lead_and_steps_that_write_to_both_stores() {
+    let yard = Yard::around(Team::around(led()));
+    let alice = &yard.team.alice;
+    alice.carry(&["budget", "set", "5"]);
+    alice.json(&["ledger", "adopt"]);
+    let survey =
+        json!({ "proposal": { "text": "Test offline", "at": "src" }, "reasons": "Signals" });
+    let mut answers = crate::modelling::edit();
+    answers.extend([decides("approve"), says(survey)]);
+    let _model = alice.model("standard", answers, &[]);
+    let task = alice.task("Count one bounce", &["--at", STATS]);
+    alice.work(&["--lead"]).json();
+    let optimizing = alice.start(&["optimize"]);
+    alice.work(&["--lead"]).json();
+    let ratifying = alice.start(&["ratify", "Round down", "--at", "src/billing"]);
+    for review in column(&alice.json(&["review", "list"])["reviews"], "id") {
+        alice.json(&["review", "approve", &review]);
+    }
+    alice.sync();
+
+    let bob = yard.member("bob", "reader");
+    assert_eq!(bob.state(&task), "done");
+    assert_eq!([optimizing, ratifying].map(|it| field(&bob.tree(&it), "state")), ["done"; 2]);
+    assert_eq!(bob.entries("status"), ["ratified"; 3]);
+    assert_eq!(yard.sql("SELECT count(*) FROM @s.events WHERE kind = 'model.called'"), "4");
+    assert_eq!(bob.json(&["usage"])["total"], alice.json(&["usage"])["total"]);
+    assert_eq!(events(alice), events(&bob));
 }
