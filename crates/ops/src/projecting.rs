@@ -83,7 +83,7 @@ pub(crate) fn of_shared<T>(
 ) -> Result<Option<T>, Error> {
     record::read(context, |view| {
         // The ledger's receipts can be redacted too.
-        view.lag().cloned().map_or(Ok(()), Err)?;
+        view.check_no_lag()?;
         match view.as_shared()? {
             Some(shared) => question(&shared).map(Some),
             None => (!has_remote(context)?).then(|| question(view)).transpose(),

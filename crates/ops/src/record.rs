@@ -12,8 +12,9 @@ use crate::local::notes::Notes;
 use crate::local::withheld;
 use crate::{Code, Context, Error};
 
-/// How often, and after what pause, a read that is behind the ledger tries to catch up.
-const CATCHING_UP: (usize, Duration) = (50, Duration::from_millis(100));
+/// For a read that is behind the ledger.
+const MAX_TRIES: usize = 50;
+const PAUSE: Duration = Duration::from_millis(100);
 const MAX_PULLS: usize = 3;
 
 /// Asks the record something that means nothing without one. A question about work needs the
@@ -22,7 +23,7 @@ pub(crate) fn read<T>(
     context: &Context,
     mut question: impl FnMut(&View) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    let ((mut tries, pause), mut pulls) = (CATCHING_UP, MAX_PULLS);
+    let (mut tries, mut pulls) = (MAX_TRIES, MAX_PULLS);
     loop {
         let mut view = existing(context.whole_replica()?.view()?)?;
         let answer = view.ask(&mut question).map_err(|error| blame_lag(&view, error));
@@ -35,7 +36,7 @@ pub(crate) fn read<T>(
                 tries -= 1;
                 match pull_if_idle(context)? {
                     true => pulls -= 1,
-                    false => std::thread::sleep(pause),
+                    false => std::thread::sleep(PAUSE),
                 }
             }
             answer => return answer,

@@ -53,6 +53,10 @@ impl Run {
     pub fn then(self, id: EventId) -> Self {
         Self { count: self.count + 1, hash: Digest::of(format!("{}\n{id}", self.hash)) }
     }
+
+    pub fn then_all(self, lines: &[Line]) -> Self {
+        lines.iter().map(Line::id).fold(self, Self::then)
+    }
 }
 
 /// Where a ledger stands.

@@ -37,7 +37,7 @@ impl View<'_> {
         let unreached = || self.lag().cloned().unwrap_or(LedgerError::Unset);
         let (ledger, _) = self.sight.reached.as_ref().ok_or_else(unreached)?;
         let sheet = ledger.read(adopted.copied.count)?;
-        let rows = sheet.rows.iter().fold(adopted.copied, |run, row| run.then(row.id()));
+        let rows = adopted.copied.then_all(&sheet.rows);
         let is_whole = (sheet.head.epoch, sheet.head.rows) == (adopted.epoch, rows);
         if is_whole { Ok(sheet.rows) } else { Err(LedgerError::Lost) }
     }
@@ -64,7 +64,7 @@ impl Transaction<'_> {
             _ => return Err(LedgerError::Moved.into()),
         };
         self.take_back(&rows, bodies)?;
-        let all = rows.iter().fold(adopted.copied, |run, row| run.then(row.id()));
+        let all = adopted.copied.then_all(&rows);
         self.act(record.0, &Act::Abandonment(Abandonment { rows: all }))?;
         Ok(rows.len())
     }

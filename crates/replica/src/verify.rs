@@ -33,7 +33,7 @@ impl Replica<'_> {
     pub fn verify(self) -> Result<Verification, ReplicaError> {
         let mut view = View::replayed(self)?;
         view.check()?;
-        view.lag().cloned().map_or(Ok(()), Err)?;
+        view.check_no_lag()?;
         let state = view.state();
         let record = state.record().ok_or(ReplicaError::NoRecord)?;
         let (mut problems, mut signed_events) = (Vec::new(), 0);

@@ -75,6 +75,10 @@ impl<'a> View<'a> {
         self.sight.lag.as_ref()
     }
 
+    pub fn check_no_lag(&self) -> Result<(), LedgerError> {
+        self.lag().cloned().map_or(Ok(()), Err)
+    }
+
     /// Whether it was refused for all that this view can tell, since its writer had seen rows that
     /// the view lacks.
     pub fn cannot_judge(&self, step: &Step) -> bool {

@@ -74,6 +74,13 @@ pub struct Handoff {
     pub status: HandoffStatus,
 }
 
+impl Handoff {
+    /// Whether this record has yet to answer it.
+    pub fn is_to_answer(&self) -> bool {
+        !self.is_outgoing && self.status == HandoffStatus::Pending
+    }
+}
+
 impl HandoffId {
     /// So one thing crosses to one record once.
     pub fn of(from: RecordId, to: RecordId, parcel: Parcel) -> Self {

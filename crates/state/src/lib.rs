@@ -53,13 +53,14 @@ pub use account::Account;
 pub use act::{
     Abandonment, About, Act, Admission, Adoption, Allotment, Alteration, Answer, Arrival, Briefed,
     Call, Cancellation, Claim, Closing, Closure, Compensation, Conclusion, Consent, Costing,
-    Created, Cutover, Declaration, Delivery, Departure, Disclosure, Disconnection, Dismissal,
-    Dispatch, Earmark, Exception, Exhaustion, Expiry, FamilyProposal, Fate, Fault, Filing, Hold,
-    Joined, Landing, MAX_ATTEMPTS, MAX_INPUTS, MAX_LEASE_SECONDS, MAX_PARTS, MAX_SCOPES, Members,
-    Merge, Missed, Motion, Motions, Noting, Occurrence, Offer, Opening, Passing, Proposal,
-    Provision, Publication, Raising, Reading, Reassignment, Recovery, Redaction, Refresh, Release,
-    Remark, Renewal, Reply, Reporting, Reservation, Resolution, Retirement, Revision, Ruling,
-    Sequel, Settlement, Start, Submission, Surrender, Switch, Switching, Verdict, Withdrawal,
+    Created, Cutover, DEFAULT_ATTEMPTS, Declaration, Delivery, Departure, Disclosure,
+    Disconnection, Dismissal, Dispatch, Earmark, Exception, Exhaustion, Expiry, FamilyProposal,
+    Fate, Fault, Filing, Hold, Joined, Landing, MAX_ATTEMPTS, MAX_INPUTS, MAX_LEASE_SECONDS,
+    MAX_PARTS, MAX_SCOPES, Members, Merge, Missed, Motion, Motions, Noting, Occurrence, Offer,
+    Opening, Passing, Proposal, Provision, Publication, Raising, Reading, Reassignment, Recovery,
+    Redaction, Refresh, Release, Remark, Renewal, Reply, Reporting, Reservation, Resolution,
+    Retirement, Revision, Ruling, Sequel, Settlement, Start, Submission, Surrender, Switch,
+    Switching, Verdict, Withdrawal,
 };
 pub use budget::{Allowance, AllowanceId, Balance, Budget, Charge, Purpose};
 pub use change::{Candidate, Change, Evidence, Land, Standing};

@@ -268,6 +268,10 @@ impl Task {
         last?.reviews.last().copied()
     }
 
+    pub fn next_lease(&self) -> u64 {
+        self.attempts.len() as u64 + 1
+    }
+
     /// The attempt that a person must resolve before there is another.
     pub fn unknown(&self) -> Option<&Attempt> {
         self.attempts.last().filter(|it| it.status == AttemptStatus::Unknown)

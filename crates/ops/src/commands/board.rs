@@ -1,6 +1,6 @@
 use schemars::JsonSchema;
 use serde::Serialize;
-use tenet_state::{Asks, HandoffStatus, Position, Rank, Review, TaskState};
+use tenet_state::{Asks, Position, Rank, Review, TaskState};
 
 use crate::caller::identity;
 use crate::changing::landing::approved;
@@ -93,9 +93,7 @@ impl Operation for Board {
                     && (is_board || positions.contains(&it.convener))
             });
             let mut handoffs = state.handoffs();
-            handoffs.retain(|it| {
-                !it.is_outgoing && it.status == HandoffStatus::Pending && !positions.is_empty()
-            });
+            handoffs.retain(|it| it.is_to_answer() && !positions.is_empty());
             Ok(Waiting {
                 handoffs: HandoffView::all(view, &handoffs)?,
                 schedules,

@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::{AgentName, Email, RECORD_REF, RecordId};
 use tenet_replica::View;
-use tenet_state::{EntryStatus, HandoffStatus, Position, Trust};
+use tenet_state::{EntryStatus, Position, Trust};
 
 use super::sync;
 use crate::caller::identity;
@@ -113,11 +113,7 @@ impl RecordOverview {
             },
             pending_reviews: tally.pending_reviews,
             has_ledger: state.ledger().is_some(),
-            pending_handoffs: state
-                .handoffs()
-                .iter()
-                .filter(|it| !it.is_outgoing && it.status == HandoffStatus::Pending)
-                .count(),
+            pending_handoffs: state.handoffs().iter().filter(|it| it.is_to_answer()).count(),
         })
     }
 }

@@ -29,7 +29,7 @@ pub(crate) fn seize(
         offer,
         effect: Effect::Free,
         metered: false,
-        lease: Some(task.attempts.len() as u64 + 1),
+        lease: Some(task.next_lease()),
     };
     transaction.act(task.id.0, &Act::Claim(claim))?;
     Ok(transaction.state()?.task(task.id)?.attempts.len() as u64)

@@ -59,15 +59,12 @@ impl EventView {
         let texts = Texts::read(view, digests)?;
         let one = |step: &Step| {
             let event = Self::new(view.state(), step, step.place >= shared.events, &texts);
-            let summary = format!(
-                "{} cannot be judged without the ledger",
-                event.kind.as_deref().unwrap_or_default()
-            );
-            if view.cannot_judge(step) {
-                Self { status: EventStatus::Undecided, summary, ..event }
-            } else {
-                event
+            if !view.cannot_judge(step) {
+                return event;
             }
+            let kind = event.kind.as_deref().unwrap_or_default();
+            let summary = format!("{kind} cannot be judged without the ledger");
+            Self { status: EventStatus::Undecided, summary, ..event }
         };
         Ok(steps.iter().map(one).collect())
     }

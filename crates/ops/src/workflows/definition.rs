@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use tenet_state::{
-    Asks, Effect, Label, MAX_ATTEMPTS, MAX_INPUTS, MAX_MEMBERS, MAX_SCOPES, MAX_STEPS, Scope,
+    Asks, DEFAULT_ATTEMPTS, Effect, Label, MAX_ATTEMPTS, MAX_INPUTS, MAX_MEMBERS, MAX_SCOPES,
+    MAX_STEPS, Scope,
 };
 use toml::Spanned;
 
 use crate::changing::policy::{MAX_TIMEOUT_SECONDS, is_slip, scopes};
 use crate::commands::org::email;
 
-const DEFAULT_ATTEMPTS: u8 = 5;
 const DEFAULT_TIMEOUT_SECONDS: u32 = 3_600;
 
 /// Where in its file something is wrong, and what.

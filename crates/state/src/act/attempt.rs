@@ -177,7 +177,7 @@ impl Claim {
             other => return Err(Refusal::TaskIs { task: task.id, state: other }),
         }
         let lease_seconds = seconds(self.until, occasion)?;
-        let (id, lease) = (AllowanceId(occasion.event.0), task.attempts.len() as u64 + 1);
+        let (id, lease) = (AllowanceId(occasion.event.0), task.next_lease());
         if let Some(other) = self.lease.filter(|named| *named != lease) {
             return Err(Refusal::NotTheLease(other));
         }

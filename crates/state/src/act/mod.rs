@@ -61,7 +61,7 @@ pub use self::schedule::{Declaration, Fate, Missed, Occurrence, Switch, Switchin
 pub use self::signal::Raising;
 pub use self::spend::{Compensation, Earmark, Settlement};
 pub(crate) use self::task::check_branch;
-pub use self::task::{Admission, Cancellation, MAX_ATTEMPTS, Noting, Resolution};
+pub use self::task::{Admission, Cancellation, DEFAULT_ATTEMPTS, MAX_ATTEMPTS, Noting, Resolution};
 pub use self::verdict::Verdict;
 pub use self::workflow::{MAX_INPUTS, Start};
 use crate::{

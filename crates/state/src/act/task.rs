@@ -9,6 +9,7 @@ use crate::{
     Task, TaskId, TaskState, Within, Work,
 };
 
+pub const DEFAULT_ATTEMPTS: u8 = 5;
 pub const MAX_ATTEMPTS: u8 = 8;
 const MAX_AFTER: usize = 32;
 const MAX_NOTES: usize = 100;

@@ -89,7 +89,7 @@ impl Database {
     pub fn copy(&self, epoch: usize, lines: &[Line]) -> Result<(), LedgerError> {
         let head = self.head()?;
         let mut held = if head.epoch == epoch { head.rows.count } else { 0 };
-        let run = |lines: &[Line]| lines.iter().fold(Run::default(), |run, it| run.then(it.id()));
+        let run = |lines: &[Line]| Run::default().then_all(lines);
         if head.epoch > epoch
             || (head.epoch == epoch && lines.get(..held).map(run) != Some(head.rows))
         {

@@ -104,26 +104,18 @@ impl Database {
     }
 
     fn begin(&self) -> Result<Object, LedgerError> {
-        let (sql, began) = (self.sql(TURN), Instant::now());
-        loop {
-            let client = self.connect()?;
-            let was_idle = Object::metrics(&client).recycled.is_some();
-            let begin = async |it: &Object| {
-                let turn = it.prepare_cached(&sql).await?;
-                let begin = it.batch_execute("BEGIN ISOLATION LEVEL READ COMMITTED");
-                match join(begin, it.execute(&turn, &[])).await {
-                    (Err(error), _) | (_, Err(error)) => {
-                        it.batch_execute("ROLLBACK").await.and(Err(error))
-                    }
-                    _ => Ok(()),
+        let sql = self.sql(TURN);
+        let begin = async |it: &Object| {
+            let turn = it.prepare_cached(&sql).await?;
+            let begin = it.batch_execute("BEGIN ISOLATION LEVEL READ COMMITTED");
+            match join(begin, it.execute(&turn, &[])).await {
+                (Err(error), _) | (_, Err(error)) => {
+                    it.batch_execute("ROLLBACK").await.and(Err(error))
                 }
-            };
-            match Self::on(client, begin) {
-                Err(LedgerError::Unreachable(_)) if was_idle && began.elapsed() < PATIENCE => {}
-                Err(error) => return Err(error),
-                Ok(((), client)) => return Ok(client),
+                _ => Ok(()),
             }
-        }
+        };
+        self.on_live(begin).map(|((), client)| client)
     }
 }
 

@@ -109,18 +109,27 @@ impl Database {
         }
     }
 
-    /// One statement that is harmless to repeat, since a connection that was idle may be dead.
-    fn query(&self, template: &str, values: Values) -> Result<Vec<Row>, LedgerError> {
-        let (sql, began) = (self.sql(template), Instant::now());
+    /// Work that is harmless to repeat, since a connection that was idle may be dead.
+    fn on_live<T>(
+        &self,
+        work: impl AsyncFn(&Object) -> Result<T, tokio_postgres::Error>,
+    ) -> Result<(T, Object), LedgerError> {
+        let began = Instant::now();
         loop {
             let client = self.connect()?;
             let was_idle = Object::metrics(&client).recycled.is_some();
-            let run = async |it: &Object| it.query(&it.prepare_cached(&sql).await?, values).await;
-            match Self::on(client, run) {
+            match Self::on(client, &work) {
                 Err(LedgerError::Unreachable(_)) if was_idle && began.elapsed() < PATIENCE => {}
-                done => return done.map(|(rows, _)| rows),
+                done => return done,
             }
         }
+    }
+
+    /// One statement, which may be sent twice.
+    fn query(&self, template: &str, values: Values) -> Result<Vec<Row>, LedgerError> {
+        let sql = self.sql(template);
+        let run = async |it: &Object| it.query(&it.prepare_cached(&sql).await?, values).await;
+        self.on_live(run).map(|(rows, _)| rows)
     }
 
     fn query_one(&self, template: &str, values: Values) -> Result<Row, LedgerError> {

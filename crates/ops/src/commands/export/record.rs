@@ -77,7 +77,7 @@ struct ReceiptLine {
 
 pub(super) fn whole(view: &View) -> Result<Exported, Error> {
     let (spool, mut pieces, shared) = (Spool::new(), Vec::new(), view.shared().events);
-    view.lag().cloned().map_or(Ok(()), Err)?;
+    view.check_no_lag()?;
     let lines = view.lines()?;
     for (line, step) in with_steps(view, lines.iter(), 0) {
         let parts = step.envelope.as_ref().and_then(|_| serde_json::from_slice(line.bytes()).ok());

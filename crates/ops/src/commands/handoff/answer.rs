@@ -1,12 +1,12 @@
 use std::collections::BTreeSet;
 
 use tenet_replica::Transaction;
-use tenet_state::{Act, Admission, Handoff, HandoffStatus, Parcel, Position, Reply, Work};
+use tenet_state::{
+    Act, Admission, DEFAULT_ATTEMPTS, Handoff, HandoffStatus, Parcel, Position, Reply, Work,
+};
 
 use super::{Handed, find};
 use crate::{Access, Aim, Code, Context, Error, Operation, Writing, letters, record, text};
-
-const ATTEMPTS: u8 = 5;
 
 /// Accept a hand-off. A task becomes one of this record, and is done in the sender's
 #[derive(Debug, clap::Args)]
@@ -42,8 +42,7 @@ impl Operation for Accept {
 
     fn run(self, context: &Context) -> Result<Handed, Error> {
         let handoff = record::read(context, |view| find(view.state(), &self.id))?;
-        let is_open = handoff.status == HandoffStatus::Pending && !handoff.is_outgoing;
-        if is_open
+        if handoff.is_to_answer()
             && letters::is_withdrawn(
                 &letters::receive(context, handoff.record, context.record_id()?)?.0,
                 handoff.id,
@@ -71,7 +70,7 @@ impl Operation for Accept {
                 branch: branch.clone(),
                 to: self.to.as_deref().map(Position::named),
                 needs: BTreeSet::new(),
-                attempts: ATTEMPTS,
+                attempts: DEFAULT_ATTEMPTS,
                 effect: None,
                 timeout_seconds: None,
                 duty: None,

@@ -134,9 +134,7 @@ pub(super) fn receive(
     }
     writing.contest(context, |transaction| {
         let (mut news, mut gaps) = (Vec::new(), Vec::from_iter(unread.clone()));
-        let is_waiting = |it: &Handoff| {
-            !it.is_outgoing && it.record == from.record && it.status == HandoffStatus::Pending
-        };
+        let is_waiting = |it: &Handoff| it.is_to_answer() && it.record == from.record;
         let mut pending = transaction.state()?.handoffs().into_iter().filter(is_waiting).count();
         // A try whose answer was lost has done it all.
         if !transaction.resume_all().is_empty() {

@@ -116,7 +116,7 @@ impl Operation for Adopt {
 fn cut_over(database: &Database, transaction: &mut Transaction) -> Result<Option<Moved>, Error> {
     let (state, view) = (transaction.state()?, &transaction.view);
     if state.ledger().is_some() {
-        view.lag().cloned().map_or(Ok(()), Err)?;
+        view.check_no_lag()?;
         return Ok(Some(Moved { has_ledger: true, events: 0, written: false, gaps: Vec::new() }));
     }
     if view.shared().events > 0 && view.shared().chain != state.chain() {

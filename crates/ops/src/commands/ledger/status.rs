@@ -91,7 +91,9 @@ impl Operation for Status {
     const ACCESS: Access = Access::Read;
 
     fn run(self, context: &Context) -> Result<LedgerStatus, Error> {
-        let adopted = record::existing(context.replica()?.view()?)?.state().ledger().copied();
+        let view = record::existing(context.replica()?.view()?)?;
+        let (adopted, abandoned) = (view.state().ledger().copied(), view.state().abandoned().len());
+        drop(view);
         let adopted = adopted.map(|it| AdoptionView {
             event: it.event,
             time: it.time,
@@ -101,7 +103,7 @@ impl Operation for Status {
             Act::HOMES.iter().filter(|(_, home)| *home == Home::Ledger).map(|it| it.0).collect();
         let mut status =
             LedgerStatus { adopted, kinds, database: None, gaps: Vec::new(), error: None };
-        match context.database().and_then(|database| status.add(context, &database)) {
+        match context.database().and_then(|database| status.add(context, &database, abandoned)) {
             Err(error) if status.adopted.is_some() => status.error = Some(error),
             Err(error) if error == LedgerError::Unset.into() => {}
             Err(Error { message, hint, .. }) => {
@@ -118,7 +120,12 @@ impl Operation for Status {
 }
 
 impl LedgerStatus {
-    fn add(&mut self, context: &Context, database: &Database) -> Result<(), Error> {
+    fn add(
+        &mut self,
+        context: &Context,
+        database: &Database,
+        abandoned: usize,
+    ) -> Result<(), Error> {
         let head = database.head()?;
         self.database = Some(DatabaseView {
             place: database.place(),
@@ -128,7 +135,6 @@ impl LedgerStatus {
             rows: head.rows.count,
             size: database.size()?,
         });
-        let abandoned = context.replica()?.view()?.state().abandoned().len();
         let unfinished = match (self.adopted.is_some(), head.is_open) {
             (false, true) if head.epoch <= abandoned => Some(
                 "The database has a ledger that was given up for lost. Dump it if you need it, and drop its schema.",

@@ -17,11 +17,9 @@ pub use self::list::List;
 use self::payload::{Concern, Payload};
 use super::receipt::read_file;
 use super::remember::Proposed;
-use super::signal::Raiser;
-use crate::freshness::Tree;
+use super::signal::{Raiser, resolve_source};
 use crate::pins::Pins;
 use crate::record::Texts;
-use crate::scopes::Resolver;
 use crate::{Access, Code, Context, Entrance, Error, Fault, Operation, Page, Render, Writing, ids};
 
 /// Record one reading of an application, once for its id
@@ -152,12 +150,8 @@ type Placed = (Concern, Scope, Pins);
 
 fn place(context: &Context, concern: Concern) -> Result<Placed, Error> {
     // An application's paths start at the root, wherever the command runs.
-    let context = &context.at(context.checkout().root())?;
-    Tree::read(context, |tree| {
-        let source = Resolver::new(context, tree.index).scope(&concern.source)?;
-        let parent = source.parent().and_then(|parent| tree.symbol(&parent));
-        Ok((concern.clone(), source, Pins::take(context, tree, parent)))
-    })
+    let (source, pins) = resolve_source(&context.at(context.checkout().root())?, &concern.source)?;
+    Ok((concern, source, pins))
 }
 
 fn count(

@@ -89,11 +89,7 @@ impl Operation for RaisePressure {
 impl Report {
     fn raise(&self, context: &Context, kind: SignalKind) -> Result<Raised, Error> {
         let said = text::ENTRY.read(context, &self.text)?;
-        let (source, pins) = Tree::read(context, |tree| {
-            let source = Resolver::new(context, tree.index).scope(&self.source)?;
-            let parent = source.parent().and_then(|parent| tree.symbol(&parent));
-            Ok((source, Pins::take(context, tree, parent)))
-        })?;
+        let (source, pins) = resolve_source(context, &self.source)?;
         let raiser = Raiser {
             writing: &self.writing,
             kind,
@@ -105,6 +101,15 @@ impl Report {
         };
         self.writing.transact(context, |transaction| raiser.raise(context, transaction))
     }
+}
+
+/// With the pins of its parent, if that is a symbol.
+pub(crate) fn resolve_source(context: &Context, source: &str) -> Result<(Scope, Pins), Error> {
+    Tree::read(context, |tree| {
+        let source = Resolver::new(context, tree.index).scope(source)?;
+        let parent = source.parent().and_then(|parent| tree.symbol(&parent));
+        Ok((source, Pins::take(context, tree, parent)))
+    })
 }
 
 pub(crate) struct Raiser<'a> {

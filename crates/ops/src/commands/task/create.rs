@@ -2,15 +2,20 @@ use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use tenet_state::{Act, Admission, Asks, MAX_ATTEMPTS, Position, TaskId, TaskState, Work};
+use tenet_state::{
+    Act, Admission, Asks, DEFAULT_ATTEMPTS, MAX_ATTEMPTS, Position, TaskId, TaskState, Work,
+};
 
 use crate::commands::org::email;
 use crate::limit::Limit;
 use crate::workflows::Order;
 use crate::{Access, Aim, Context, Error, Operation, Page, Render, Writing, ids, text};
 
-const ATTEMPTS: Limit =
-    Limit { noun: "count of attempts", default: 5, range: 1..=MAX_ATTEMPTS as usize };
+const ATTEMPTS: Limit = Limit {
+    noun: "count of attempts",
+    default: DEFAULT_ATTEMPTS as usize,
+    range: 1..=MAX_ATTEMPTS as usize,
+};
 
 /// Ask for a change to the code, for a judgment, or for a job of a person
 ///

@@ -239,7 +239,7 @@ impl Next {
                         offer: offer.clone(),
                         effect,
                         metered,
-                        lease: Some(task.attempts.len() as u64 + 1),
+                        lease: Some(task.next_lease()),
                     })
                 });
             match claim {
