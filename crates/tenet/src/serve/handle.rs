@@ -2,9 +2,11 @@
 
 use std::net::IpAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use http_body_util::{BodyExt, Limited};
 use hyper::body::{Body, Bytes, Incoming};
+use hyper::header::{CONNECTION, HeaderValue};
 use hyper::http::request::Parts;
 use hyper::{Method, StatusCode};
 use serde_json::json;
@@ -16,10 +18,14 @@ use super::site::{Site, Stage, busy};
 use super::visit::Visit;
 use super::{api, web};
 
+/// How much of a refused body is still taken in, and for how long.
+const MAX_UNREAD_BYTES: usize = 1 << 20;
+const UNREAD_PATIENCE: Duration = Duration::from_millis(500);
+
 pub(super) struct Request {
     pub(super) head: Parts,
     pub(super) peer: IpAddr,
-    body: Option<Incoming>,
+    body: Incoming,
 }
 
 pub(super) async fn request(
@@ -28,9 +34,9 @@ pub(super) async fn request(
     request: hyper::Request<Incoming>,
 ) -> Reply {
     let (head, body) = request.into_parts();
-    let mut request = Request { head, peer, body: Some(body) };
+    let mut request = Request { head, peer, body };
     let path = request.head.uri.path().to_owned();
-    let reply = match path.as_str() {
+    let mut reply = match path.as_str() {
         // A probe comes by an address of its own, and learns nothing.
         "/healthz" if site.stage() == Stage::Serving => {
             reply::json(StatusCode::OK, &json!({ "status": "ok" }))
@@ -46,6 +52,9 @@ pub(super) async fn request(
             }),
         },
     };
+    if !request.skip_the_rest().await {
+        reply.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+    }
     reply::finish(reply)
 }
 
@@ -95,8 +104,16 @@ impl Request {
         self.query().into_iter().find(|(own, _)| own == name).map(|(_, value)| value)
     }
 
+    /// Whether the connection can take another request. Left with a body, hyper would close it
+    /// unannounced, under a client that is still sending or has already sent the next.
+    async fn skip_the_rest(self) -> bool {
+        let is_small = self.body.size_hint().lower() <= MAX_UNREAD_BYTES as u64;
+        let rest = Limited::new(self.body, MAX_UNREAD_BYTES).collect();
+        is_small && matches!(tokio::time::timeout(UNREAD_PATIENCE, rest).await, Ok(Ok(_)))
+    }
+
     pub(super) async fn body(&mut self, site: &Site, limit_bytes: usize) -> Result<Bytes, Error> {
-        let Some(body) = self.body.take() else { return Ok(Bytes::new()) };
+        let body = &mut self.body;
         let too_large = || {
             let (size, unit) = if limit_bytes < 1 << 20 {
                 (limit_bytes >> 10, "KiB")

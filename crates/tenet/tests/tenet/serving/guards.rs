@@ -138,3 +138,22 @@ fn each_caller_has_a_rate_of_its_own_and_streams_are_bounded() {
     streams.clear();
     crate::modelling::until(|| open().status() == 200);
 }
+
+#[test]
+fn a_refusal_that_reads_no_body_keeps_the_connection_or_says_that_it_ends() {
+    let shop = Shop::new();
+    let server = shop.serve(&[]);
+    let mut stream = TcpStream::connect(server.address()).unwrap();
+    let (host, body) = (server.address(), "x".repeat(900_000));
+    let requests = format!(
+        "POST /api/v1/status HTTP/1.1\r\nhost: {host}\r\ncontent-length: {}\r\n\r\n{body}\
+         GET /healthz HTTP/1.1\r\nhost: {host}\r\nconnection: close\r\n\r\n",
+        body.len()
+    );
+    stream.write_all(requests.as_bytes()).unwrap();
+    let mut answers = String::new();
+    stream.read_to_string(&mut answers).unwrap();
+    assert_has(&answers, "HTTP/1.1 401");
+    assert_has(&answers, "HTTP/1.1 200");
+    assert_has(&raw(&server, "content-length: 2000000\r\n\r\n"), "connection: close");
+}
