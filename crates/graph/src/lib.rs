@@ -16,6 +16,7 @@ pub mod follow;
 pub mod grep;
 pub mod history;
 mod index;
+pub mod observed;
 mod plain_path;
 mod resolve;
 pub mod scip;
@@ -24,20 +25,21 @@ mod test_paths;
 mod traverse;
 pub mod words;
 
-pub use diff::{ChangedLines, Diff, DiffError, FileDiff, FileStatus, Removed};
+pub use diff::{ChangedLines, Diff, DiffError, FileDiff, FileStatus, Removed, text_at};
 pub use edges::{Confidence, Edge, EdgeKind, Edges, Graph, Place};
 pub use index::{
-    FileId, FileSize, Index, IndexError, Options, Phase, Posting, Progress, Skip, Spelling,
-    SymbolRef, Totals, Wording, parse_settings, read_settings,
+    FileId, FileSize, Index, IndexError, Options, Overlay, Phase, Posting, Progress, Skip,
+    Spelling, SymbolRef, Totals, Wording, parse_settings, read_settings,
 };
 pub use plain_path::normalize;
 pub use store::{Hits, Passage, cache_folder, read_checked, write_checked, write_whole};
 pub use tenet_syntax::{
     Facts, Language, Lines, Pattern, Problem, Shape, Span, Symbol, SymbolId, SymbolKind, decode,
+    extract,
 };
 pub use test_paths::{is_test_code, is_test_path, test_case};
 pub use traverse::{
     Boundary, Crossings, Dangling, Hop, Impact, Importance, MAX_FOLLOWED, Reached, Seed, Trace,
-    Uses, importance,
+    Uses, importance, is_aside,
 };
 pub use words::Term;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tenet_git::{Checkout, GitError, Ground};
 use tenet_graph::history::History;
-use tenet_graph::{Index, Options, Progress};
+use tenet_graph::{Index, Options, Overlay, Progress};
 use tenet_record::{AgentName, GitStore};
 use tenet_replica::{Replica, SqliteSnapshots};
 
@@ -62,6 +62,8 @@ pub struct Settings {
     /// The most text that the caller can take, for answers that can choose what to leave out.
     pub room: Option<Size>,
     pub cache_dir: Option<PathBuf>,
+    /// That of an agent host, for its hooks.
+    pub session: Option<tenet_record::Digest>,
 }
 
 impl Settings {
@@ -77,6 +79,7 @@ impl Settings {
             served: Vec::new(),
             read_only: false,
             room: None,
+            session: None,
             cache_dir: cache_dir.map(PathBuf::from),
         }
     }
@@ -209,6 +212,17 @@ impl<'a> Context<'a> {
         Index::read(snapshot, &options, |index| query(index, &options))?
     }
 
+    /// Runs `query` on the work tree as it would be with some files changed.
+    pub(crate) fn index_with<T>(
+        &self,
+        overlay: &Overlay,
+        mut query: impl FnMut(&Index, &Options) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let progress = |progress| self.host.progress(progress);
+        let options = Options { overlay: Some(overlay), ..self.options(&progress) };
+        Index::read(&self.checkout, &options, |index| query(index, &options))?
+    }
+
     /// As [`Self::with_index`]. With `verify` it also mends the parts that `query` does not read.
     pub(crate) fn read_index<T>(
         &self,
@@ -220,6 +234,9 @@ impl<'a> Context<'a> {
         let (answer, unsaved) = Index::read(&self.checkout, &options, |index| {
             (query(index, &options), index.unsaved().map(str::to_owned))
         })?;
+        if crate::commands::edit::is_unfinished(self) {
+            self.host.warn("an edit may be half written. `tenet edit recover` takes it back");
+        }
         if let Some(why) = unsaved {
             let remedy = "Set TENET_CACHE_DIR to a writable folder to keep it.";
             self.host.warn(&format!("the index could not be saved: {why}. {remedy}"));

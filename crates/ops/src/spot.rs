@@ -2,7 +2,7 @@ use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use tenet_graph::{Confidence, Index, Place};
+use tenet_graph::{Confidence, EdgeKind, Index, Place};
 
 /// A line, and the symbol that holds it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -44,6 +44,17 @@ impl fmt::Display for Spot {
             self.line,
             self.symbol.as_deref().unwrap_or("(top level)")
         )
+    }
+}
+
+pub(crate) fn verb(kind: EdgeKind) -> &'static str {
+    match kind {
+        EdgeKind::Call => "calls",
+        EdgeKind::Import => "imports",
+        EdgeKind::Extends => "extends",
+        EdgeKind::Implements => "implements",
+        EdgeKind::Overrides => "overrides",
+        EdgeKind::Reference | EdgeKind::Tests => "uses",
     }
 }
 

@@ -135,7 +135,7 @@ impl Fold {
             rules: RULES,
             record: self.state.record(),
             kind: act.kind().to_owned(),
-            critical: true,
+            critical: act.is_critical(),
             entity,
             actor: stamp.actor,
             time: stamp.time,

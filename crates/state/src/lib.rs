@@ -31,6 +31,7 @@ mod judge;
 mod knowledge;
 mod label;
 mod ledger;
+mod letter;
 mod money;
 mod org;
 mod owner;
@@ -55,12 +56,12 @@ pub use act::{
     Call, Cancellation, Claim, Closing, Closure, Compensation, Conclusion, Consent, Costing,
     Created, Cutover, DEFAULT_ATTEMPTS, Declaration, Delivery, Departure, Disclosure,
     Disconnection, Dismissal, Dispatch, Earmark, Exception, Exhaustion, Expiry, FamilyProposal,
-    Fate, Fault, Filing, Hold, Joined, Landing, MAX_ATTEMPTS, MAX_INPUTS, MAX_LEASE_SECONDS,
-    MAX_PARTS, MAX_SCOPES, Members, Merge, Missed, Motion, Motions, Noting, Occurrence, Offer,
-    Opening, Passing, Proposal, Provision, Publication, Raising, Reading, Reassignment, Recovery,
-    Redaction, Refresh, Release, Remark, Renewal, Reply, Reporting, Reservation, Resolution,
-    Retirement, Revision, Ruling, Sequel, Settlement, Start, Submission, Surrender, Switch,
-    Switching, Verdict, Withdrawal,
+    Fate, Fault, Filing, Hold, Joined, Landing, MAX_ATTEMPTS, MAX_CHECKS, MAX_INPUTS,
+    MAX_LEASE_SECONDS, MAX_PARTS, MAX_SCOPES, Members, Merge, Missed, Motion, Motions, Noting,
+    Occurrence, Offer, Opening, Passing, Posting, Proposal, Provision, Publication, Raising,
+    Reading, Reassignment, Recovery, Redaction, Refresh, Release, Remark, Renewal, Reply,
+    Reporting, Reservation, Resolution, Response, Retirement, Revision, Ruling, Sequel, Settlement,
+    Start, Submission, Surrender, Switch, Switching, Verdict, Withdrawal,
 };
 pub use budget::{Allowance, AllowanceId, Balance, Budget, Charge, Purpose};
 pub use change::{Candidate, Change, Evidence, Land, Standing};
@@ -77,6 +78,7 @@ pub use job::{Acceptance, Duty, Exhibit, Grade, Job, Report};
 pub use knowledge::KnowledgeVersion;
 pub use label::{InvalidLabel, Label};
 pub use ledger::{Adopted, Home, Returned};
+pub use letter::{Addressee, Became, Letter, LetterId, LetterStatus, Replied, Stance};
 pub use money::{Currency, InvalidAmount, Micros, Window};
 pub use org::{Key, KeyUse, Org, Person, Trust};
 pub use owner::Owner;

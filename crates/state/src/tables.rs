@@ -56,6 +56,7 @@ pub(crate) enum Tag {
     Counted,
     Disclosures,
     Handoffs,
+    Letters,
     Changes,
     Awaited,
     WaitingJobs,

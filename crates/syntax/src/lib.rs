@@ -19,11 +19,13 @@ mod nesting;
 mod pattern;
 mod program;
 mod python;
+pub mod routine;
 mod rust;
 mod script;
 mod shape;
 mod symbol;
 mod text;
+mod token;
 mod tree;
 mod walker;
 
@@ -38,6 +40,7 @@ pub use program::*;
 pub use shape::Shape;
 pub use symbol::{Span, Symbol, SymbolId, SymbolKind};
 pub use text::{Lines, NoText, decode, text_of};
+pub use token::{Token, TokenKind, tokens};
 
 use builder::Builder;
 

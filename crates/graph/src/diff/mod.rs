@@ -105,6 +105,18 @@ impl Diff {
         Ok(Self { files, submodules, ends_elsewhere, old, new })
     }
 
+    /// Between two contents of each path, of which one can be absent. It has no texts to give.
+    pub fn of_contents<'a>(files: impl Iterator<Item = (&'a str, [Option<&'a [u8]>; 2])>) -> Self {
+        let versions = |(path, sides): (&str, [Option<&[u8]>; 2])| {
+            sides
+                .map(|side| side.map(|bytes| Version::of(path, Side::Bytes(bytes.to_vec()))))
+                .into()
+        };
+        let mut files = compare::files(files.map(versions).collect());
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        Self { files, submodules: Vec::new(), ends_elsewhere: false, old: String::new(), new: None }
+    }
+
     /// The commit that is the older side, or the empty tree.
     pub fn start(&self) -> &str {
         &self.old
@@ -135,7 +147,7 @@ impl Diff {
 }
 
 /// Empty for a binary file.
-pub(crate) fn text_at(checkout: &Checkout, commit: &str, path: &str) -> Result<String, GitError> {
+pub fn text_at(checkout: &Checkout, commit: &str, path: &str) -> Result<String, GitError> {
     let bytes = offline(checkout, &["cat-file", "blob", &format!("{commit}:{path}")], "")?;
     Ok(tenet_syntax::decode(&bytes).unwrap_or_default().into())
 }

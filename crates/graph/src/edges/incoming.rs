@@ -2,6 +2,7 @@ use rustc_hash::FxHashSet;
 use tenet_syntax::{Expr, ExprId, Facts, SymbolKind};
 
 use super::{Confidence, Edge, EdgeKind, Edges, Graph, Place};
+use crate::observed::add_missing;
 use crate::{FileId, SymbolRef, Term};
 
 impl Graph<'_> {
@@ -34,6 +35,8 @@ impl Graph<'_> {
         definers.dedup();
         all.edges.extend(definers.into_iter().flat_map(|file| self.between_definitions(file)));
         all.edges.retain(|edge| edge.to == symbol.into());
+        let observed = self.index.observed_to(symbol.file).filter_map(|it| it.edge(self.index));
+        add_missing(&mut all.edges, observed.filter(|edge| edge.to == symbol.into()));
         all.edges.sort_by_key(|edge| (edge.from.file, edge.line));
         all
     }

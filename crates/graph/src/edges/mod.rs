@@ -45,7 +45,8 @@ impl<'a> Graph<'a> {
         Self::map_some(index, options, files.collect(), each)
     }
 
-    pub(crate) fn map_some<T: Send>(
+    /// As [`Self::map_files`], for some of them.
+    pub fn map_some<T: Send>(
         index: &Index,
         options: &Options,
         files: Vec<FileId>,

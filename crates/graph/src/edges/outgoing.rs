@@ -2,6 +2,7 @@ use rustc_hash::FxHashSet;
 use tenet_syntax::{Facts, Site, SymbolId};
 
 use super::{Confidence, Edge, EdgeKind, Edges, Graph, Place};
+use crate::observed::add_missing;
 use crate::test_paths::{is_test_code, test_case};
 use crate::{FileId, SymbolRef};
 
@@ -29,6 +30,8 @@ impl Graph<'_> {
         let mut found = self.sites(file, |site| is_wanted(facts, site.within));
         let unstated = self.between_definitions(file).chain(self.unseen_uses(file));
         found.edges.extend(unstated.filter(|edge| is_wanted(facts, edge.from.symbol)));
+        let observed = self.index.observed_from(file).iter().filter_map(|it| it.edge(self.index));
+        add_missing(&mut found.edges, observed.filter(|edge| is_wanted(facts, edge.from.symbol)));
         found
     }
 

@@ -68,7 +68,7 @@ impl Index {
         let is_same = |(new, before): ((FileId, &str), (FileId, &str))| {
             new.1 == before.1 && self.content_key(new.0) == old.content_key(before.0)
         };
-        if (self.paths().len(), self.scip_time) == (old.paths().len(), old.scip_time)
+        if (self.paths().len(), self.import_times) == (old.paths().len(), old.import_times)
             && self.paths().zip(old.paths()).all(is_same)
         {
             self.kept.tables().clone_from(&old.kept.tables());

@@ -4,6 +4,7 @@ mod ingest;
 mod kept;
 mod lookup;
 mod options;
+mod overlay;
 mod refresh;
 mod settings;
 mod skip;
@@ -11,7 +12,7 @@ mod wording;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
@@ -22,10 +23,12 @@ pub use self::settings::{parse_settings, read_settings};
 pub use lookup::without_repeat;
 pub use lookup::{FileSize, Posting, Totals};
 pub use options::{Options, Phase, Progress};
+pub use overlay::Overlay;
 pub use skip::Skip;
 pub use wording::{Spelling, Wording};
 
 use self::kept::Kept;
+use crate::observed;
 use crate::resolve::Layout;
 use crate::scip::Store;
 use crate::store::{BlobKey, Content, Entry, Segment};
@@ -81,8 +84,11 @@ pub struct Index {
     kept: Kept,
     pub(crate) layout: Layout,
     pub(crate) scip_path: PathBuf,
-    scip_time: Option<SystemTime>,
+    /// When the compiler's edges and the observed calls were last written.
+    import_times: [Option<SystemTime>; 2],
     scip: OnceLock<Store>,
+    pub(crate) observed: OnceLock<Vec<observed::Call>>,
+    overlay: Overlay,
     parsed: usize,
     unsaved: Option<String>,
 }
@@ -97,19 +103,24 @@ impl Index {
     ) -> Result<T, IndexError> {
         let (mut damaged, mut parsed) = (Vec::new(), 0);
         for attempt in 0..MAX_ATTEMPTS {
-            let fresh = |old: Option<&Self>| {
-                let mut index =
-                    Self::new(checkout.root(), refresh::refresh(checkout, options, &damaged)?);
+            let mut fresh = |old: Option<&Self>| {
+                let mut refreshed = refresh::refresh(checkout, options, &damaged)?;
+                options.overlay.iter().for_each(|overlay| overlay::lay(overlay, &mut refreshed));
+                let mut index = Self::new(checkout.root(), refreshed);
+                index.overlay = options.overlay.cloned().unwrap_or_default();
                 parsed += index.parsed;
                 index.parsed = parsed;
                 old.into_iter().for_each(|old| index.inherit(old));
                 Ok::<_, IndexError>(index)
             };
             let is_current = |old: &Self| {
-                let is_same = old.scip_time == modified(&old.scip_path);
+                let is_same = old.import_times == import_times(&old.scip_path);
                 attempt == 0 && !options.verify && is_same && !old.kept.is_full()
             };
-            let index = checkout.recall_or_renew(Ground::Files, is_current, fresh)?;
+            let index = match options.overlay {
+                Some(_) => Arc::new(fresh(None)?),
+                None => checkout.recall_or_renew(Ground::Files, is_current, fresh)?,
+            };
             let is_sound = |index: &Self| !index.segments.iter().any(Segment::is_damaged);
             if options.verify || !damaged.is_empty() {
                 index.segments.iter().for_each(|segment| _ = segment.verify());
@@ -153,7 +164,9 @@ impl Index {
             twins,
             kept,
             layout: Layout::default(),
-            scip_time: modified(&scip_path),
+            import_times: import_times(&scip_path),
+            observed: OnceLock::new(),
+            overlay: Overlay::new(),
             scip_path,
             scip: OnceLock::new(),
             parsed,
@@ -256,7 +269,9 @@ impl Index {
         let Content::Blob(key, _) = self.entries[file.index()].content else {
             return String::new();
         };
-        let bytes = std::fs::read(self.root.join(self.path(file))).ok();
+        let unwritten = self.overlay.get(self.path(file)).cloned();
+        let bytes =
+            unwritten.unwrap_or_else(|| std::fs::read(self.root.join(self.path(file))).ok());
         let bytes = bytes.filter(|bytes| BlobKey::of(self.language(file), bytes) == key);
         let text = bytes
             .as_deref()
@@ -278,6 +293,7 @@ impl Index {
     }
 }
 
-fn modified(path: &Path) -> Option<SystemTime> {
-    path.metadata().and_then(|it| it.modified()).ok()
+fn import_times(scip_path: &Path) -> [Option<SystemTime>; 2] {
+    let paths = [scip_path, &scip_path.with_file_name(observed::CALLS_FILE)];
+    paths.map(|path| path.metadata().and_then(|it| it.modified()).ok())
 }

@@ -28,6 +28,8 @@ pub struct Options<'a> {
     pub cache_dir: Option<PathBuf>,
     /// The repository whose cache to use, for a snapshot of it.
     pub lender: Option<&'a Checkout>,
+    /// Files to take as if they were written already.
+    pub overlay: Option<&'a super::Overlay>,
     /// Called from any thread.
     pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
     /// Checks every page of the cache, and not only those that the query reads.

@@ -11,8 +11,19 @@ use tenet_syntax::Language;
 use crate::{FileId, Index};
 
 const FILE: &str = "tenet.toml";
-const TABLES: [&str; 9] =
-    ["change", "gate", "hooks", "index", "knowledge", "model", "record", "schedule", "workflow"];
+const TABLES: [&str; 11] = [
+    "change",
+    "gate",
+    "hooks",
+    "index",
+    "knowledge",
+    "model",
+    "part",
+    "record",
+    "schedule",
+    "taint",
+    "workflow",
+];
 const MAX_BYTES: u64 = 1 << 20;
 const LIMITS_KIB: std::ops::RangeInclusive<u64> = 1..=256 << 10;
 /// Imports are resolved through these, so `include` need not name them.

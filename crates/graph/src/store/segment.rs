@@ -98,6 +98,11 @@ impl Segment {
         Some(Self { id, header: bytes.row(0, 0)?, bytes })
     }
 
+    pub(crate) fn unsaved(writer: super::SegmentWriter) -> Self {
+        let (id, bytes) = writer.finish();
+        Self::new(id, Bytes::Owned(bytes)).expect("a new segment is whole")
+    }
+
     pub(crate) fn size_bytes(&self) -> usize {
         self.bytes.len()
     }

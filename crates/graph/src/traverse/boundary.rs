@@ -1,6 +1,6 @@
 //! The uses that cross from one part of the code into another that it must keep out of.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
 
@@ -28,8 +28,8 @@ pub struct Boundary<'a> {
 pub struct Crossings {
     /// For each line inside that leads to what is forbidden, the shortest way there.
     pub ways: Vec<Vec<Edge>>,
-    /// How many more lines may lead straight there.
-    pub doubtful: usize,
+    /// For each further line that may lead straight there, its use.
+    pub doubtful: Vec<Edge>,
 }
 
 impl Uses {
@@ -66,9 +66,10 @@ impl Uses {
         let line = |edge: &Edge| (edge.from.file, edge.line);
         ways.sort_by_key(|way| (line(&way[0]), way.len()));
         ways.dedup_by_key(|way| line(&way[0]));
-        let mut doubtful: BTreeSet<_> = self.doubtful.iter().filter(crosses).map(line).collect();
+        let mut doubtful: BTreeMap<_, _> =
+            self.doubtful.iter().filter(crosses).map(|it| (line(it), *it)).collect();
         ways.iter().for_each(|way| _ = doubtful.remove(&line(&way[0])));
-        Crossings { ways, doubtful: doubtful.len() }
+        Crossings { ways, doubtful: doubtful.into_values().collect() }
     }
 
     /// For each place between the two parts that leads to the forbidden one, its next step.

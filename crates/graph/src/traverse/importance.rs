@@ -86,6 +86,12 @@ pub fn importance(index: &Index, options: &Options) -> Vec<Importance> {
 
 fn worth(index: &Index, file: FileId) -> f64 {
     let path = index.path(file);
-    let is_aside = path.rsplit('/').skip(1).any(|folder| ASIDE_FOLDERS.contains(&folder));
-    if is_aside || is_test_path(path) { ASIDE } else { 1.0 }
+    if is_aside(path) || is_test_path(path) { ASIDE } else { 1.0 }
+}
+
+/// Whether a path is of an example, a benchmark, the docs or borrowed code.
+pub fn is_aside(path: &str) -> bool {
+    // In a Java package's path, `com/example` is only a name.
+    let path = path.split_once("com/example/").map_or(path, |(before, _)| before);
+    path.rsplit('/').skip(1).any(|folder| ASIDE_FOLDERS.contains(&folder))
 }

@@ -10,6 +10,6 @@ mod walk;
 pub use self::boundary::{Boundary, Crossings, Uses};
 pub use self::dangling::Dangling;
 pub use self::impact::{Impact, Seed};
-pub use self::importance::{Importance, importance};
+pub use self::importance::{Importance, importance, is_aside};
 pub use self::trace::{Hop, Trace};
 pub use self::walk::{MAX_FOLLOWED, Reached};

@@ -39,8 +39,8 @@ pub(super) fn find(
         }
         let id = rule.entry.short();
         outcome.gaps.extend(rule.inside.unread(index).map(|gap| format!("Entry {id}: {gap}")));
-        outcome.gaps.extend((crossings.doubtful > 0).then(|| {
-            let lines = counted(crossings.doubtful, "line");
+        outcome.gaps.extend((!crossings.doubtful.is_empty()).then(|| {
+            let lines = counted(crossings.doubtful.len(), "line");
             format!("Entry {id}: {lines} may use {}. Only sure edges are findings.", rule.what)
         }));
     }

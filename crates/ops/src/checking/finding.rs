@@ -105,14 +105,7 @@ impl Finding {
 
 impl std::fmt::Display for Step {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let verb = match self.kind {
-            EdgeKind::Call => "calls",
-            EdgeKind::Import => "imports",
-            EdgeKind::Extends => "extends",
-            EdgeKind::Implements => "implements",
-            _ => "uses",
-        };
-        write!(f, "{} {verb} {}", self.spot, self.to.scope())
+        write!(f, "{} {} {}", self.spot, crate::spot::verb(self.kind), self.to.scope())
     }
 }
 

@@ -17,15 +17,15 @@ use crate::record::Texts;
 use crate::{Code, Context, Error};
 
 /// One check, where its entry applies in this work tree.
-struct Rule {
-    entry: EntryId,
+pub(crate) struct Rule {
+    pub(crate) entry: EntryId,
     text: String,
-    kind: FindingKind,
+    pub(crate) kind: FindingKind,
     /// The pattern or the target, as it was ratified.
-    what: String,
-    inside: Bounds,
+    pub(crate) what: String,
+    pub(crate) inside: Bounds,
     /// Absent for a pattern.
-    target: Option<Bounds>,
+    pub(crate) target: Option<Bounds>,
 }
 
 #[derive(Default)]
@@ -68,7 +68,7 @@ pub(crate) fn try_out(context: &Context, view: &View, entry: &Entry) -> Option<T
     Some(Trial::of(outcome.unwrap_or_else(failed)))
 }
 
-fn rules(
+pub(crate) fn rules(
     tree: &Tree,
     view: &View,
     entries: &[Entry],

@@ -29,7 +29,9 @@ pub struct Find {
     /// Words or names to look for
     #[arg(allow_hyphen_values = true)]
     pub query: String,
-    /// Keep to these scopes: a folder, a file, a glob or `language:NAME`
+    /// Keep to these paths or globs
+    ///
+    /// Or to `language:NAME`
     #[arg(long, value_name = "SCOPE")]
     #[serde(default)]
     pub at: Vec<String>,

@@ -15,18 +15,15 @@ use crate::{Access, Code, Context, Error, Operation, Page, Render};
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Question {
-    /// What to ask
     command: Command,
     /// Folders, files, globs or `FILE::Outer.inner`
     #[serde(default)]
     at: Vec<String>,
-    /// impact, predict: a git range, or `HEAD` for uncommitted changes
+    /// A git range, or `HEAD` for uncommitted changes
     diff: Option<String>,
-    /// trace: where it ends
     to: Option<String>,
-    /// grep: literal text
     pattern: Option<String>,
-    /// grep: `pattern` is a regex; `(?i)` ignores case
+    /// Else `pattern` is literal
     #[serde(default)]
     regex: bool,
     /// impact, outline: levels to follow

@@ -59,18 +59,14 @@ impl Given {
         if !self.digest.bytes()[0].is_multiple_of(COUNTERS) {
             return Ok(());
         }
-        let mut all: Vec<_> = fs::read_dir(folder)?.flatten().collect();
-        if all.len() > KEPT + SLACK {
-            all.sort_by_cached_key(|file| file.metadata().and_then(|it| it.modified()).ok());
-            // Another process may be removing the same ones.
-            all[..all.len() - KEPT].iter().for_each(|file| _ = fs::remove_file(file.path()));
+        if fs::read_dir(&folder)?.count() > KEPT + SLACK {
+            super::keep_newest(&folder, KEPT);
         }
         Ok(())
     }
 
     pub(crate) fn named(context: &Context, typed: &str) -> Result<Self, Error> {
-        let files = fs::read_dir(folder(context)).into_iter().flatten().flatten();
-        let known = files.filter_map(|file| file.file_name().to_str()?.parse().ok());
+        let known = super::digests_in(&folder(context));
         let hint = format!("Its id is on a brief's first line. This clone keeps its last {KEPT}.");
         let digest =
             ids::complete(typed, known)?.ok_or_else(|| ids::unknown("brief", typed, hint))?;

@@ -6,6 +6,8 @@ pub(crate) mod calibration;
 pub(crate) mod clone;
 pub(crate) mod feedback;
 pub(crate) mod notes;
+pub(crate) mod presence;
+pub(crate) mod trails;
 pub(crate) mod usage;
 pub(crate) mod withheld;
 
@@ -59,7 +61,7 @@ pub(crate) trait Kept: Serialize + DeserializeOwned + Default {
 }
 
 /// The turn to write any of the files under `folder`.
-fn lock(folder: &Path) -> Result<File, Error> {
+pub(crate) fn lock(folder: &Path) -> Result<File, Error> {
     let lock = || {
         fs::create_dir_all(folder)?;
         let lock = File::create(folder.join("lock"))?;
@@ -69,7 +71,7 @@ fn lock(folder: &Path) -> Result<File, Error> {
 }
 
 /// Replaces a file under `home` whole. It is on disk when this returns.
-fn write(home: &Path, path: &Path, bytes: &[u8]) -> Result<(), Error> {
+pub(crate) fn write(home: &Path, path: &Path, bytes: &[u8]) -> Result<(), Error> {
     let top = home.parent().unwrap_or(home);
     let mut folders = path.ancestors().skip(1).take_while(|it| it.starts_with(top));
     let mut write = || {
@@ -106,6 +108,24 @@ pub(crate) fn home() -> Result<PathBuf, Error> {
 
 pub(crate) fn folder(context: &Context) -> PathBuf {
     context.checkout().common_dir().join(FOLDER)
+}
+
+/// The files of a folder that are named by a digest.
+pub(crate) fn digests_in(folder: &Path) -> impl Iterator<Item = tenet_record::Digest> + use<> {
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|file| file.file_name().to_str()?.parse().ok())
+}
+
+/// Another process may be removing the same ones.
+pub(crate) fn keep_newest(folder: &Path, count: usize) {
+    let mut all = Vec::from_iter(fs::read_dir(folder).into_iter().flatten().flatten());
+    all.sort_by_cached_key(|file| {
+        std::cmp::Reverse(file.metadata().and_then(|it| it.modified()).ok())
+    });
+    all.iter().skip(count).for_each(|file| _ = fs::remove_file(file.path()));
 }
 
 fn path<T: Kept>(context: &Context) -> PathBuf {

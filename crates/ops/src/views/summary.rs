@@ -26,6 +26,12 @@ pub(super) fn of(state: &State, act: &Act, id: Option<Digest>) -> String {
             None => format!("proposed family {}", it.name),
         },
         Act::Raising(it) => format!("raised a {} from {}", it.kind, it.source),
+        Act::Posting(it) => format!("left letter {entity} for {}", it.to),
+        Act::Response(it) => match it.stance {
+            tenet_state::Stance::PicksUp => format!("replied to letter {entity}"),
+            tenet_state::Stance::Closes => format!("closed letter {entity}"),
+            tenet_state::Stance::Reopens => format!("opened letter {entity} again"),
+        },
         Act::Motions(it) => {
             format!(
                 "proposed to {}",

@@ -10,6 +10,7 @@ mod handoff;
 mod job;
 mod lead;
 mod ledger;
+mod letter;
 mod membership;
 mod motion;
 mod offer;
@@ -46,11 +47,12 @@ pub use self::handoff::{Arrival, Delivery, Disconnection, Dispatch, Reply};
 pub use self::job::{Closing, Exception, Reassignment, Reporting};
 pub use self::lead::Ruling;
 pub use self::ledger::{Abandonment, Cutover};
+pub use self::letter::{Posting, Response};
 pub use self::membership::{Created, Joined};
 pub use self::motion::{Motion, Motions};
 pub use self::offer::Consent;
 pub use self::practice::Adoption;
-pub use self::proposal::{MAX_SCOPES, Proposal, Provision};
+pub use self::proposal::{MAX_CHECKS, MAX_SCOPES, Proposal, Provision};
 pub use self::pull::{Conclusion, Departure, Merge, Passing, Publication};
 pub use self::reading::Reading;
 pub use self::receipt::{Filing, Hold, Redaction, Release};
@@ -178,6 +180,8 @@ acts! {
     Git "handoff.received" => Arrival(Box<Arrival>),
     Git "handoff.answered" => Reply(Box<Reply>),
     Git "handoff.settled" => Delivery(Delivery),
+    Git "letter.left" => Posting(Posting),
+    Git "letter.answered" => Response(Response),
 }
 
 /// What the envelope and the signatures say about an act.
@@ -208,7 +212,7 @@ impl Act {
             Self::Withdrawal(_) | Self::Consent(_) | Self::Disconnection(_) | Self::Reply(_) => {
                 true
             }
-            Self::Reading(_) | Self::Opening(_) => false,
+            Self::Reading(_) | Self::Opening(_) | Self::Posting(_) | Self::Response(_) => false,
             Self::Dispatch(_) | Self::Arrival(_) | Self::Delivery(_) => false,
             Self::Noting(_) | Self::Start(_) | Self::Occurrence(_) | Self::Ruling(_) => false,
             Self::Allotment(_) | Self::Closure(_) | Self::Call(_) | Self::Exhaustion(_) => false,
@@ -221,6 +225,11 @@ impl Act {
             Self::Proposal(_) | Self::Retirement(_) | Self::Motions(_) => false,
             Self::Revision(_) | Self::Members(_) | Self::Family(_) | Self::Raising(_) => false,
         }
+    }
+
+    /// Whether a reader that does not know its kind must stop. Nothing is judged by a letter.
+    pub(crate) fn is_critical(&self) -> bool {
+        !matches!(self, Self::Posting(_) | Self::Response(_))
     }
 
     /// The receipts that come with it.
@@ -266,6 +275,7 @@ impl Act {
             | Self::Briefed(Briefed { text, .. })
             | Self::Remark(Remark { text, .. })
             | Self::Noting(Noting { text })
+            | Self::Posting(Posting { text, .. })
             | Self::Earmark(Earmark { text, .. })
             | Self::Ruling(Ruling { reasons: text, .. })
             | Self::Answer(Answer { text, .. }) => vec![*text],
@@ -273,6 +283,7 @@ impl Act {
             | Self::Family(FamilyProposal { because, .. })
             | Self::Cancellation(Cancellation { because })
             | Self::Consent(Consent { because, .. })
+            | Self::Response(Response { text: because, .. })
             | Self::Verdict(Verdict { comment: because, .. }) => Vec::from_iter(*because),
             Self::Filing(_) => vec![entity],
             Self::Hold(Hold { why })
@@ -378,6 +389,8 @@ impl Act {
             Self::Arrival(act) => act.apply(state, occasion),
             Self::Reply(act) => act.apply(state, occasion),
             Self::Delivery(act) => act.apply(state, occasion),
+            Self::Posting(act) => act.apply(state, occasion),
+            Self::Response(act) => act.apply(state, occasion),
         }
     }
 }

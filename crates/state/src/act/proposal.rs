@@ -11,7 +11,7 @@ use crate::{
 };
 
 pub const MAX_SCOPES: usize = 32;
-const MAX_CHECKS: usize = 16;
+pub const MAX_CHECKS: usize = 16;
 
 /// Proposes an entry, and opens the review that can ratify it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

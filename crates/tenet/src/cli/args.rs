@@ -2,9 +2,9 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueHint};
 use tenet_ops::commands::{
-    board, brief, calibrate, check, dev, dismiss, doctor, embeddings, export, find, grep, handoff,
-    history, impact, import, index, init, learn, log, map, outline, predict, remember, report,
-    route, show, signal, status, sync, tick, trace, usage, verify,
+    board, brief, calibrate, check, dev, dismiss, doctor, embeddings, explore, export, find, grep,
+    handoff, history, impact, import, index, init, learn, log, map, outline, predict, remember,
+    report, route, show, signal, status, sync, tick, trace, usage, verify, watch,
 };
 
 use super::completions::Completions;
@@ -15,6 +15,7 @@ use super::verbs::{
     Personal, Pressure, Receipt, Review, Schedule, Scip, Secret, Spend, Task, Token, Trust, Work,
     Workflow,
 };
+use super::working::{Analyze, Edit, Inbox, Presence, Trail};
 use crate::mcp::Mcp;
 use crate::serve::Serve;
 
@@ -25,6 +26,7 @@ Examples:
   tenet remember \"Retry a send once before alerting\" --at src/mail
   tenet review
 
+With no command, it shows how things stand here.
 Exit status: 0 done, 1 refused, 2 bad input, 3 the environment failed.";
 
 /// The code that a task needs, and what your team has agreed about it
@@ -40,7 +42,7 @@ pub(super) struct Arguments {
     #[arg(long, global = true, help_heading = "Global options", overrides_with = "json")]
     pub(super) json: bool,
     #[command(subcommand)]
-    pub(super) command: Command,
+    pub(super) command: Option<Command>,
 }
 
 #[derive(Debug, Subcommand)]
@@ -55,6 +57,39 @@ pub(super) enum Command {
     Trace(trace::Trace),
     History(history::History),
     Predict(predict::Predict),
+    /// Ask an architect's questions: layers, hotspots, twins, unused code, taint and more
+    #[command(after_help = "Examples:\n  tenet analyze layers\n  tenet analyze without src/legacy")]
+    Analyze {
+        #[command(subcommand)]
+        command: Analyze,
+    },
+    Explore(explore::Explore),
+    /// Go back on, branch, save, compare and resume where you have explored
+    ///
+    /// Alone, this shows your trail.
+    #[command(after_help = "Examples:\n  tenet trail back\n  tenet trail save timeouts")]
+    Trail {
+        #[command(subcommand)]
+        command: Option<Trail>,
+    },
+    /// See what an edit would break, and then write all of it or none
+    #[command(
+        after_help = "Examples:\n  tenet edit preview --patch fix.diff\n  tenet edit commit 3f9a01bc"
+    )]
+    Edit {
+        #[command(subcommand)]
+        command: Edit,
+    },
+    /// See who is at work in this repository's work trees, and say what you are on
+    ///
+    /// Alone, this lists them.
+    #[command(
+        after_help = "Examples:\n  tenet presence\n  tenet presence set \"Reworking retries\" --at src/mail"
+    )]
+    Presence {
+        #[command(subcommand)]
+        command: Option<Presence>,
+    },
     Learn(learn::Learn),
     Calibrate(calibrate::Calibrate),
     /// Write the code graph or the record for another program
@@ -84,6 +119,17 @@ pub(super) enum Command {
         command: Option<Knowledge>,
     },
     Check(check::Check),
+    Watch(watch::Watch),
+    /// Leave and answer letters for some code, a position or a task
+    ///
+    /// Alone, this lists those that are not closed.
+    #[command(
+        after_help = "Examples:\n  tenet inbox\n  tenet inbox leave \"The retry test is flaky\" --at src/mail"
+    )]
+    Inbox {
+        #[command(subcommand)]
+        command: Option<Inbox>,
+    },
     /// List, forget or propose this clone's private notes
     ///
     /// `tenet remember --private` writes one. Alone, this lists them.

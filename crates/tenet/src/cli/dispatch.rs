@@ -15,11 +15,35 @@ use super::verbs::{
     Pack, Personal, Pressure, Receipt, Review, Schedule, Scip, Secret, Spend, Task, Token, Trust,
     Work, Workflow,
 };
+use super::working::{Inbox, Presence, Trail};
 use super::{Cli, stale, walk};
+
+/// Outside a repository there is nothing to show but the help.
+fn cockpit(cli: &Cli) -> Result<(), Error> {
+    cli.answer(tenet_ops::commands::cockpit::Cockpit {}).map_err(|error| match error.code {
+        tenet_ops::Code::NoRepository => {
+            Error { hint: format!("{}\n`tenet --help` lists the commands.", error.hint), ..error }
+        }
+        _ => error,
+    })
+}
 
 pub(super) fn dispatch(arguments: Arguments, cli: &Cli) -> Result<(), Error> {
     let terminal = cli.terminal;
-    match arguments.command {
+    let Some(command) = arguments.command else { return cockpit(cli) };
+    match command {
+        Command::Analyze { command } => command.run(cli),
+        Command::Explore(request) => cli.answer(request),
+        Command::Trail { command } => Trail::run(command, cli),
+        Command::Edit { command } => command.run(cli),
+        Command::Presence { command } => Presence::run(command, cli),
+        Command::Inbox { command } => Inbox::run(command, cli),
+        Command::Watch(watch) => {
+            watch.run(Context::open(cli.settings.clone(), terminal)?, &|news| {
+                terminal.end_progress();
+                terminal.print(news)
+            })
+        }
         Command::Brief(request) => cli.answer(request),
         Command::Find(request) => cli.answer(request),
         Command::Show(request) => cli.answer(request),

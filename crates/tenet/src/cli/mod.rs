@@ -11,6 +11,7 @@ mod terminal;
 mod usage;
 mod verbs;
 mod walk;
+mod working;
 
 use std::cell::Cell;
 use std::process::ExitCode;

@@ -25,7 +25,11 @@ pub(super) fn flat<T: JsonSchema>() -> (String, JsonObject) {
 fn property(full: &Value) -> Value {
     // An optional value's types are its own and then `null`.
     let kind = full["type"].get(0).unwrap_or(&full["type"]);
-    let mut flat = json!({ "type": kind, "description": prose(&full["description"]) });
+    let mut flat = json!({ "type": kind });
+    // What follows the first paragraph is for `--help`, which has the room.
+    if let Some(about) = full["description"].as_str().and_then(|it| it.split("\n\n").next()) {
+        flat["description"] = about.replace('\n', " ").into();
+    }
     if let Some(choices) = full["enum"].as_array() {
         flat["enum"] = choices.iter().filter(|choice| !choice.is_null()).cloned().collect();
     }

@@ -1,7 +1,9 @@
 use rmcp::model::{self, JsonObject, MetaObject, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
-use tenet_ops::commands::{brief, find, graph, knowledge, learn, remember, show, work};
+use tenet_ops::commands::{
+    analyze, brief, edit, explore, find, graph, inbox, knowledge, learn, remember, show, work,
+};
 use tenet_ops::{Access, Code, Context, Error, Operation, Page, Render};
 
 use super::schema;
@@ -19,10 +21,14 @@ pub(super) fn all() -> Vec<Tool> {
         Tool::of::<find::Find>("find"),
         Tool::of::<show::Show>("show"),
         Tool::of::<graph::Question>("graph"),
+        Tool::of::<analyze::Question>("analyze"),
+        Tool::of::<explore::Move>("explore").hinting(|it| it.read_only(false).idempotent(false)),
+        Tool::of::<edit::Request>("edit").hinting(|it| it.destructive(true)),
+        Tool::of::<inbox::Errand>("inbox").hinting(|it| it.idempotent(false)),
         Tool::of::<knowledge::List>("knowledge"),
         Tool::of::<remember::Remember>("remember"),
         Tool::of::<learn::Learn>("learn"),
-        Tool::of::<work::Step>("work").reaching_out(),
+        Tool::of::<work::Step>("work").hinting(|it| it.idempotent(false).open_world(true)),
     ]
 }
 
@@ -39,10 +45,8 @@ impl Tool {
         Self { listing, access: O::ACCESS, call: call::<O> }
     }
 
-    /// For one that talks to the remote, and whose every call is a new act.
-    fn reaching_out(mut self) -> Self {
-        let annotations = self.listing.annotations.take().unwrap_or_default();
-        self.listing.annotations = Some(annotations.idempotent(false).open_world(true));
+    fn hinting(mut self, change: fn(ToolAnnotations) -> ToolAnnotations) -> Self {
+        self.listing.annotations = self.listing.annotations.take().map(change);
         self
     }
 

@@ -7,6 +7,7 @@ use tenet_record::{Digest, canonical};
 use tenet_search::Advice;
 
 use crate::commands::find::{advice_in_words, label, render_why};
+use crate::commands::presence;
 use crate::spot::doubt;
 use crate::views::{EntryView, NoteView};
 use crate::{Error, Page, Render, Spot, Style};
@@ -19,6 +20,8 @@ pub struct Briefing {
     pub knowledge_digest: Digest,
     #[serde(flatten)]
     pub content: Content,
+    /// Who else is at work on its code. No digest covers this.
+    pub others: Vec<presence::Neighbour>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -112,7 +115,22 @@ impl Briefing {
         let mut entries: Vec<_> = entries.collect();
         entries.sort_by_key(|(id, ..)| *id);
         let knowledge_digest = Digest::of(canonical(&entries)?);
-        Ok(Self { digest: Digest::of(canonical(&content)?), knowledge_digest, content })
+        Ok(Self {
+            digest: Digest::of(canonical(&content)?),
+            knowledge_digest,
+            content,
+            others: Vec::new(),
+        })
+    }
+
+    pub(super) fn warning(others: &[presence::Neighbour]) -> Page {
+        let mut page = Page::default();
+        if !others.is_empty() {
+            page.line("");
+            page.styled(Style::Heading, "# Others are at work on this code");
+        }
+        others.iter().for_each(|other| page.line(format!("- {}", other.line())));
+        page
     }
 
     pub(super) fn opening(&self) -> Page {
@@ -127,6 +145,7 @@ impl Render for Briefing {
     fn render(&self, page: &mut Page) {
         page.append(self.opening());
         self.content.render(page);
+        page.append(Self::warning(&self.others));
     }
 }
 

@@ -6,24 +6,29 @@ use tenet_graph::Index;
 use tenet_record::Digest;
 use tenet_replica::View;
 use tenet_search::{Query, Ranker};
-use tenet_state::Place;
+use tenet_state::{Place, Scope};
 
 use super::code::{self, Choice, Wish};
 use super::knowledge::{Gathering, Knowledge};
 use super::pack::Material;
-use super::{Brief, Briefing, followup};
+use super::{Brief, Briefing, CodeItem, followup};
 use crate::aids::Aids;
 use crate::bounds::Bounds;
 use crate::catalogue::Catalogue;
 use crate::commands::find::search;
+use crate::commands::presence;
 use crate::freshness::Tree;
 use crate::local::briefs::{Given, Handed};
 use crate::local::usage::Usage;
 use crate::scopes::place;
-use crate::{Context, Error, Size, Spot, text};
+use crate::{Context, Error, Render, Size, Spot, text};
 
 /// What is kept of a task, to list feedback by.
 const TASK_CHARS: usize = 100;
+/// Of its best pieces of code, so many count as where the caller is, and so many as near to others.
+const OWN_ITEMS: usize = 2;
+const NEAR_ITEMS: usize = 5;
+const MAX_OTHERS: usize = 3;
 
 pub(super) const NO_RECORD: &str = "This clone has no record, so no team knowledge is included. \
     If the team has one, `tenet sync` gets it.";
@@ -102,7 +107,10 @@ impl Brief {
                 Aids::with_index(context, task, self.shared, gather)?;
             // The snapshot is closed while the brief is packed.
             threads.spawn(move || drop(record));
-            let briefing = material.pack(room)?;
+            let mut briefing = material.pack(room)?;
+            if !self.shared {
+                briefing = meet_others(context, task, (&material, briefing), room)?;
+            }
             let given = Given {
                 digest: briefing.digest,
                 task: text::headline(task, TASK_CHARS),
@@ -128,12 +136,46 @@ impl Brief {
             let gathering =
                 Gathering { context, tree, places, wish, aids: Some(aids), is_narrow: false };
             let mut knowledge = view.ask(|view| gathering.ratified(view, catalogue))?;
+            knowledge.gaps.extend(view.ask(|view| {
+                Ok::<_, Error>(crate::commands::inbox::waiting_at(view.state(), places))
+            })?);
             if !self.shared {
                 gathering.add_private(&mut knowledge);
             }
             Ok(knowledge)
         })
     }
+}
+
+/// Warns of others who are on the best of its code, and lets them know of the caller.
+fn meet_others(
+    context: &Context,
+    task: &str,
+    (material, mut briefing): (&Material, Briefing),
+    room: Size,
+) -> Result<Briefing, Error> {
+    let code =
+        briefing.content.code.iter().take(NEAR_ITEMS).map(|CodeItem { path, symbol, .. }| {
+            match symbol.clone() {
+                Some(name) => Scope::Symbol { path: path.clone(), name },
+                None => Scope::File { path: path.clone() },
+            }
+        });
+    let code = Vec::from_iter(code);
+    let mut others = context.neighbours(&code);
+    others.truncate(MAX_OTHERS);
+    while !Briefing::warning(&others).size().fits(room.percent(50)) && others.pop().is_some() {}
+    let left = room.less(Briefing::warning(&others).size());
+    if !others.is_empty() && !briefing.page().size().fits(left) {
+        briefing = material.pack(left)?;
+    }
+    if !code.is_empty() {
+        context.note_reading(
+            Some(text::headline(task, presence::DOING_CHARS)),
+            code.into_iter().take(OWN_ITEMS).collect(),
+        );
+    }
+    Ok(Briefing { others, ..briefing })
 }
 
 impl Briefing {

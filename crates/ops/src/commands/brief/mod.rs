@@ -45,11 +45,15 @@ pub struct Brief {
     /// The task or question, in plain words, with any names that you know
     #[arg(allow_hyphen_values = true)]
     pub task: String,
-    /// Keep to these scopes: a folder, a file, `FILE::Outer.inner`, a glob or `language:NAME`
+    /// Keep to these paths, globs or `FILE::Outer.inner`
+    ///
+    /// Or to `language:NAME`
     #[arg(long, value_name = "SCOPE")]
     #[serde(default)]
     pub at: Vec<String>,
-    /// The most text to give, in tokens of four bytes [default: 2400]
+    /// In tokens [default: 2400]
+    ///
+    /// The most text to give. A token is four bytes
     #[arg(long, value_name = "TOKENS")]
     pub budget: Option<usize>,
     /// An earlier brief's id. Only what it lacked is given
@@ -59,7 +63,9 @@ pub struct Brief {
     #[arg(long)]
     #[serde(default)]
     pub explain: bool,
-    /// Use only what every clone has: no notes, personal entries, feedback, calibration or embeddings
+    /// Use only what every clone has
+    ///
+    /// No notes, personal entries, feedback, calibration, embeddings or presence
     #[arg(long)]
     #[serde(default)]
     pub shared: bool,

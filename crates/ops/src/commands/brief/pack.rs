@@ -49,8 +49,12 @@ impl Material {
                 == 0;
             // Any digest takes the same room, and the real one takes time.
             let (digest, gaps) = (self.task_digest, self.gaps(&filled));
-            let mut briefing =
-                Briefing { digest, knowledge_digest: digest, content: Content { gaps, ..filled } };
+            let mut briefing = Briefing {
+                digest,
+                knowledge_digest: digest,
+                content: Content { gaps, ..filled },
+                others: Vec::new(),
+            };
             let size = briefing.page().size();
             if size.fits(room) {
                 return Briefing::new(briefing.content);

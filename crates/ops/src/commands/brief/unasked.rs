@@ -67,6 +67,7 @@ pub(crate) fn unasked(
     *handed = followup::handed(content, std::mem::take(handed));
     handed.0.extend(content.gaps.iter().map(|gap| Handed::fingerprint(&[gap])));
     content.render(&mut page);
+    page.append(Briefing::warning(&briefing.others));
     briefing.note_as_given(context, given.as_ref());
     Ok(Some(page))
 }

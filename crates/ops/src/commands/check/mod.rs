@@ -138,6 +138,22 @@ impl Check {
         Ok(outcome)
     }
 
+    /// As [`Self::brought`], for an index that has an edit laid over the work tree.
+    pub(crate) fn in_edit(
+        context: &Context,
+        index: &Index,
+        options: &Options,
+        diff: &Diff,
+    ) -> Result<Outcome, Error> {
+        let check = Self::default();
+        let mut outcome = context
+            .replica()?
+            .view()?
+            .ask(|view| check.find(context, view, index, options, Some(diff)))?;
+        Baseline::read(context, &check)?.hold(false, &mut outcome.findings);
+        Ok(outcome)
+    }
+
     fn find(
         &self,
         context: &Context,

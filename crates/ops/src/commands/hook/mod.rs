@@ -38,6 +38,7 @@ impl Hook {
         if let Some(folder) = self.call.folder.clone().filter(|it: &PathBuf| it.is_dir()) {
             settings.fallback_folder = Some(std::mem::replace(&mut settings.folder, folder));
         }
+        settings.session = Some(tenet_record::Digest::of(&self.call.session));
         let context = &Context::open(settings, host)?;
         let said = Session::with(context, &self.call.session, |session| {
             turn::take(context, &self.call, session)

@@ -38,11 +38,15 @@ pub(super) fn take(context: &Context, call: &Call, session: &mut Session) -> Opt
             let files = touched::files(context, &tool);
             session.has_edited |= tool.is_edit && !files.is_empty();
             session.has_told |= tool.is_remember;
+            context.note_editing(if tool.is_edit { &files } else { &[] });
             session.agent(subagent).touch(files);
         }
         Moment::Compaction => *session.agent(subagent) = session.agent(subagent).afresh(),
         Moment::Stop => return ask(context, call, session),
-        Moment::End => session.end(),
+        Moment::End => {
+            context.leave();
+            session.end();
+        }
     }
     let room = Size { bytes: call.room_bytes()?, lines: MAX_LINES };
     let (agent, mut page) = (session.agent(subagent), Page::default());

@@ -18,7 +18,7 @@ use crate::{Access, Context, Error, Operation, Page, Render};
 ///
 /// It enters briefs only after a person approves it. Keep it to one lasting point that the code
 /// does not show. The same text at the same scope is one entry, however often it is proposed.
-#[derive(Debug, clap::Args, Deserialize, JsonSchema)]
+#[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 #[command(after_help = "Examples:
   tenet remember \"Retry a send once before alerting\" --at src/mail
   tenet remember \"Totals are in cents\" --at src/billing.py::total --kind fact
@@ -28,70 +28,94 @@ use crate::{Access, Context, Error, Operation, Page, Render};
 A text of `-` is read from standard input. A text has at most 4,000 bytes.")]
 #[serde(deny_unknown_fields)]
 pub struct Remember {
-    /// What to know, in a sentence or a few
+    /// What to know
+    ///
+    /// A sentence or a few
     #[arg(allow_hyphen_values = true)]
     pub text: String,
-    /// Where it applies: `.`, a folder, a file, `FILE::Outer.inner`, a glob or `language:NAME`
+    /// Where it applies: `.`, a path, `FILE::Outer.inner` or a glob
+    ///
+    /// Or `language:NAME`
     #[arg(long = "at", value_name = "SCOPE")]
     #[serde(alias = "at")]
     pub scope: String,
-    /// More scopes where it applies
+    /// More scopes
     #[arg(long, value_name = "SCOPE")]
     #[serde(default)]
     pub also: Vec<String>,
-    /// What sort of entry it is [default: practice]
+    /// [default: practice]
     #[arg(long)]
     pub kind: Option<Kind>,
-    /// The evidence or reason, for the reviewer
+    /// The evidence
+    ///
+    /// Or the reason, for the reviewer
     #[arg(long, value_name = "TEXT")]
     pub because: Option<String>,
-    /// Symbols that it rests on. It is marked when their code changes
+    /// Symbols that it rests on
+    ///
+    /// It is marked when their code changes
     #[arg(long, value_name = "SYMBOL")]
     #[serde(default)]
     pub cite: Vec<String>,
-    /// The scope that it comes from, if that is above or below where it applies
+    /// The scope that it comes from
+    ///
+    /// That can be above or below where it applies
     #[arg(long, value_name = "SCOPE")]
     pub from: Option<String>,
-    /// Put it first in every brief that it enters
+    /// Put it first in briefs
     #[arg(long)]
     #[serde(default)]
     pub always: bool,
-    /// The id or name of the entry that it corrects, which is retired when this one is ratified
+    /// The entry that it corrects
+    ///
+    /// By id or name. That one is retired when this one is ratified
     #[arg(long, value_name = "ID")]
     pub supersedes: Option<String>,
-    /// A name that stands for its id, and passes to the entry that supersedes it
+    /// A name for its id
+    ///
+    /// It passes to the entry that supersedes it
     #[arg(long)]
     pub name: Option<String>,
-    /// The last day that it holds, as 2027-03-31
+    /// Its last day, as 2027-03-31
     #[arg(long, value_name = "DATE")]
     pub expires: Option<String>,
-    /// A name under which it can be decided with other proposals
+    /// A name to decide it under
+    ///
+    /// Other proposals with that name are decided with it
     #[arg(long, value_name = "NAME")]
     pub group: Option<String>,
-    /// Code that `tenet check` must not find there, as an ast-grep pattern: `print($$$ARGS)`
+    /// An ast-grep pattern that must not match there
+    ///
+    /// `tenet check` looks for it. One is `print($$$ARGS)`
     #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
     #[serde(default)]
     pub forbid: Vec<String>,
-    /// A scope that the code there must not import or use directly
+    /// A scope that it must not use directly
     #[arg(long, value_name = "SCOPE")]
     #[serde(default)]
     pub forbid_import: Vec<String>,
-    /// A scope that the code there must not reach by any way
+    /// A scope that it must not reach at all
     #[arg(long, value_name = "SCOPE")]
     #[serde(default)]
     pub forbid_reach: Vec<String>,
-    /// The commit that fixed a bug, or alone the uncommitted edits. The pattern must match what it took out
+    /// The commit that fixed a bug
+    ///
+    /// Alone, the uncommitted edits. The pattern must match what it took out
     #[arg(long, value_name = "COMMIT", num_args = 0..=1, default_missing_value = "")]
     pub fix: Option<String>,
-    /// Ask again for an entry that was declined or retired
+    /// Ask again after a refusal
+    ///
+    /// For an entry that was declined or retired
     #[arg(long)]
     #[serde(default)]
     pub reopen: bool,
-    /// Keep it as a note for this clone's briefs alone, with no review
+    /// Keep it as this clone's note
+    ///
+    /// Only its own briefs have it, and it needs no review
     #[arg(long)]
     #[serde(default)]
     pub private: bool,
-    /// An id for this request, which makes a retry harmless
+    /// An id that makes a retry harmless
     #[arg(long, value_name = "ID")]
     pub request: Option<String>,
     /// Write a text even if it seems to hold a credential

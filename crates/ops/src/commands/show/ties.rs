@@ -52,6 +52,9 @@ pub struct Neighbour {
     #[serde(flatten)]
     pub spot: Spot,
     pub confidence: Confidence,
+    /// The file of traces in which the call was seen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub observed: Option<String>,
 }
 
 impl Ties {
@@ -182,6 +185,7 @@ fn neighbours<'e>(
     let neighbours = ends.into_iter().map(|(edge, place, line)| Neighbour {
         spot: line.map_or_else(|| Spot::of(index, place), |line| Spot::new(index, place, line)),
         confidence: edge.confidence,
+        observed: index.observer(edge).filter(|_| edge.kind == EdgeKind::Call).map(str::to_owned),
     });
     neighbours.collect()
 }
@@ -189,8 +193,9 @@ fn neighbours<'e>(
 fn list(page: &mut Page, heading: &str, none: &str, neighbours: &[&Neighbour], most: usize) {
     let none = if neighbours.is_empty() { none } else { "" };
     page.styled(Style::Heading, format!("{heading}:{none}"));
-    for Neighbour { spot, confidence } in neighbours.iter().take(most) {
-        page.line(format!("  {spot}{}", doubt(*confidence)));
+    for Neighbour { spot, confidence, observed } in neighbours.iter().take(most) {
+        let seen = observed.as_ref().map(|source| format!("  (seen in {source})"));
+        page.line(format!("  {spot}{}{}", doubt(*confidence), seen.unwrap_or_default()));
     }
     if neighbours.len() > most {
         let how = match heading {

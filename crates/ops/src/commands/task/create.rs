@@ -20,7 +20,7 @@ const ATTEMPTS: Limit = Limit {
 /// Ask for a change to the code, for a judgment, or for a job of a person
 ///
 /// A worker takes it with `tenet work next`. Other clones get it with the next sync.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, clap::Args)]
 #[command(after_help = "Examples:
   tenet task create \"Retry a send once before alerting\" --at src/mail --at tests
   tenet task create \"Document the retry\" --new docs/retry.md --after 5be1
@@ -76,6 +76,17 @@ impl Operation for Create {
     const ACCESS: Access = Access::Write;
 
     fn run(self, context: &Context) -> Result<Created, Error> {
+        self.with(context, |_, created| Ok(created))
+    }
+}
+
+impl Create {
+    /// `then` adds to the same write.
+    pub(crate) fn with<T>(
+        self,
+        context: &Context,
+        then: impl Fn(&mut tenet_replica::Transaction, Created) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         let (text, data) = (text::WORK.read(context, &self.text)?, text::data_class(&self.data)?);
         if data.is_protected() {
             warn_if_withheld(context)?;
@@ -115,12 +126,13 @@ impl Operation for Create {
             )?;
             let (state, written) = (transaction.state()?, transaction.wrote());
             let task = state.task(id)?;
-            Ok(Created {
+            let created = Created {
                 id,
                 state: state.state_of(&task),
                 branch: task.admission.work.branch,
                 written,
-            })
+            };
+            then(transaction, created)
         })
     }
 }

@@ -20,11 +20,16 @@ use crate::views::{MILLION, in_words};
 use crate::{Context, Error, Operation, Page, Render, Style, record};
 
 const MAX_PREDICTED: usize = 64;
+const MAX_LETTERS: usize = 5;
 
 pub(super) fn hand_over(context: &Context, held: &Held) -> Result<Claimed, Error> {
     let (task, attempt) = record::read(context, |view| held.find(view.state()))?;
     super::fitness::fetch_text(context, &task)?;
     let worktree = Worktrees::of(context)?.make(&attempt)?;
+    _ = context.at(worktree.root())?.visit(|visit| {
+        (visit.doing, visit.is_declared) = (Some(format!("task {}", task.id.short())), true);
+        visit.hold(task.work().scopes.iter().filter(|it| **it != Scope::Root).cloned());
+    });
     let brief = match &attempt.briefed {
         _ if task.work().asks == Asks::Command => record::text(context, task.work().text)?,
         Some(it) => record::text(context, it.text)?,
@@ -81,7 +86,9 @@ fn brief(
             page.append(part);
         }
     } else {
-        [asked, own, earlier].into_iter().for_each(|part| page.append(part));
+        [asked, own, earlier, record::read(context, |view| letters(view, task))?]
+            .into_iter()
+            .for_each(|part| page.append(part));
         let start = match take_over(context, task, attempt, worktree)? {
             None => record::read(context, |view| resume(context, view, task, worktree))?,
             taken => taken,
@@ -110,6 +117,25 @@ fn brief(
         Ok(transaction.act(task.id.0, &Act::Briefed(briefed))?)
     })?;
     Ok(text)
+}
+
+/// Those for the task, which the worker would otherwise never look for.
+fn letters(view: &View, task: &Task) -> Result<Page, Error> {
+    let (mut letters, mut page) = (view.state().letters(), Page::default());
+    letters.retain(|it| {
+        it.to == tenet_state::Addressee::Task(task.id)
+            && it.status() != tenet_state::LetterStatus::Closed
+    });
+    letters.truncate(MAX_LETTERS);
+    if !letters.is_empty() {
+        page.styled(Style::Heading, "# Letters for this task, which nobody has ratified");
+        crate::commands::inbox::Inbox::of(view, &letters)?
+            .groups
+            .iter()
+            .flat_map(|it| &it.letters)
+            .for_each(|it| it.render(&mut page));
+    }
+    Ok(page)
 }
 
 pub(crate) fn mandate(position: &Position) -> Scope {

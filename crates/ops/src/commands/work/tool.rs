@@ -13,13 +13,10 @@ use crate::{Access, Code, Confining, Context, Error, Operation, Page, Render, Wr
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Step {
-    /// What to do
     pub action: Action,
-    /// From `next`, for the other actions
     pub attempt: Option<String>,
-    /// From `next`, for the other actions
     pub lease: Option<u64>,
-    /// The commit message or judgment to submit, the reason to release, the note or the friction
+    /// The commit message, judgment, reason, note or friction
     pub text: Option<String>,
     /// Seconds that the lease lasts [default: 1800]
     pub ttl: Option<usize>,

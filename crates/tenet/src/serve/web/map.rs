@@ -2,13 +2,14 @@
 
 use maud::{Markup, html};
 use serde_json::json;
+use tenet_ops::commands::analyze::Analysis;
 use tenet_ops::commands::structure::{Part, Structure};
 use tenet_ops::commands::{knowledge, show};
 use tenet_ops::{Error, counted};
 
 use super::parts::{self, MAX_SHOWN, empty, heading, section};
 use super::treemap::{Tile, tiles};
-use super::{Scene, Sheet, change, code};
+use super::{Scene, Sheet, analyses, change, code};
 
 const MAX_TILES: usize = 60;
 const MAX_SOURCE_LINES: usize = 400;
@@ -25,14 +26,22 @@ pub(super) fn page(scene: &Scene) -> Result<Sheet, Error> {
     let entries =
         (found.kind != "root").then(|| scene.ask::<knowledge::List>(json!({ "at": scope })));
     let entries = entries.and_then(Result::ok).map(|it| it.entries).unwrap_or_default();
+    let analysis = analyses::chosen(scene, scope);
+    let found = analysis.as_ref().and_then(|it| it.as_ref().ok());
     let body = html! {
         (heading("Map", "A larger tile holds more code. Open one to zoom in."))
         (trail(scene, scope))
+        (analyses::choices(scene, scope))
         @if !parts.is_empty() {
-            @for (class, width, height) in SHAPES { (drawing(scene, &parts[..parts.len().min(MAX_TILES)], class, width, height)) }
-            p.meta { span.key.plain {} "code" span.key.known {} "has ratified knowledge" span.key.test {} "tests" }
+            @for (class, width, height) in SHAPES { (drawing(scene, &parts[..parts.len().min(MAX_TILES)], found, class, width, height)) }
+            p.meta { span.key.plain {} "code" span.key.known {} "has ratified knowledge" span.key.test {} "tests" @if found.is_some() { span.key.found {} "has findings" } }
         } @else if shown.is_none() {
             (empty("Nothing to draw", html! { p { "Tenet finds no symbols here. Briefs and searches still read its words." } }))
+        }
+        @match &analysis {
+            Some(Ok(analysis)) => (analyses::findings(scene, scope, analysis)),
+            Some(Err(error)) => (parts::failure(error)),
+            None => {}
         }
         @if let Some(shown) = &shown { (symbol(scene, shown)) }
         (section("Knowledge here", &entries, |entry| scene.entry(entry)))
@@ -41,7 +50,7 @@ pub(super) fn page(scene: &Scene) -> Result<Sheet, Error> {
             table {
                 thead { tr { th { "Name" } th { "Kind" } th.number { "Size" } th.number { "Entries" } } }
                 tbody { @for part in parts.iter().take(MAX_SHOWN) { tr {
-                    td { a.path href=(scene.href_with("map", &[("at", &part.id)])) { (part.name) } }
+                    td { a.path href=(zoom(scene, part)) { (part.name) } }
                     td.muted { (part.kind) }
                     td.number { (size(part)) }
                     td.number { @if part.entries > 0 { (part.entries) } }
@@ -86,25 +95,40 @@ fn trail(scene: &Scene, scope: &str) -> Markup {
 }
 
 /// Its places are in per cent, so the tiles stretch and their words do not. The table has the same links.
-fn drawing(scene: &Scene, parts: &[Part], class: &str, width: f64, height: f64) -> Markup {
+fn drawing(
+    scene: &Scene,
+    parts: &[Part],
+    analysis: Option<&Analysis>,
+    class: &str,
+    width: f64,
+    height: f64,
+) -> Markup {
     let tiles =
         tiles(&Vec::from_iter(parts.iter().map(weight)), Tile { x: 0.0, y: 0.0, width, height });
     let share = |length: f64, whole: f64| format!("{:.2}%", 100.0 * length / whole);
     html! { svg class={ "treemap " (class) } width="100%" height=(height) aria-hidden="true" {
         @for (part, tile) in parts.iter().zip(tiles) {
-            a.known[part.entries > 0].test[part.is_test] href=(scene.href_with("map", &[("at", &part.id)])) tabindex="-1" {
-                title { (part.name) ": " (size(part)) }
+            @let found = analysis.map_or(0, |it| analyses::count_in(it, &part.id));
+            @let caption = if found > 0 { counted(found, "finding") } else { size(part) };
+            a.known[part.entries > 0].test[part.is_test].found[found > 0] href=(zoom(scene, part)) tabindex="-1" {
+                title { (part.name) ": " (caption) }
                 svg x=(share(tile.x, width)) y=(share(tile.y, height)) width=(share(tile.width, width)) height=(share(tile.height, height)) {
                     rect width="100%" height="100%" rx="6" {}
                     @let room = ((tile.width - 16.0) / 7.6) as usize;
                     @if room >= 4 && tile.height >= 28.0 {
                         text.name x="9" y="20" { (fitted(&part.name, room)) }
-                        @if tile.height >= 46.0 && size(part).len() <= room { text x="9" y="37" { (size(part)) } }
+                        @if tile.height >= 46.0 && caption.len() <= room { text x="9" y="37" { (caption) } }
                     }
                 }
             }
         }
     } }
+}
+
+/// The chosen analysis comes along.
+fn zoom(scene: &Scene, part: &Part) -> String {
+    let analysis = scene.parameter("analysis").map(|name| ("analysis", name));
+    scene.href_with("map", &Vec::from_iter([("at", &*part.id)].into_iter().chain(analysis)))
 }
 
 fn fitted(name: &str, room: usize) -> String {

@@ -1,6 +1,7 @@
 //! The web page. The server writes all of its HTML from the answers of operations, and its
 //! scripts send forms to the API.
 
+mod analyses;
 mod assets;
 mod brief;
 mod change;

@@ -1,0 +1,159 @@
+//! What an edit would do, found on an index that has it laid over the work tree.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use tenet_analysis::arguments::{Calls, Fit};
+use tenet_graph::{
+    Confidence, Dangling, Diff, EdgeKind, Graph, Index, Language, Overlay, SymbolKind, SymbolRef,
+};
+
+use super::files::Change;
+use crate::aids::or_gap;
+use crate::checking::Finding;
+use crate::commands::check::Check;
+use crate::commands::impact::stale;
+use crate::output::counted;
+use crate::views::EntryView;
+use crate::{Context, Error, Spot};
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Effects {
+    pub syntax_errors: Vec<SyntaxError>,
+    /// The sure ones first.
+    pub broken: Vec<BrokenUse>,
+    /// What the ratified checks would find on its lines.
+    pub findings: Vec<Finding>,
+    pub stale: Vec<EntryView>,
+    pub gaps: Vec<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct SyntaxError {
+    pub path: String,
+    pub message: String,
+    /// False if the file had one before.
+    pub is_new: bool,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct BrokenUse {
+    #[serde(flatten)]
+    pub spot: Spot,
+    pub message: String,
+    pub confidence: Confidence,
+}
+
+/// By path and qualified name.
+type Signatures = BTreeMap<(String, String), String>;
+
+impl Effects {
+    pub(super) fn of(context: &Context, changes: &[Change]) -> Result<Self, Error> {
+        let diff = Diff::of_contents(changes.iter().map(|it| {
+            (&*it.path, [&it.old, &it.new].map(|side| side.as_ref().map(|it| &it.bytes[..])))
+        }));
+        let (signatures, were_broken) = context.with_index(|index| {
+            let all = changed(index, &diff).map(|it| {
+                (key(index, it), index.symbol(it).signature_in(index.kept_source(it.file)))
+            });
+            let is_broken = |it: &&Change| {
+                index.file(&it.path).is_some_and(|file| index.facts(file).problem.is_some())
+            };
+            Ok((
+                Signatures::from_iter(all),
+                BTreeSet::from_iter(changes.iter().filter(is_broken).map(|it| &*it.path)),
+            ))
+        })?;
+        let overlay = Overlay::from_iter(
+            changes.iter().map(|it| (it.path.clone(), it.new.as_ref().map(|it| it.bytes.clone()))),
+        );
+        context.index_with(&overlay, |index, options| {
+            let problem = |it: &Change| {
+                let message = index.facts(index.file(&it.path)?).problem?.to_string();
+                Some(SyntaxError { path: it.path.clone(), message, is_new: !were_broken.contains(&*it.path) })
+            };
+            let mut gaps = vec!["Callers are held against names and counts of arguments, and not against types. No test was run.".to_owned()];
+            let checked = or_gap(Check::in_edit(context, index, options, &diff), "The checks", &mut gaps).unwrap_or_default();
+            let seeds = Vec::from_iter(diff.files.iter().flat_map(|it| it.seeds(index)));
+            let stale = or_gap(stale::entries(context, index, Some(&diff), &seeds), "The record", &mut gaps).unwrap_or_default();
+            let (broken, unresolved) = broken(index, &diff, &signatures);
+            gaps.extend((unresolved > 0).then(|| format!("{} of a changed name could not be resolved.", counted(unresolved, "call"))));
+            gaps.extend(checked.gaps);
+            Ok(Self { syntax_errors: changes.iter().filter_map(problem).collect(), broken, findings: checked.findings, stale, gaps })
+        })
+    }
+}
+
+fn changed<'a>(index: &'a Index, diff: &'a Diff) -> impl Iterator<Item = SymbolRef> {
+    diff.files.iter().flat_map(|file| {
+        file.symbols.iter().filter_map(|name| index.symbol_in(index.file(&file.path)?, name))
+    })
+}
+
+fn key(index: &Index, symbol: SymbolRef) -> (String, String) {
+    (index.path(symbol.file).to_owned(), index.name(symbol).to_owned())
+}
+
+/// With how many calls might be among them, and could not be resolved.
+fn broken(index: &Index, diff: &Diff, before: &Signatures) -> (Vec<BrokenUse>, usize) {
+    let gone = Dangling::find(index, diff.files.iter().flat_map(|file| &file.removed))
+        .into_iter()
+        .map(|it| BrokenUse {
+            spot: Spot::new(index, it.place, it.line),
+            message: format!(
+                "uses {}, which is gone from there",
+                it.removed.symbol.as_ref().unwrap_or(&it.removed.path)
+            ),
+            confidence: Confidence::Sure,
+        });
+    let (mut broken, graph, mut calls, mut unresolved) =
+        (Vec::from_iter(gone), Graph::new(index), Calls::new(index), 0);
+    let is_function = |it: &SymbolRef| {
+        matches!(index.symbol(*it).kind, SymbolKind::Function | SymbolKind::Method)
+    };
+    for own in changed(index, diff).filter(is_function) {
+        let is_resigned = before
+            .get(&key(index, own))
+            .is_some_and(|it| *it != index.symbol(own).signature_in(index.kept_source(own.file)));
+        let callers = if is_resigned { graph.reaching(own) } else { Default::default() };
+        unresolved += callers.unresolved.len();
+        let made = graph
+            .from_passage(own.into())
+            .into_iter()
+            .filter(|it| it.confidence == Confidence::Sure);
+        for call in callers.edges.into_iter().chain(made).filter(|it| it.kind == EdgeKind::Call) {
+            let Some(callee) = call.to.symbol().filter(is_function) else { continue };
+            let (name, is_untyped) = (
+                index.name(callee),
+                matches!(index.language(callee.file), Language::Python | Language::JavaScript),
+            );
+            let (message, confidence) = match calls.fit(&call, callee) {
+                Fit::Lacks(parameter) => (
+                    format!("calls {name} with nothing for parameter {parameter}"),
+                    call.confidence,
+                ),
+                Fit::TooMany => (format!("calls {name} with too many arguments"), call.confidence),
+                Fit::Unknown(argument) => (
+                    format!("calls {name} with `{argument}`, which it does not take"),
+                    call.confidence,
+                ),
+                Fit::Fits if is_untyped => continue,
+                _ if callee == own && is_resigned => {
+                    (format!("calls {name}, whose signature changes"), Confidence::Possible)
+                }
+                _ => continue,
+            };
+            broken.push(BrokenUse {
+                spot: Spot::new(index, call.from, call.line),
+                message,
+                confidence,
+            });
+        }
+    }
+    broken.sort_by_cached_key(|it| {
+        (it.confidence, it.spot.path.clone(), it.spot.line, it.message.clone())
+    });
+    broken.dedup_by(|a, b| (&a.spot, &a.message) == (&b.spot, &b.message));
+    (broken, unresolved)
+}
