@@ -175,7 +175,7 @@ fn worth(index: &Index, here: Place, lead: &Lead) -> f64 {
         (lead.confidence == Confidence::Possible, 0.3),
         (is_aside, 0.15),
         (lead.place.file != here.file, 1.2),
-        (matches!(lead.tie, Tie::Base | Tie::Overridden | Tie::Owner | Tie::Variable), 2.0),
+        (matches!(lead.tie, Tie::Base | Tie::Overridden | Tie::Owner | Tie::Variable), 3.0),
     ];
     let factor: f64 = factors.iter().filter(|it| it.0).map(|it| it.1).product();
     (lead.count as f64).sqrt() * f64::from(size + 2).ln() * factor

@@ -137,7 +137,10 @@ fn imported(facts: &Facts, value: ExprId, language: Language) -> Option<Vec<Box<
     loop {
         at = match facts.expr(at) {
             Expr::Member(of, name, _) => {
-                names.extend(Some(facts.name(name)).filter(|it| *it != "default"));
+                names.extend(
+                    Some(facts.name(name))
+                        .filter(|it| !matches!(*it, "default" | "module.exports")),
+                );
                 of
             }
             Expr::Or(first, _) | Expr::Copy(first) => first,

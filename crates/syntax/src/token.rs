@@ -45,6 +45,7 @@ fn read(family: Language, rest: &[u8], before: &str) -> (TokenKind, usize) {
     let through = |end: &[u8], from: usize| {
         memchr::memmem::find(&rest[from..], end).map_or(rest.len(), |at| from + at + end.len())
     };
+    let goes_on = |byte| is_in_word(byte) || (byte == b'$' && family == TypeScript);
     let line = || memchr::memchr(b'\n', rest).unwrap_or(rest.len());
     let text = |length: Option<usize>| length.map_or((Mark, 1), |it| (TokenKind::Text, it));
     match *rest {
@@ -55,8 +56,8 @@ fn read(family: Language, rest: &[u8], before: &str) -> (TokenKind, usize) {
                 _ => (Word, 1),
             }
         }
-        [first, ..] if is_in_word(first) => {
-            let length = rest.iter().position(|&byte| !is_in_word(byte)).unwrap_or(rest.len());
+        [first, ..] if goes_on(first) => {
+            let length = rest.iter().position(|&byte| !goes_on(byte)).unwrap_or(rest.len());
             (if first.is_ascii_digit() { Number } else { Word }, length)
         }
         [b'#', b'[', ..] if family == Php => (Mark, 1),

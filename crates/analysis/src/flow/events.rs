@@ -1,7 +1,8 @@
 //! What one function does that another thread or task could notice.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tenet_graph::{Confidence, EdgeKind, Language, Place, SymbolKind};
+use tenet_graph::{Confidence, EdgeKind, FileId, Language, Place, SymbolKind};
+use tenet_syntax::BlockId;
 use tenet_syntax::routine::{Assigning, Routine, Step, Word};
 
 use crate::program::{Linked, Programs, mutates};
@@ -32,7 +33,8 @@ const MAX_EVENTS: usize = 20_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum State {
-    Variable(Place),
+    /// One of a module, by its file and its name.
+    Variable(FileId, String),
     /// The folder of its type, and `Type.field`.
     Field(String, String),
     /// One of a function's own, which a closure captures.
@@ -48,19 +50,22 @@ pub(super) struct Event {
 pub(super) enum Deed {
     Reads(State),
     Writes(State),
-    Calls(Place, Object),
+    /// With its object, and its arguments taken together.
+    Calls(Place, [Object; 2]),
     /// What the new strand does, and whether there can be several of it.
     Starts(Vec<Event>, bool),
     Waits,
 }
 
-/// Whether others can have the object that a method is called on.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// Whether other strands can have a value too.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Object {
-    Shared,
-    /// If they can have the caller's.
-    Callers,
     Private,
+    /// If they can have the function's arguments.
+    Given,
+    /// If they can have the function's object.
+    Own,
+    Shared,
 }
 
 struct Reader<'a> {
@@ -73,6 +78,8 @@ struct Reader<'a> {
     /// How many of those lie outside the strand that is being read.
     outer_scopes: usize,
     parameters: FxHashSet<&'a str>,
+    /// The variables that each lap of a loop has anew.
+    of_one_lap: FxHashSet<&'a str>,
     outer_names: Vec<&'a str>,
     closures: FxHashMap<&'a str, &'a Routine>,
     loops: usize,
@@ -86,7 +93,7 @@ pub(super) fn of(programs: &Programs, place: Place) -> Vec<Event> {
     let Some(routine) = linked.program.routine(place.symbol) else { return Vec::new() };
     let parameters =
         routine.parameters.iter().flat_map(|it| &it.names).map(|it| &*it.text).collect();
-    let (scopes, outer_scopes, outer_names, closures, loops, is_locked, events) =
+    let (scopes, outer_scopes, of_one_lap, outer_names, closures, loops, is_locked, events) =
         Default::default();
     let (receiver, left) = (routine.receiver.as_deref(), MAX_EVENTS);
     let mut reader = Reader {
@@ -97,6 +104,7 @@ pub(super) fn of(programs: &Programs, place: Place) -> Vec<Event> {
         scopes,
         outer_scopes,
         parameters,
+        of_one_lap,
         outer_names,
         closures,
         loops,
@@ -145,6 +153,7 @@ impl<'a> Reader<'a> {
                             if *how == Assigning::Declares
                                 && !self.outer_names.contains(&&*word.text) =>
                         {
+                            self.of_one_lap.extend((self.loops > 0).then_some(&*word.text));
                             let is_top = self.place.symbol.is_none() && self.scopes.len() == 1;
                             self.scopes
                                 .last_mut()
@@ -217,30 +226,34 @@ impl<'a> Reader<'a> {
 
     fn state(&self, step: &'a Step) -> Option<(State, &'a Word)> {
         let (index, file) = (self.programs.network.index, self.place.file);
+        let variable = |word| {
+            self.linked
+                .variable(index, word)?
+                .symbol()
+                .map(|it| State::Variable(it.file, index.name(it).to_owned()))
+        };
         match step {
             Step::Member(of, word) if matches!(&**of, Step::Name(it) if Some(&*it.text) == self.receiver) =>
             {
                 let name = format!("{}.{}", owner(index, self.place)?, word.text);
                 Some((State::Field(folder(index.path(file)).to_owned(), name), word))
             }
-            Step::Member(_, word) => {
-                Some((State::Variable(self.linked.variable(index, word)?), word))
-            }
+            Step::Member(_, word) => Some((variable(word)?, word)),
             Step::Name(word) => match self.scopes.iter().rposition(|it| it.contains(&*word.text)) {
-                Some(scope) => (scope < self.outer_scopes.max(1))
-                    .then(|| (State::Local(self.place, word.text.to_string()), word)),
+                Some(scope) => (scope < self.outer_scopes.max(1)
+                    && !self.of_one_lap.contains(&*word.text))
+                .then(|| (State::Local(self.place, word.text.to_string()), word)),
                 None => {
-                    let own = || {
-                        index.defining(&word.text).find(|it| {
-                            it.file == file && index.symbol(*it).kind == SymbolKind::Variable
-                        })
-                    };
-                    Some((
-                        State::Variable(
-                            self.linked.variable(index, word).or_else(|| own().map(Place::from))?,
-                        ),
-                        word,
-                    ))
+                    // One that is assigned to, or was bound with others, has no edge.
+                    let facts = index.facts(file);
+                    let bound =
+                        facts.bindings[facts.bindings_named(BlockId::FILE, &word.text)].first();
+                    let is_own = !self.linked.imports.contains_key(&word.text)
+                        && bound.is_some_and(|it| {
+                            it.symbol.is_none_or(|id| facts.symbol(id).kind == SymbolKind::Variable)
+                        });
+                    let own = || is_own.then(|| State::Variable(file, word.text.to_string()));
+                    Some((variable(word).or_else(own)?, word))
                 }
             },
             _ => None,
@@ -265,7 +278,11 @@ impl<'a> Reader<'a> {
                 }) {
                     let is_many = matches!(part, Step::Spread(_))
                         || part.last_word().is_some_and(|it| &*it.text == "map");
-                    self.start(line, is_many, |reader| reader.step(part));
+                    let mut has_a_call = false;
+                    part.walk(&mut |it| has_a_call |= matches!(it, Step::Call(..)));
+                    if has_a_call {
+                        self.start(line, is_many, |reader| reader.step(part));
+                    }
                 }
                 return self.note(line, Deed::Waits);
             }
@@ -275,7 +292,7 @@ impl<'a> Reader<'a> {
                     .iter()
                     .map(|it| if let Step::Keyword(_, value) = it { &**value } else { it });
                 if let Some(work) = values.find(|it| self.can_run(it)) {
-                    self.start(line, name == "map", |reader| reader.run(work));
+                    self.start(line, name == "map", |reader| reader.run(work, arguments));
                     return if name == "map" {
                         self.note(line, Deed::Waits)
                     };
@@ -310,7 +327,10 @@ impl<'a> Reader<'a> {
         // `sync.Once` runs its function under a lock.
         let was_locked = self.is_locked;
         self.is_locked |= name == "Do";
+        let laps = usize::from(matches!(name, "map" | "for_each" | "forEach"));
+        self.loops += laps;
         arguments.iter().for_each(|it| self.step(it));
+        self.loops -= laps;
         self.is_locked = was_locked;
         match (callee, arguments) {
             (Step::Member(of, _), _)
@@ -325,7 +345,7 @@ impl<'a> Reader<'a> {
             }
             _ => {}
         }
-        self.run(callee);
+        self.run(callee, arguments);
     }
 
     fn can_run(&self, work: &Step) -> bool {
@@ -343,7 +363,7 @@ impl<'a> Reader<'a> {
     }
 
     /// What is called, or is given to be called.
-    fn run(&mut self, work: &'a Step) {
+    fn run(&mut self, work: &'a Step, arguments: &'a [Step]) {
         let (Step::Name(word) | Step::Member(_, word)) = work else {
             return if let Step::Function(routine) = work {
                 self.routine(routine)
@@ -358,25 +378,38 @@ impl<'a> Reader<'a> {
             self.closures.insert(&word.text, closure);
             return;
         }
-        let (path, network) = (work.path(), self.programs.network);
-        let mut is_made = false;
-        work.walk(&mut |it| is_made |= matches!(it, Step::Call(..)));
-        let object = match self.scopes.iter().rposition(|it| it.contains(path[0])) {
-            _ if is_made => Object::Private,
-            Some(scope) if scope < self.outer_scopes => Object::Shared,
-            Some(_) if self.parameters.contains(path[0]) => Object::Callers,
-            Some(_) => Object::Private,
-            None if path.len() == 1 || Some(path[0]) == self.receiver => Object::Callers,
-            None => Object::Shared,
-        };
-        let linked = self.linked;
+        let (linked, network) = (self.linked, self.programs.network);
+        let given = arguments.iter().map(|it| self.object(it)).max().unwrap_or(Object::Private);
+        let object = if let Step::Member(of, _) = work { self.object(of) } else { Object::Private };
         for edge in linked.edges(word).iter().filter(|it| it.confidence == Confidence::Sure) {
             match network.constructor(edge.to).filter(|_| edge.kind == EdgeKind::Call) {
                 Some(constructor) => {
-                    self.note(word.line, Deed::Calls(constructor, Object::Private))
+                    self.note(word.line, Deed::Calls(constructor, [Object::Private, given]))
                 }
-                None => self.note(word.line, Deed::Calls(edge.to, object)),
+                None => self.note(word.line, Deed::Calls(edge.to, [object, given])),
             }
+        }
+    }
+
+    fn object(&self, value: &Step) -> Object {
+        match value {
+            Step::Name(word) => match self.scopes.iter().rposition(|it| it.contains(&*word.text)) {
+                _ if self.of_one_lap.contains(&*word.text) => Object::Private,
+                Some(scope) if scope < self.outer_scopes => Object::Shared,
+                Some(_) if self.parameters.contains(&*word.text) => Object::Given,
+                None if self.receiver == Some(&word.text) => Object::Own,
+                None if self.linked.variable(self.programs.network.index, word).is_some() => {
+                    Object::Shared
+                }
+                _ => Object::Private,
+            },
+            Step::Member(inner, _) | Step::Index(inner, _) | Step::Keyword(_, inner) => {
+                self.object(inner)
+            }
+            Step::List(parts) => {
+                parts.iter().map(|it| self.object(it)).max().unwrap_or(Object::Private)
+            }
+            _ => Object::Private,
         }
     }
 

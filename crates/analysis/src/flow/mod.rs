@@ -76,6 +76,8 @@ pub struct Strand {
     pub beginning: Beginning,
     /// Whether it can run beside itself.
     pub is_many: bool,
+    /// One line can start several.
+    number: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -100,6 +102,8 @@ pub struct Meetings {
     pub partly_read: Vec<FileId>,
 }
 
+/// A function, whether a lock is held, and whether its object and its arguments are shared.
+type Visit = (Place, bool, [bool; 2]);
 type Touches = Vec<(State, Access)>;
 
 struct Follower<'a> {
@@ -141,8 +145,13 @@ pub fn meetings(
             let mut touches = Touches::new();
             for (at, Event { line, deed, .. }) in phase.iter().enumerate() {
                 let Deed::Starts(inner, is_many) = deed else { continue };
-                let strand =
-                    Strand { place, line: *line, beginning: Beginning::Started, is_many: *is_many };
+                let strand = Strand {
+                    place,
+                    line: *line,
+                    beginning: Beginning::Started,
+                    is_many: *is_many,
+                    number: strands.len(),
+                };
                 if strands.last().is_none_or(|it: &Strand| it.place != place) || touches.is_empty()
                 {
                     touches.extend(follower.follow(
@@ -161,14 +170,20 @@ pub fn meetings(
     for &place in rivals {
         let line = place.symbol().map_or(1, |it| index.symbol(it).line);
         let events = follower.events[&place].clone();
-        let touches =
-            follower.follow(Strand { place, line, beginning: Beginning::Entry, is_many }, &events);
+        let touches = follower.follow(
+            Strand { place, line, beginning: Beginning::Entry, is_many, number: 0 },
+            &events,
+        );
         lasting.extend(touches.into_iter().filter(|it| !matches!(it.0, State::Local(..))));
     }
     let mut meetings = Vec::from_iter(groups.into_iter().chain([lasting]).flat_map(meet));
     meetings.sort_by_cached_key(|it| (it.is_locked(), !it.accesses[1].is_write, it.state.clone()));
     let mut seen = std::collections::BTreeSet::new();
     meetings.retain(|it| seen.insert(it.state.clone()));
+    for same in strands.chunk_by_mut(|a, b| (a.place, a.line) == (b.place, b.line)) {
+        same[0].is_many |= same.len() > 1;
+    }
+    strands.dedup_by_key(|it| (it.place, it.line));
     Meetings { meetings, strands, partly_read: follower.programs.partly_read() }
 }
 
@@ -221,7 +236,7 @@ impl Follower<'_> {
     fn follow(&mut self, strand: Strand, own: &[Event]) -> Touches {
         let (mut touches, mut seen, mut calls) = (Touches::new(), FxHashSet::default(), Vec::new());
         let mut take = |events: &[Event],
-                        (place, is_locked, is_shared): (Place, bool, bool),
+                        (place, is_locked, [is_shared, are_given_shared]): Visit,
                         is_first: bool,
                         calls: &mut Vec<_>| {
             for event in events {
@@ -238,22 +253,28 @@ impl Follower<'_> {
                             Access { strand, place, line, is_write, is_locked },
                         ));
                     }
-                    Deed::Calls(callee, object) => {
-                        let visit = (
-                            *callee,
-                            is_locked,
-                            *object == Object::Shared || (*object == Object::Callers && is_shared),
-                        );
+                    Deed::Calls(callee, objects) => {
+                        let shared = objects.map(|it| match it {
+                            Object::Own => is_shared,
+                            Object::Given => are_given_shared,
+                            _ => it == Object::Shared,
+                        });
+                        let visit = (*callee, is_locked, shared);
                         calls.extend(seen.insert(visit).then_some(visit));
                     }
                     Deed::Starts(..) | Deed::Waits => {}
                 }
             }
         };
-        take(own, (strand.place, false, true), true, &mut calls);
+        take(
+            own,
+            (strand.place, false, [true, strand.beginning != Beginning::Entry]),
+            true,
+            &mut calls,
+        );
         for _ in 0..MAX_CALLS {
             let level = std::mem::take(&mut calls);
-            self.read(&Vec::from_iter(level.iter().map(|it: &(Place, bool, bool)| it.0)));
+            self.read(&Vec::from_iter(level.iter().map(|it: &Visit| it.0)));
             level
                 .into_iter()
                 .for_each(|visit| take(&self.events[&visit.0], visit, false, &mut calls));

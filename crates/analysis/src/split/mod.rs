@@ -96,7 +96,10 @@ impl Module {
     }
 
     fn link(&mut self, network: &Network, holder: impl Fn(Place) -> Option<usize>) {
-        for edge in network.stated() {
+        for edge in network
+            .stated()
+            .filter(|it| !it.from.symbol().is_some_and(|it| network.index.symbol(it).is_test))
+        {
             if let Some(ends) =
                 holder(edge.from).zip(holder(edge.to)).filter(|(from, to)| from != to)
             {

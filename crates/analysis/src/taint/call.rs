@@ -5,7 +5,7 @@ use tenet_syntax::routine::{Routine, Step, Word};
 
 use super::Slot;
 use super::defaults::is_lookup;
-use super::mark::{Mark, Marks, Passage};
+use super::mark::{Marks, Passage};
 use super::rules::{Arguments, Harm, Role, Rule};
 use super::walk::Walk;
 use crate::program::mutates;
@@ -46,7 +46,8 @@ impl<'a> Walk<'a> {
         let (call, rules) =
             (Call { word, arguments, given, object, receiver }, self.rules_of(callee));
         let mut is_sink = false;
-        for rule in &rules {
+        // With no argument it only shares a sink's name, as `URL.Query()` does.
+        for rule in rules.iter().filter(|_| !arguments.is_empty()) {
             if let Role::Sink(harm) = rule.role {
                 is_sink = true;
                 let taken = self.taken(rule, callee, &call);
@@ -99,15 +100,12 @@ impl<'a> Walk<'a> {
                     Some(Step::List(words)) => {
                         words.first().map(|it| self.value(it)).unwrap_or_default()
                     }
-                    // A list that was put together earlier does not say which word is the program.
-                    _ => Marks::of(nth(0).0.into_iter().map(|it| Mark {
-                        confidence: if it.hops.len() > 2 {
-                            Confidence::Possible
-                        } else {
-                            it.confidence
-                        },
-                        ..it
-                    })),
+
+                    // The program is among the words that the rest is added to.
+                    Some(Step::Mix(parts)) if matches!(parts.first(), Some(Step::List(_))) => {
+                        Marks::default()
+                    }
+                    _ => nth(0),
                 }
             }
         }
@@ -158,7 +156,7 @@ impl<'a> Walk<'a> {
             marks.join(
                 own.into_iter()
                     .flat_map(|it| &it.returned.0)
-                    .map(|it| Mark { confidence: it.confidence.max(confidence), ..it.clone() }),
+                    .map(|it| it.clone().doubted(confidence)),
             );
             let routine = has_input
                 .then(|| self.study.programs.get(target.file)?.program.routine(target.symbol))
@@ -210,11 +208,8 @@ impl<'a> Walk<'a> {
             let summary = self.study.summaries.get(&question);
             self.found.asked.push(question);
             let Some(summary) = summary else { continue };
-            let mark = Mark { confidence: mark.confidence.max(confidence), ..mark }.then(self.hop(
-                call.word.line,
-                Passage::Passed,
-                name,
-            ));
+            let mark =
+                mark.doubted(confidence).then(self.hop(call.word.line, Passage::Passed, name));
             let hits = summary.hits.iter().filter(|it| mark.harms.has(it.0));
             self.found.summary.hits.extend(hits.map(|(harm, inner)| (*harm, mark.through(inner))));
             marks.join(summary.returned.0.iter().map(|it| mark.through(it)));

@@ -23,10 +23,11 @@ const PYTHON: &[(Role, &str)] = &[
         Source,
         "request.args request.form request.values request.json request.get_json request.data request.get_data \
         request.files request.cookies request.headers request.query_string request.view_args request.referrer \
-        request.GET request.POST request.FILES request.COOKIES request.META request.body request.path request.path_info \
-        request.get_full_path request.query_params request.path_params request.match_info request.query \
+        request.GET request.POST request.FILES request.COOKIES request.META request.body \
+        request.query_params request.path_params request.match_info request.query \
         self.get_argument self.rfile",
     ),
+    (OwnAddress, "request.path request.path_info request.get_full_path request.url"),
     (LocalSource, "input sys.argv sys.stdin os.environ os.getenv .parse_args"),
     (Route, ".route .get .post .put .patch .delete .websocket"),
     (
@@ -78,11 +79,12 @@ const PYTHON: &[(Role, &str)] = &[
 const SCRIPT: &[(Role, &str)] = &[
     (
         Source,
-        "req.query req.queries req.body req.params req.param req.headers req.header req.get req.cookies req.url req.path \
-        req.originalUrl req.json req.text req.parseBody req.formData request.query request.body request.params \
-        request.headers request.url request.json request.text request.formData ctx.query ctx.params \
+        "req.query req.queries req.body req.params req.param req.headers req.header req.get req.cookies \
+        req.json req.text req.parseBody req.formData request.query request.body request.params \
+        request.headers request.json request.text request.formData ctx.query ctx.params \
         location.search location.hash document.cookie document.referrer",
     ),
+    (OwnAddress, "req.url req.path req.originalUrl request.url"),
     (LocalSource, "process.argv process.env process.stdin"),
     (
         Sink(Command),
@@ -187,16 +189,6 @@ pub(super) const FAMILIES: [Language; 4] =
 pub(super) fn of(family: Language) -> impl Iterator<Item = (Role, &'static str)> {
     let tables = FAMILIES.into_iter().zip([PYTHON, SCRIPT, GO, RUST]);
     tables.filter(move |it| it.0 == family).flat_map(|it| it.1).copied()
-}
-
-/// Whether a test by a function of this name, where it holds, shows a value to be harmless.
-pub(super) fn is_check(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    let exact = "match fullmatch matchstring is_match test isdigit isalnum isalpha isidentifier isdecimal isnumeric islocal is_relative_to";
-    ["safe", "valid", "allow"].iter().any(|it| name.contains(it))
-        && !name.contains("unsafe")
-        && !name.contains("invalid")
-        || exact.split(' ').any(|it| it == name)
 }
 
 /// Whether a library's function of this name answers from a store, with nothing of its arguments.

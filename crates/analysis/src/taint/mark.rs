@@ -8,7 +8,8 @@ use super::rules::Harms;
 
 /// A value keeps the marks of so many inputs.
 const MAX_MARKS: usize = 8;
-const MAX_HOPS: usize = 64;
+/// A longer way is not followed. Each hop is a little unsure, and hardly one so long is real.
+pub const MAX_HOPS: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hop {
@@ -37,48 +38,99 @@ pub(super) struct Mark {
     pub(super) is_local: bool,
     pub(super) confidence: Confidence,
     /// From the source, or in a summary from the function's start.
-    pub(super) hops: Arc<[Hop]>,
+    way: Option<Arc<Way>>,
+    pub(super) length: usize,
+    pub(super) source: Option<(FileId, u32)>,
+    pub(super) end: Option<(FileId, u32)>,
+}
+
+/// Many marks share most of their hops, so none is copied.
+#[derive(Debug)]
+enum Way {
+    One(Hop),
+    Both(Arc<Way>, Arc<Way>),
 }
 
 impl Mark {
     pub(super) fn bare(field: Option<Arc<str>>) -> Self {
+        let (is_local, way, length, source, end) = Default::default();
         Self {
             field,
             harms: Harms::ALL,
-            is_local: false,
+            is_local,
             confidence: Confidence::Sure,
-            hops: Arc::new([]),
+            way,
+            length,
+            source,
+            end,
         }
     }
 
     pub(super) fn then(&self, hop: Hop) -> Self {
-        let is_new = self.hops.last().is_none_or(|it| (it.file, it.line) != (hop.file, hop.line))
-            || hop.passage != Passage::Assigned;
-        let hops = self.hops.iter().take(MAX_HOPS).cloned().chain(is_new.then_some(hop));
-        Self { hops: hops.collect(), ..self.clone() }
+        let end = Some((hop.file, hop.line));
+        if hop.passage == Passage::Assigned && end == self.end {
+            return self.clone();
+        }
+        let source = end.filter(|_| hop.passage == Passage::Enters);
+        self.through(&Self {
+            way: Some(Arc::new(Way::One(hop))),
+            length: 1,
+            source,
+            end,
+            ..Self::bare(self.field.clone())
+        })
     }
 
-    /// After it has also gone the way of a mark in a summary.
+    /// After it has also gone the way of another mark.
     pub(super) fn through(&self, inner: &Self) -> Self {
-        let skipped = (self.hops.len() + inner.hops.len())
-            .saturating_sub(MAX_HOPS)
-            .min(inner.hops.len().saturating_sub(1));
+        let length = self.length + inner.length;
         Self {
             field: inner.field.clone(),
-            harms: Harms(self.harms.0 & inner.harms.0),
+            harms: Harms(if length > MAX_HOPS { 0 } else { self.harms.0 & inner.harms.0 }),
             is_local: self.is_local,
             confidence: self.confidence.max(inner.confidence),
-            hops: self.hops.iter().chain(&inner.hops[skipped..]).cloned().collect(),
+            way: self
+                .way
+                .iter()
+                .chain(&inner.way)
+                .cloned()
+                .reduce(|first, rest| Arc::new(Way::Both(first, rest))),
+            length,
+            source: self.source.or(inner.source),
+            end: inner.end.or(self.end),
         }
     }
 
-    pub(super) fn source(&self) -> Option<(FileId, u32)> {
-        self.hops.first().filter(|it| it.passage == Passage::Enters).map(|it| (it.file, it.line))
+    pub(super) fn within(self, field: Option<Arc<str>>) -> Self {
+        Self { field, ..self }
     }
 
-    pub(super) fn is_like(&self, other: &Self) -> bool {
-        (&self.field, self.harms, self.confidence, self.source())
-            == (&other.field, other.harms, other.confidence, other.source())
+    pub(super) fn doubted(mut self, confidence: Confidence) -> Self {
+        self.confidence = self.confidence.max(confidence);
+        self
+    }
+
+    pub(super) fn keeping(self, harms: Harms) -> Self {
+        Self { harms: Harms(self.harms.0 & harms.0), ..self }
+    }
+
+    pub(super) fn hops(&self) -> Vec<Hop> {
+        let (mut hops, mut pending) = (Vec::new(), Vec::from_iter(self.way.as_deref()));
+        while let Some(way) = pending.pop() {
+            match way {
+                Way::One(hop) => hops.push(hop.clone()),
+                Way::Both(first, rest) => pending.extend([&**rest, first]),
+            }
+        }
+        hops
+    }
+
+    /// Whether the other says nothing that this does not.
+    pub(super) fn covers(&self, other: &Self) -> bool {
+        self.source == other.source
+            && self.harms.0 & other.harms.0 == other.harms.0
+            && self.confidence <= other.confidence
+            && self.field == other.field
     }
 }
 
@@ -93,7 +145,7 @@ impl Marks {
         for mark in others {
             if mark.harms.0 != 0
                 && self.0.len() < MAX_MARKS
-                && !self.0.iter().any(|it| it.is_like(&mark))
+                && !self.0.iter().any(|it| it.covers(&mark))
             {
                 self.0.push(mark);
             }
@@ -109,7 +161,10 @@ impl Marks {
 
     /// As those of one field of another value, or of all of it.
     pub(super) fn within(self, field: Option<&str>) -> Self {
-        Self::of(self.0.into_iter().map(|it| Mark { field: field.map(Arc::from), ..it }))
+        if field.is_none() && self.0.iter().all(|it| it.field.is_none()) {
+            return self;
+        }
+        Self::of(self.0.into_iter().map(|it| it.within(field.map(Arc::from))))
     }
 
     /// Those that a member has.

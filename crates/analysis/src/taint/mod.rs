@@ -5,6 +5,7 @@
 //! walk. When a summary grows, those who read it are walked again, until nothing grows.
 
 mod call;
+mod checks;
 mod defaults;
 mod mark;
 mod rules;
@@ -17,7 +18,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use tenet_graph::{Confidence, FileId, Language, Place};
 
-pub use self::mark::{Hop, Passage};
+pub use self::mark::{Hop, MAX_HOPS, Passage};
 use self::mark::{Mark, Marks};
 use self::rules::Rules;
 pub use self::rules::{Given, Harm, names};
@@ -28,6 +29,7 @@ use crate::symbols::{is_function, kind_of, owner};
 
 pub const MAX_ROUNDS: usize = 100;
 const MAX_HITS: usize = 64;
+const MAX_SURE_HOPS: usize = 20;
 
 pub struct Flow {
     pub harm: Harm,
@@ -35,7 +37,7 @@ pub struct Flow {
     pub is_local: bool,
     pub confidence: Confidence,
     /// From the source to the sink.
-    pub hops: Arc<[Hop]>,
+    pub hops: Vec<Hop>,
 }
 
 pub struct Flows {
@@ -166,15 +168,15 @@ pub fn find(network: &Network, files: &[FileId], added: &Given, chosen: &Given) 
 
 impl Summary {
     fn add_hits(&mut self, hits: Vec<(Harm, Mark)>, slot: &Slot) -> bool {
-        let (before, end) =
-            (self.hits.len(), |it: &Mark| it.hops.last().map(|hop| (hop.file, hop.line)));
+        let before = self.hits.len();
         for (harm, mark) in hits {
             let has_room = self.hits.len() < MAX_HITS || *slot == Slot::Own;
             if has_room
+                && mark.harms.has(harm)
                 && !self
                     .hits
                     .iter()
-                    .any(|it| it.0 == harm && it.1.is_like(&mark) && end(&it.1) == end(&mark))
+                    .any(|it| it.0 == harm && it.1.end == mark.end && it.1.covers(&mark))
             {
                 self.hits.push((harm, mark));
             }
@@ -200,12 +202,16 @@ impl Study<'_> {
     fn flows(&self, is_wanted: impl Fn(&(FileId, u32)) -> bool) -> Vec<Flow> {
         let hits = self.summaries.iter().filter(|it| it.0.1 == Slot::Own).flat_map(|it| &it.1.hits);
         let mut flows =
-            Vec::from_iter(hits.filter(|it| it.1.source().is_some_and(|it| is_wanted(&it))).map(
+            Vec::from_iter(hits.filter(|it| it.1.source.is_some_and(|it| is_wanted(&it))).map(
                 |(harm, mark)| Flow {
                     harm: *harm,
                     is_local: mark.is_local,
-                    confidence: mark.confidence,
-                    hops: mark.hops.clone(),
+                    confidence: if mark.length > MAX_SURE_HOPS {
+                        Confidence::Possible
+                    } else {
+                        mark.confidence
+                    },
+                    hops: mark.hops(),
                 },
             ));
         flows.sort_by_cached_key(|it| {

@@ -48,6 +48,8 @@ pub(super) enum Role {
     Source,
     /// From the command line, the environment or a terminal.
     LocalSource,
+    /// The address that a request came to. A redirect to it stays on the site.
+    OwnAddress,
     /// A decorator that has a framework fill the function's parameters from a request.
     Route,
     /// A generic type of a parameter that a framework fills.

@@ -4,9 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tenet_graph::{Confidence, FileId, Index, Language, Place, SymbolKind};
 use tenet_syntax::routine::{Assigning, Logic, Routine, Step, Word};
 
-use super::defaults::is_check;
+use super::checks::{Verdicts, checked};
 use super::mark::{Hop, Mark, Marks, Passage};
-use super::rules::{Arguments, Harms, Role, Rule, Rules};
+use super::rules::{Arguments, Harm, Harms, Role, Rule, Rules};
 use super::{Question, Slot, Store, Study, Summary};
 use crate::program::Linked;
 use crate::symbols::owner;
@@ -41,6 +41,7 @@ pub(super) struct Walk<'a> {
     skipped: Option<Variables<'a>>,
     declared: FxHashSet<&'a str>,
     types: FxHashMap<&'a str, &'a str>,
+    verdicts: Verdicts<'a>,
     pub(super) closures: FxHashMap<&'a str, &'a Routine>,
     pub(super) steps: usize,
     pub(super) found: Found,
@@ -53,7 +54,7 @@ impl<'a> Walk<'a> {
             linked.program.routine(place.symbol)?,
             study.rules.get(&index.language(place.file).family())?,
         );
-        let (skipped, declared, types, closures, steps, found) = Default::default();
+        let (skipped, declared, types, verdicts, closures, steps, found) = Default::default();
         let (variables, is_own, place) = (Some(Variables::default()), *slot == Slot::Own, *place);
         let mut walk = Self {
             study,
@@ -67,6 +68,7 @@ impl<'a> Walk<'a> {
             skipped,
             declared,
             types,
+            verdicts,
             closures,
             steps,
             found,
@@ -128,17 +130,18 @@ impl<'a> Walk<'a> {
                 .name
                 .as_ref()
                 .is_some_and(|it| rules.ending_in(&it.text).iter().any(is_named));
-        (is_filled && self.is_own).then(|| self.source(name, &name.text, false))
+        (is_filled && self.is_own).then(|| self.source(name, &name.text, Role::Source))
     }
 
-    pub(super) fn source(&mut self, word: &Word, name: &str, is_local: bool) -> Mark {
+    pub(super) fn source(&mut self, word: &Word, name: &str, role: Role) -> Mark {
         self.found.sources.push((self.place.file, word.line));
-        let harms = if is_local { Harms::OF_LOCAL_INPUT } else { Harms::ALL };
-        Mark { harms, is_local, ..Mark::bare(None) }.then(self.hop(
-            word.line,
-            Passage::Enters,
-            name,
-        ))
+        let mut mark = Mark::bare(None).keeping(match role {
+            Role::LocalSource => Harms::OF_LOCAL_INPUT,
+            Role::OwnAddress => Harms(!(Harms::of(Harm::Redirect).0 | Harms::of(Harm::Request).0)),
+            _ => Harms::ALL,
+        });
+        mark.is_local = role == Role::LocalSource;
+        mark.then(self.hop(word.line, Passage::Enters, name))
     }
 
     pub(super) fn hop(&self, line: u32, passage: Passage, name: &str) -> Hop {
@@ -192,22 +195,13 @@ impl<'a> Walk<'a> {
     pub(super) fn ruled(&mut self, named: &Step, rules: &[&Rule], mut marks: Marks) -> Marks {
         for rule in rules {
             match (rule.role, named.last_word()) {
-                (Role::Source | Role::LocalSource, Some(word))
+                (Role::Source | Role::LocalSource | Role::OwnAddress, Some(word))
                     if self.is_own && rule.arguments == Arguments::Unsaid =>
                 {
-                    marks = Marks::of([self.source(
-                        word,
-                        &named.path().join("."),
-                        rule.role == Role::LocalSource,
-                    )]);
+                    marks = Marks::of([self.source(word, &named.path().join("."), rule.role)]);
                 }
                 (Role::Sanitizer(harms), _) => {
-                    marks = Marks::of(
-                        marks
-                            .0
-                            .into_iter()
-                            .map(|it| Mark { harms: Harms(it.harms.0 & !harms.0), ..it }),
-                    )
+                    marks = Marks::of(marks.0.into_iter().map(|it| it.keeping(Harms(!harms.0))))
                 }
                 _ => {}
             }
@@ -261,6 +255,9 @@ impl<'a> Walk<'a> {
             }
             Step::Assign(how, targets, value) => {
                 let marks = self.value(value);
+                if let [Step::Name(word)] = &targets[..] {
+                    self.verdicts.insert(&word.text, value);
+                }
                 // Go gives an error, or whether there is a value, beside the value.
                 let is_status =
                     |it: &Step| targets.len() > 1 && matches!(it.path()[..], ["err" | "ok"]);
@@ -317,7 +314,7 @@ impl<'a> Walk<'a> {
         for (place, arm) in arms.iter().enumerate() {
             self.variables.clone_from(&before);
             if arms.len() == 2 {
-                checked(test, place == 0)
+                checked(test, place == 0, &self.verdicts)
                     .into_iter()
                     .for_each(|name| self.set(name, Marks::default()));
             }
@@ -463,39 +460,4 @@ fn type_path(annotation: &str) -> Vec<&str> {
         .find(|it| !it.is_empty())
         .unwrap_or_default();
     head.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty()).collect()
-}
-
-/// The variables that a test shows to be harmless, when it holds or when it does not.
-fn checked(test: &Step, holds: bool) -> Vec<&str> {
-    let variable = |step| if let &Step::Name(ref word) = step { Some(&*word.text) } else { None };
-    match test {
-        Step::Test(Logic::Not, inner) => inner.iter().flat_map(|it| checked(it, !holds)).collect(),
-        Step::Test(logic @ (Logic::All | Logic::Any), inner) if holds == (*logic == Logic::All) => {
-            inner.iter().flat_map(|it| checked(it, holds)).collect()
-        }
-        Step::Test(Logic::Among, sides) if holds => {
-            sides.first().and_then(variable).into_iter().collect()
-        }
-        Step::Call(callee, arguments) if holds => {
-            let name = callee.last_word().map_or("", |it| &it.text);
-            let is_listing =
-                matches!(name, "includes" | "has" | "contains" | "contains_key" | "Contains");
-            let object = if let Step::Member(of, _) = &**callee { Some(&**of) } else { None };
-            let values = arguments
-                .iter()
-                .map(|it| if let Step::Keyword(_, value) = it { &**value } else { it });
-            let values = values
-                .skip(usize::from(name == "Contains"))
-                .filter(|_| is_listing || is_check(name));
-            values
-                .chain(
-                    object.filter(|_| {
-                        is_check(name) && arguments.len() <= usize::from(name == "match")
-                    }),
-                )
-                .filter_map(variable)
-                .collect()
-        }
-        _ => Vec::new(),
-    }
 }

@@ -64,7 +64,7 @@ impl<'a> Functions<'a> {
             });
             let is_weighty = |it: &Print| {
                 it.tokens >= least_tokens
-                    && it.runs.len() * 100 >= it.tokens.min(least_tokens * 4) * MIN_RUNS_PERCENT
+                    && it.variety * 100 >= it.tokens.min(least_tokens * 4) * MIN_RUNS_PERCENT
             };
             (!is_generated(&source)).then(|| Vec::from_iter(prints.filter(|it| is_weighty(&it.1))))
         };
@@ -222,5 +222,8 @@ fn print(language: Language, source: &str, facts: &Facts, id: SymbolId) -> Optio
 }
 
 pub(crate) fn is_generated(source: &str) -> bool {
-    source.lines().take(5).any(|line| line.contains("DO NOT EDIT") || line.contains("@generated"))
+    source.lines().take(5).any(|line| {
+        line.starts_with(['/', '#', ' '])
+            && ["generated", "do not edit"].iter().any(|it| line.to_lowercase().contains(it))
+    })
 }

@@ -16,11 +16,13 @@ const KEYWORDS: &str = "and as async await break case catch const continue def d
 
 pub(super) struct Print {
     pub(super) tokens: usize,
-    /// Of every token after its name.
+    /// How many of its runs differ from each other.
+    pub(super) variety: usize,
+    /// Of every token after its signature.
     pub(super) text: u64,
     /// Of the same, with one mark for all variables and one for all constants.
     pub(super) shape: u64,
-    /// Each distinct run of tokens of that shape, in order of hash.
+    /// Each run of tokens of that shape, in order of hash. A repeat has a hash of its own.
     pub(super) runs: Vec<u64>,
 }
 
@@ -30,10 +32,10 @@ impl Print {
     pub(super) fn of(language: Language, source: &str, symbol: &Symbol, name: &str) -> Self {
         static WORDS: std::sync::LazyLock<rustc_hash::FxHashSet<&str>> =
             std::sync::LazyLock::new(|| KEYWORDS.split_whitespace().collect());
-        let all = Vec::from_iter(code_of(language, source, symbol));
-        let own =
-            all.iter().position(|it| it.text == name && it.span.start >= symbol.signature.start);
-        let mut code = all[own.map_or(0, |it| it + 1)..].to_vec();
+        // Methods of one interface share a signature, and are no copies for that.
+        let mut code = Vec::from_iter(
+            code_of(language, source, symbol).filter(|it| it.span.start >= symbol.signature.end),
+        );
         // Formatters add and drop these.
         code.retain(|it| !matches!(it.text, "," | ";"));
         let text_at = |place: usize| code.get(place).map_or("", |it| it.text);
@@ -52,11 +54,15 @@ impl Print {
         let mut runs =
             Vec::from_iter(shape.windows(RUN_TOKENS).map(|run| FxBuildHasher.hash_one(run)));
         runs.sort_unstable();
-        runs.dedup();
+        let variety = runs.chunk_by(|a, b| a == b).count();
+        runs.chunk_by_mut(|a, b| a == b).for_each(|same| {
+            (0..).zip(same).for_each(|(repeat, run)| *run = run.wrapping_add(repeat))
+        });
         let texts =
             Vec::from_iter(code.iter().map(|it| if it.text == name { "" } else { it.text }));
         Self {
             tokens: code.len(),
+            variety,
             text: FxBuildHasher.hash_one(texts),
             shape: FxBuildHasher.hash_one(shape),
             runs,

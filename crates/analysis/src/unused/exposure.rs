@@ -77,8 +77,8 @@ impl Source<'_> {
         );
         let says = |word: &str| head.iter().any(|it| it.text == word);
         let is_listed = |list: &str| list.split_whitespace().any(|it| it == name);
-        let is_special =
-            name.starts_with("__") && (name.ends_with("__") || family == Language::Php);
+        let is_special = name.starts_with("__")
+            && (name.ends_with("__") || family == Language::Php || symbol.kind.is_variable());
         let is_word = name.chars().all(|it| it.is_alphanumeric() || "_$#?!".contains(it));
         if is_special
             || !is_word
@@ -104,11 +104,7 @@ impl Source<'_> {
             Language::Go if is_linked(symbol, self.text) => Hook,
             // A method can satisfy an interface of a library.
             Language::Go if name.starts_with(char::is_uppercase) => {
-                if symbol.kind == SymbolKind::Method {
-                    Hook
-                } else {
-                    Export
-                }
+                if symbol.kind == SymbolKind::Method { Hook } else { Export }
             }
             Language::Rust if symbol.kind == SymbolKind::Macro => Public,
             Language::Rust
@@ -119,7 +115,11 @@ impl Source<'_> {
             Language::Go | Language::Rust => Private,
             _ if says("private") || says("fileprivate") || name.starts_with('#') => Private,
             Language::TypeScript if is_exported || says("export") => Export,
-            Language::TypeScript if symbol.parent.is_none() && self.is_module() => Private,
+            Language::TypeScript
+                if self.facts.name(symbol.qualified) == name && self.is_module() =>
+            {
+                Private
+            }
             Language::C
                 if says("static") && symbol.parent.is_none() && !self.path.ends_with(".h") =>
             {

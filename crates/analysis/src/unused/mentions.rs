@@ -21,11 +21,12 @@ impl<'a> Names<'a> {
     pub(super) fn of(symbols: impl Iterator<Item = (&'a str, Place)>) -> Self {
         let mut names = Self { whole: FxHashMap::default(), affixes: FxHashMap::default() };
         for (name, place) in symbols {
-            names
-                .whole
-                .entry(name.trim_start_matches(['#', '$']).trim_end_matches(['?', '!']))
-                .or_default()
-                .push(place);
+            // A token has none of these marks.
+            let plain = name.trim_start_matches(['#', '$']).trim_end_matches(['?', '!']);
+            [name, plain]
+                .into_iter()
+                .take(1 + usize::from(plain != name))
+                .for_each(|it| names.whole.entry(it).or_default().push(place));
             let affixes = name.match_indices('_').flat_map(|(at, _)| [&name[..=at], &name[at..]]);
             for affix in affixes.filter(|it| it.len() >= MIN_AFFIX_BYTES) {
                 names.affixes.entry(affix).or_default().push(place);

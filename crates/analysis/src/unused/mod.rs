@@ -5,6 +5,7 @@
 //! doubt always counts as use.
 
 mod exposure;
+mod heritage;
 mod mentions;
 
 use std::cmp::Reverse;
@@ -18,10 +19,6 @@ use self::mentions::Names;
 use crate::Network;
 use crate::symbols::{is_function, is_test, kind_of, lines, parent};
 use crate::twins::is_generated;
-
-/// Bases that make a class nothing that a framework looks for.
-const PLAIN_BASES: &str =
-    "Exception Error Warning Enum Flag NamedTuple TypedDict dict list set tuple str int float type";
 
 pub struct Unused {
     pub symbol: SymbolRef,
@@ -52,6 +49,9 @@ pub fn find(network: &Network, files: &[FileId], counts_exports: bool) -> Vec<Un
     let exposures = files.par_iter().filter_map(exposures).collect();
     let mut reach =
         Reach { network, exposures, used: FxHashSet::default(), follows: FxHashMap::default() };
+    for (method, sibling) in heritage::stand_ins(network) {
+        reach.follows.entry(method).or_default().push(sibling);
+    }
     let starts = reach.starts(files, counts_exports);
     reach.spread(starts);
 
@@ -111,7 +111,8 @@ impl Reach<'_> {
     /// Each with whether its use shows that the type around it is used too.
     fn starts(&mut self, files: &[FileId], counts_exports: bool) -> Vec<(Place, bool)> {
         let (network, index) = (self.network, self.network.index);
-        let (foreign, mut starts) = (self.with_foreign_bases(), Vec::new());
+        let (foreign, mut starts) = (heritage::foreign(network, files), Vec::new());
+        starts.extend(heritage::discovered(network, files).into_iter().map(|it| (it, false)));
         let mut exported = FxHashSet::default();
         for &file in &network.files {
             let edges = network.leaving_file(file);
@@ -144,6 +145,7 @@ impl Reach<'_> {
         );
         for &file in files.iter().filter(|it| self.exposures.contains_key(it)) {
             let is_python = index.language(file) == Language::Python;
+            let is_found_by_base = is_python || index.language(file) == Language::Ruby;
             let all = index
                 .symbol_in(file, "__all__")
                 .map_or("", |it| index.symbol(it).span.of(index.kept_source(file)));
@@ -159,13 +161,16 @@ impl Reach<'_> {
                     && exposure != Exposure::Private
                     && !imported.contains(&file);
                 starts.extend(
-                    (is_setting || (is_python && foreign.get(&it.into()) == Some(&true)))
+                    (is_setting || (is_found_by_base && foreign.get(&it.into()) == Some(&true)))
                         .then_some((it.into(), false)),
                 );
             }
         }
-        let exported =
-            if counts_exports { self.with_bases(exported) } else { FxHashSet::default() };
+        let exported = if counts_exports {
+            heritage::with_bases(network, exported)
+        } else {
+            FxHashSet::default()
+        };
         for &file in files.iter().filter(|it| self.exposures.contains_key(it)) {
             for (it, &exposure) in index.symbols_in(file).zip(&self.exposures[&file]) {
                 let (place, symbol) = (Place::from(it), index.symbol(it));
@@ -196,55 +201,6 @@ impl Reach<'_> {
             }
         }
         starts
-    }
-
-    /// The types that are one with a base from a library, which may call any of their methods. With
-    /// each is whether such a base can make a framework find the type itself.
-    fn with_foreign_bases(&self) -> FxHashMap<Place, bool> {
-        let (network, mut found) = (self.network, FxHashMap::default());
-        for &file in self.exposures.keys() {
-            let (facts, edges) = (network.index.facts(file), network.leaving_file(file));
-            let bases = edges
-                .iter()
-                .filter(|it| matches!(it.kind, EdgeKind::Extends | EdgeKind::Implements));
-            let ours = FxHashSet::from_iter(
-                bases.filter_map(|it| Some(facts.name(facts.sites[it.site? as usize].name))),
-            );
-            for definition in facts.types.iter().filter(|it| it.symbol.is_some()) {
-                let names = facts
-                    .list(definition.bases)
-                    .iter()
-                    .map(|&it| facts.last_name(it).map_or("", |name| facts.name(name)));
-                for name in names.filter(|it| !ours.contains(it)) {
-                    let is_plain =
-                        name.is_empty() || PLAIN_BASES.split(' ').any(|it| name.ends_with(it));
-                    *found.entry(Place { file, symbol: definition.symbol }).or_insert(false) |=
-                        !is_plain;
-                }
-            }
-        }
-        let mut pending = Vec::from_iter(found.keys().copied());
-        while let Some(base) = pending.pop() {
-            let heirs = Vec::from_iter(
-                network.origins(base, EdgeKind::Extends).filter(|it| !found.contains_key(it)),
-            );
-            found.extend(heirs.iter().map(|&it| (it, false)));
-            pending.extend(heirs);
-        }
-        for mixin in self.with_bases(found.keys().copied().collect()) {
-            found.entry(mixin).or_insert(false);
-        }
-        found
-    }
-
-    fn with_bases(&self, mut types: FxHashSet<Place>) -> FxHashSet<Place> {
-        let mut pending = Vec::from_iter(types.iter().copied());
-        while let Some(heir) = pending.pop() {
-            pending.extend(
-                self.network.targets(heir, EdgeKind::Extends).filter(|it| types.insert(*it)),
-            );
-        }
-        types
     }
 
     fn spread(&mut self, mut pending: Vec<(Place, bool)>) {

@@ -9,7 +9,7 @@ use crate::{
 
 /// What a use counts for, and a file is worth, when it is a test, an example or borrowed code.
 const ASIDE: f64 = 0.1;
-const ASIDE_FOLDERS: [&str; 8] = [
+const ASIDE_FOLDERS: [&str; 9] = [
     "vendor",
     "third_party",
     "node_modules",
@@ -17,6 +17,7 @@ const ASIDE_FOLDERS: [&str; 8] = [
     "examples",
     "benches",
     "benchmarks",
+    "doc",
     "docs",
 ];
 

@@ -28,6 +28,7 @@ A query of `-` is read from standard input.")]
 pub struct Find {
     /// Words or names to look for
     #[arg(allow_hyphen_values = true)]
+    #[schemars(description = "")]
     pub query: String,
     /// Keep to these paths or globs
     ///
@@ -41,10 +42,12 @@ pub struct Find {
     pub files: bool,
     /// The most hits to give [default: 10]
     #[arg(long, short = 'n', value_name = "N")]
+    #[schemars(description = "")]
     pub limit: Option<usize>,
     /// Say why each hit is there
     #[arg(long)]
     #[serde(default)]
+    #[schemars(description = "")]
     pub explain: bool,
     /// Use only what every clone has: no feedback, calibration or embeddings
     #[arg(long)]

@@ -16,7 +16,7 @@ use crate::{Access, Code, Context, Error, Operation, Page, Render};
 #[serde(deny_unknown_fields)]
 pub struct Question {
     command: Command,
-    /// Folders, files, globs or `FILE::Outer.inner`
+    /// Paths, globs or `FILE::Outer.inner`
     #[serde(default)]
     at: Vec<String>,
     /// A git range, or `HEAD` for uncommitted changes
@@ -26,7 +26,7 @@ pub struct Question {
     /// Else `pattern` is literal
     #[serde(default)]
     regex: bool,
-    /// impact, outline: levels to follow
+    /// Levels to follow
     depth: Option<usize>,
     /// Items a list; for map, tokens
     limit: Option<usize>,

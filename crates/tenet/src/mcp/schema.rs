@@ -26,8 +26,12 @@ fn property(full: &Value) -> Value {
     // An optional value's types are its own and then `null`.
     let kind = full["type"].get(0).unwrap_or(&full["type"]);
     let mut flat = json!({ "type": kind });
-    // What follows the first paragraph is for `--help`, which has the room.
-    if let Some(about) = full["description"].as_str().and_then(|it| it.split("\n\n").next()) {
+    // Later paragraphs are for `--help`, which has the room. A name that says all has an empty one.
+    if let Some(about) = full["description"]
+        .as_str()
+        .and_then(|it| it.split("\n\n").next())
+        .filter(|it| !it.is_empty())
+    {
         flat["description"] = about.replace('\n', " ").into();
     }
     if let Some(choices) = full["enum"].as_array() {
@@ -39,9 +43,11 @@ fn property(full: &Value) -> Value {
     flat
 }
 
-/// A doc comment on one line. Its first paragraph has no full stop, as is usual in help.
+/// Two paragraphs of a doc comment on one line. The first has no full stop, as is usual in help.
 fn prose(comment: &Value) -> String {
-    comment.as_str().unwrap_or_default().replacen("\n\n", ". ", 1).replace('\n', " ")
+    Vec::from_iter(comment.as_str().unwrap_or_default().split("\n\n").take(2))
+        .join(". ")
+        .replace('\n', " ")
 }
 
 /// Gives each argument the type that the schema names, where it can only have meant that.

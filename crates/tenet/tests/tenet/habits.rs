@@ -7,7 +7,7 @@ fn json_goes_before_or_after_the_command_and_covers_usage_errors() {
     assert_has(&shop.fails(&["brief"], 2, "usage"), "<TASK>");
     assert_has(&shop.fails(&["breif"], 2, "usage"), "'brief'");
     assert_has(&shop.fails(&["find", "two", "words"], 2, "usage"), "quotes");
-    shop.fails(&[], 2, "usage");
+    shop.fails(&["analyze"], 2, "usage");
 }
 
 #[test]

@@ -121,6 +121,37 @@ fn a_worker_claims_renews_and_submits_through_one_tool() {
 }
 
 #[test]
+fn an_agent_analyzes_explores_edits_and_writes_letters() {
+    let shop = Shop::new();
+    let mut client = Client::classic(&mut shop.tenet(&["mcp"]));
+    let mut call = |name, arguments| client.call(name, arguments);
+    let without = call("analyze", json!({ "name": "without", "at": "deliver" })).unwrap();
+    assert_eq!(without, shop.text(&["analyze", "without", "deliver"]));
+    assert_has(
+        &call("analyze", json!({ "name": "layers", "diff": "HEAD" })).unwrap_err(),
+        "`diff`",
+    );
+
+    assert_has(&call("explore", json!({ "symbol": "Mailer.send" })).unwrap(), "deliver");
+    call("explore", json!({ "symbol": 1, "note": "Here" })).unwrap();
+    call("explore", json!({ "trail": "save mail" })).unwrap();
+    assert_has(&shop.text(&["trail", "resume", "mail"]), "> Here");
+
+    let preview =
+        call("edit", json!({ "symbol": "deliver", "body": "def deliver(to, by):\n    return 1" }))
+            .unwrap();
+    assert_has(&preview, "with nothing for parameter `by`");
+    call("edit", json!({ "commit": preview.trim_end().rsplit(' ').next() })).unwrap();
+    assert_has(&shop.git(&["diff"]), "+def deliver(to, by):");
+
+    call("inbox", json!({ "action": "leave", "to": "src/mail", "text": "Callers lack `by`" }))
+        .unwrap();
+    assert_has(&shop.text(&["inbox"]), "agent old-client");
+    assert_has(&call("inbox", json!({ "action": "who" })).unwrap(), "src/mail/send.py");
+    client.close();
+}
+
+#[test]
 fn the_tool_list_is_small_flat_and_annotated() {
     let shop = Shop::without_record();
     let mut client = Client::modern(&mut shop.tenet(&["mcp"]));
@@ -132,14 +163,37 @@ fn the_tool_list_is_small_flat_and_annotated() {
     );
     assert_eq!(
         column(&list["tools"], "name"),
-        ["brief", "find", "show", "graph", "knowledge", "remember", "learn", "work"]
+        [
+            "brief",
+            "find",
+            "show",
+            "graph",
+            "analyze",
+            "explore",
+            "edit",
+            "inbox",
+            "knowledge",
+            "remember",
+            "learn",
+            "work"
+        ]
     );
-    assert!(list["tools"].to_string().len() < 10_000);
+    // As a host may write it, with a space after each comma and colon.
+    let spaced = serde_json::to_string_pretty(&list["tools"]).unwrap();
+    let spaced = String::from_iter(
+        spaced
+            .lines()
+            .map(str::trim)
+            .map(|it| it.to_owned() + if it.ends_with(',') { " " } else { "" }),
+    );
+    assert!(spaced.len() < 10_000, "{}", spaced.len());
     for tool in list["tools"].as_array().unwrap() {
         assert_eq!(tool["annotations"].as_object().unwrap().len(), 4);
         assert_eq!(
             tool["annotations"]["readOnlyHint"],
-            !["remember", "learn", "work"].map(Value::from).contains(&tool["name"])
+            !["explore", "edit", "inbox", "remember", "learn", "work"]
+                .map(Value::from)
+                .contains(&tool["name"])
         );
         for property in tool["inputSchema"]["properties"].as_object().unwrap().values() {
             assert!(property["type"].is_string() && property["description"] != "", "{property}");

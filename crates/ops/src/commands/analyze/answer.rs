@@ -79,7 +79,10 @@ impl Analysis {
                 *totals.entry(it.detail.heading()).and_modify(|it| *it += 1).or_insert(1)
             }));
         let mut order = Vec::from_iter(0..all.len());
-        order.sort_by_key(|&it| ranks[it]);
+        // The layers are one picture, which is of little use in part.
+        order.sort_by_key(|&it| {
+            if matches!(all[it].detail, Detail::Layer { .. }) { ranks[it] / 8 } else { ranks[it] }
+        });
         let mut answer =
             Self { analysis, summary, findings: Vec::new(), left_out: 0, gaps, totals };
         let Some(room) = room else { return Self { findings: all, ..answer } };

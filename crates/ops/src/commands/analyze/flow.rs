@@ -43,10 +43,7 @@ impl Operation for Flow {
             let found = flow::meetings(&network, &places, if are_rivals { &entries } else { &[] }, self.concurrent, has_entries);
             for meeting in &found.meetings {
                 let ([write, other], is_locked) = (meeting.accesses, meeting.is_locked());
-                let state = match &meeting.state {
-                    State::Variable(place) => Spot::of(index, *place).name().to_owned(),
-                    State::Field(_, name) | State::Local(_, name) => name.clone(),
-                };
+                let (State::Variable(_, state) | State::Field(_, state) | State::Local(_, state)) = meeting.state.clone();
                 let is_alone = write.strand == other.strand;
                 let message = match (is_alone, other.is_write) {
                     (true, _) => format!("{state} is written by work that runs several times at once"),

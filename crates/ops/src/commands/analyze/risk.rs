@@ -55,7 +55,7 @@ impl Operation for Risk {
                 let habit = companion.map(|it| format!(", changed in {} of {} commits of {}", it.together, it.of, history.path(it.with)));
                 let untested = if is_tested || place.symbol.is_none() { "" } else { ", no test calls it" };
                 let message = format!("{}{}{untested}", percent(*chance), habit.unwrap_or_default());
-                study.add(Detail::Exposed { chance: rounded(*chance), is_tested }, study.spot(*place), message, study.way(way));
+                study.add(Detail::Exposed { chance: rounded(*chance), is_tested }, study.spot(*place), message, study.way(way.first()));
             }
             study.gaps.extend(blind_spots(history.limits()));
             study.gaps.push(format!(

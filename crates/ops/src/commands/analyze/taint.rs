@@ -82,7 +82,7 @@ impl Operation for Taint {
             study.note_partly_read(&found.partly_read);
             study.note_other_languages();
             study.gaps.push(
-                "No finding is no proof. Input is not followed through a database, a file, a queue, a stored callback, or an argument that a callee fills.".into(),
+                format!("An empty answer is no proof. Input is followed for {} steps, and not through a database, a file, a queue, a stored callback or an argument that a callee fills.", taint::MAX_HOPS),
             );
             Ok(format!("Input enters on {}, and reaches {}.", counted(found.sources, "line"), counted(found.flows.len(), "sink")))
         })

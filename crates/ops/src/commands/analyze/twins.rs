@@ -8,7 +8,7 @@ use crate::limit::Limit;
 use crate::output::counted;
 use crate::{Access, Context, Error, Operation};
 
-const TOKENS: Limit = Limit { noun: "count of tokens", default: 40, range: 10..=10_000 };
+const TOKENS: Limit = Limit { noun: "count of tokens", default: 30, range: 10..=10_000 };
 const LIKENESS: Limit = Limit { noun: "likeness", default: 80, range: 50..=100 };
 
 /// Find the functions that are copies or near copies, or the twins that a change forgot
@@ -23,7 +23,7 @@ pub struct Twins {
     /// Find the twins of what a change edits that it leaves alone: `A`, `A..B`, `A...B` or `A^!`. Alone, all that is not committed
     #[arg(long, value_name = "RANGE", num_args = 0..=1, default_missing_value = "")]
     pub diff: Option<String>,
-    /// Pass over shorter functions [default: 40]
+    /// Pass over functions with a shorter body [default: 30]
     #[arg(long, value_name = "N")]
     pub min_tokens: Option<usize>,
     /// How alike near copies are at least, from 50 to 100 [default: 80]

@@ -47,6 +47,12 @@ impl Operation for Without {
                 } else {
                     String::new()
                 };
+                let more =
+                    if first.kind == tenet_graph::EdgeKind::Import && first.from.symbol.is_none() {
+                        more + ", so all of the file fails"
+                    } else {
+                        more
+                    };
                 study.add(
                     detail,
                     Some(Spot::new(index, first.from, first.line)),
@@ -70,7 +76,7 @@ impl Operation for Without {
                     Detail::Follows { depth: way.len() },
                     study.spot(way[0].from),
                     message,
-                    study.way(way),
+                    study.way(way.first()),
                 );
             }
             for (test, way) in &loss.tests {

@@ -62,6 +62,7 @@ pub struct Brief {
     /// Say why each item is there
     #[arg(long)]
     #[serde(default)]
+    #[schemars(description = "")]
     pub explain: bool,
     /// Use only what every clone has
     ///

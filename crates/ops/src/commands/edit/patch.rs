@@ -17,11 +17,7 @@ pub(super) fn apply(context: &Context, patch: &str) -> Result<Vec<Change>, Error
     let root = context.checkout().root();
     let scratch =
         tempfile::tempdir().map_err(|error| failed("write", &std::env::temp_dir(), error))?;
-    // The copies have no byte order mark.
-    let patch = format!("{}\n", patch.trim_end_matches('\n'))
-        .replace("\n \u{feff}", "\n ")
-        .replace("\n-\u{feff}", "\n-")
-        .replace("\n+\u{feff}", "\n+");
+    let patch = tidied(patch);
     let git = |args: &[&str]| {
         let mut command = context.checkout().command();
         // With no repository, git takes no setting and no attribute of the user's.
@@ -57,12 +53,8 @@ pub(super) fn apply(context: &Context, patch: &str) -> Result<Vec<Change>, Error
     };
     let strip =
         if ["--- a/", "+++ b/", "diff --git a/"].into_iter().any(starts) { "-p1" } else { "-p0" };
-    // A model often miscounts a hunk's lines. To count them again would misread a mail's signature.
-    let options = if git(&[strip, "--numstat"]).is_ok() && starts("From ") {
-        vec![strip]
-    } else {
-        vec![strip, "--recount"]
-    };
+    // A model often miscounts the lines of a hunk, or ends one with no context.
+    let options = [strip, "--recount", "--unidiff-zero"];
     // It lists the newer name of a renamed file, and in reverse the older.
     let listed = git(&[&options[..], &["--numstat", "-z"]].concat())?
         + &git(&[&options[..], &["--numstat", "-z", "-R"]].concat())?;
@@ -106,6 +98,31 @@ pub(super) fn apply(context: &Context, patch: &str) -> Result<Vec<Change>, Error
         Ok(Change { path: (*path).to_owned(), old: old.clone(), new })
     };
     olds.iter().map(change).collect()
+}
+
+/// Git counts a hunk's lines up to the next that starts with `diff`. So each file gets such a line,
+/// and a mail loses its signature.
+fn tidied(patch: &str) -> String {
+    let patch = patch
+        .rsplit_once("\n-- \n")
+        .filter(|_| patch.starts_with("From "))
+        .map_or(patch, |it| it.0);
+    let (lines, mut tidy) =
+        (Vec::from_iter(patch.trim_end_matches('\n').lines()), Vec::<String>::new());
+    for (place, line) in lines.iter().enumerate() {
+        let opens = matches!(lines[place..], [old, new, hunk, ..] if old.starts_with("--- ") && new.starts_with("+++ ") && hunk.starts_with("@@ "));
+        while (opens || line.starts_with("diff ")) && tidy.pop_if(|it| it.is_empty()).is_some() {}
+        if opens && tidy.last().is_some_and(|it| it.starts_with([' ', '+', '-', '\\'])) {
+            tidy.push("diff -u".into());
+        }
+        // The copies have no byte order mark.
+        tidy.push(if line.get(1..4) == Some("\u{feff}") {
+            line.replacen('\u{feff}', "", 1)
+        } else {
+            (*line).to_owned()
+        });
+    }
+    tidy.join("\n") + "\n"
 }
 
 fn lay(path: &Path, bytes: &[u8], is_executable: bool) -> std::io::Result<()> {

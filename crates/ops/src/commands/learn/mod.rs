@@ -30,7 +30,7 @@ pub struct Learn {
     #[arg(required_unless_present = "list")]
     #[schemars(required)]
     pub brief: Option<String>,
-    /// `partial`: of some use, and not all that was needed
+    /// `partial`: of some use, and not enough
     #[arg(required_unless_present_any = ["list", "undo"], ignore_case = true)]
     pub verdict: Option<Verdict>,
     /// The files or symbols that the verdict is on
@@ -40,6 +40,7 @@ pub struct Learn {
     /// Take back all feedback on the brief
     #[arg(long, conflicts_with = "verdict")]
     #[serde(default)]
+    #[schemars(description = "")]
     pub undo: bool,
     /// List this clone's feedback, oldest first
     #[arg(long, conflicts_with_all = ["brief", "undo"])]

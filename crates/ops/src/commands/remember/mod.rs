@@ -17,7 +17,9 @@ use crate::{Access, Context, Error, Operation, Page, Render};
 /// Propose something that the next person or agent here should know
 ///
 /// It enters briefs only after a person approves it. Keep it to one lasting point that the code
-/// does not show. The same text at the same scope is one entry, however often it is proposed.
+/// does not show.
+///
+/// The same text at the same scope is one entry, however often it is proposed.
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 #[command(after_help = "Examples:
   tenet remember \"Retry a send once before alerting\" --at src/mail
@@ -28,10 +30,9 @@ use crate::{Access, Context, Error, Operation, Page, Render};
 A text of `-` is read from standard input. A text has at most 4,000 bytes.")]
 #[serde(deny_unknown_fields)]
 pub struct Remember {
-    /// What to know
-    ///
-    /// A sentence or a few
+    /// What to know, in a sentence or a few
     #[arg(allow_hyphen_values = true)]
+    #[schemars(description = "")]
     pub text: String,
     /// Where it applies: `.`, a path, `FILE::Outer.inner` or a glob
     ///
@@ -39,17 +40,18 @@ pub struct Remember {
     #[arg(long = "at", value_name = "SCOPE")]
     #[serde(alias = "at")]
     pub scope: String,
-    /// More scopes
+    /// More scopes where it applies
     #[arg(long, value_name = "SCOPE")]
     #[serde(default)]
+    #[schemars(description = "")]
     pub also: Vec<String>,
-    /// [default: practice]
+    /// What sort of entry it is [default: practice]
     #[arg(long)]
+    #[schemars(description = "")]
     pub kind: Option<Kind>,
-    /// The evidence
-    ///
-    /// Or the reason, for the reviewer
+    /// The evidence or reason, for the reviewer
     #[arg(long, value_name = "TEXT")]
+    #[schemars(description = "")]
     pub because: Option<String>,
     /// Symbols that it rests on
     ///
@@ -62,27 +64,26 @@ pub struct Remember {
     /// That can be above or below where it applies
     #[arg(long, value_name = "SCOPE")]
     pub from: Option<String>,
-    /// Put it first in briefs
+    /// Put it first in every brief that it enters
     #[arg(long)]
     #[serde(default)]
+    #[schemars(description = "")]
     pub always: bool,
     /// The entry that it corrects
     ///
     /// By id or name. That one is retired when this one is ratified
     #[arg(long, value_name = "ID")]
     pub supersedes: Option<String>,
-    /// A name for its id
-    ///
-    /// It passes to the entry that supersedes it
+    /// A name that stands for its id, and passes to the entry that supersedes it
     #[arg(long)]
+    #[schemars(description = "")]
     pub name: Option<String>,
     /// Its last day, as 2027-03-31
     #[arg(long, value_name = "DATE")]
     pub expires: Option<String>,
-    /// A name to decide it under
-    ///
-    /// Other proposals with that name are decided with it
+    /// A name under which it can be decided with other proposals
     #[arg(long, value_name = "NAME")]
+    #[schemars(description = "")]
     pub group: Option<String>,
     /// An ast-grep pattern that must not match there
     ///
@@ -117,6 +118,7 @@ pub struct Remember {
     pub private: bool,
     /// An id that makes a retry harmless
     #[arg(long, value_name = "ID")]
+    #[schemars(description = "")]
     pub request: Option<String>,
     /// Write a text even if it seems to hold a credential
     #[arg(long)]

@@ -20,9 +20,9 @@ pub struct Step {
     pub text: Option<String>,
     /// Seconds that the lease lasts [default: 1800]
     pub ttl: Option<usize>,
-    /// Claim only this task
+    /// Claim only this
     pub task: Option<String>,
-    /// Claim only for this position
+    /// Claim only for this
     pub position: Option<String>,
     /// Your capabilities
     #[serde(default)]
@@ -31,6 +31,7 @@ pub struct Step {
     #[serde(default)]
     pub data: Vec<String>,
     /// An id that makes a retry harmless
+    #[schemars(description = "")]
     pub request: Option<String>,
 }
 

@@ -28,11 +28,11 @@ const ALL: [(Name, &str, bool); 11] = [
 pub(super) fn chosen(scene: &Scene, scope: &str) -> Option<Result<Analysis, Error>> {
     let &(name, ..) = ALL.iter().find(|it| Some(it.1) == scene.parameter("analysis"))?;
     let at = Vec::from_iter((scope != "." || name == Name::Split).then(|| scope.to_owned()));
-    let count =
+    let trend =
         (name == Name::Conformance && scene.parameter("trend").is_some()).then_some(PAST_COMMITS);
     Some(scene.context.perform(Question {
         budget: Some(BUDGET_TOKENS),
-        count,
+        trend,
         ..Question::about(name, at)
     }))
 }

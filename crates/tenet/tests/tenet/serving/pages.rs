@@ -53,6 +53,26 @@ fn a_review_has_all_that_a_verdict_rests_on() {
 }
 
 #[test]
+fn the_map_marks_and_lists_the_findings_of_an_analysis() {
+    let shop = Shop::without_record();
+    let server = shop.serve(&[]);
+    assert!(!server.get("/map").ok().contains("found\" href"));
+    let page = server.get("/map?at=src&analysis=unused");
+    for part in ["found\" href", "count_bounces", "1 finding", "is not seen"] {
+        assert_has(page.ok(), part);
+    }
+    assert_has(
+        server.get("/map?at=src/mail/send.py::deliver&analysis=split").ok(),
+        "is a function",
+    );
+    assert_eq!(
+        server.get("analyze/unused?scopes=src").json(),
+        shop.json(&["analyze", "unused", "src"])
+    );
+    server.get("analyze/runtime?files=lcov.info").error(400, "usage");
+}
+
+#[test]
 fn a_repository_with_no_record_says_what_to_do() {
     let shop = Shop::without_record();
     let server = shop.serve(&[]);
