@@ -62,7 +62,7 @@ impl Clock {
             if now >= next {
                 options.pull.then(|| self.step("pull", |context, _| context.pull()));
                 self.act("tick", |context| context.perform(tick::Tick {}).map(|it| self.tell(&it)));
-                self.act("hand-offs", |context| self.carry_letters(context));
+                self.act("hand-offs", |context| self.carry_messages(context));
                 next = Instant::now() + every;
             }
             if now >= next_forge {
@@ -116,7 +116,7 @@ impl Clock {
         exchanged.error.map_or(Ok(()), Err)
     }
 
-    fn carry_letters(&self, context: &Context) -> Result<(), Error> {
+    fn carry_messages(&self, context: &Context) -> Result<(), Error> {
         if context.perform(handoff::List::default())?.connections.is_empty() {
             return Ok(());
         }

@@ -160,7 +160,7 @@ fn a_task_comes_back_when_it_is_declined_or_the_connection_ends() {
 }
 
 #[test]
-fn a_letter_waits_for_a_remote_that_refuses_and_finds_one_that_takes_only_branches() {
+fn a_message_waits_for_a_remote_that_refuses_and_finds_one_that_takes_only_branches() {
     let (shop, bank) = pair(["internal"; 2]);
     let task = shop.alice.task(BUG, &[]);
     bank.refuse("mailbox");

@@ -6,7 +6,7 @@ use tenet_state::{
 };
 
 use super::{Handed, find};
-use crate::{Access, Aim, Code, Context, Error, Operation, Writing, letters, record, text};
+use crate::{Access, Aim, Code, Context, Error, Operation, Writing, mailbox, record, text};
 
 /// Accept a hand-off. A task becomes one of this record, and is done in the sender's
 #[derive(Debug, clap::Args)]
@@ -43,8 +43,8 @@ impl Operation for Accept {
     fn run(self, context: &Context) -> Result<Handed, Error> {
         let handoff = record::read(context, |view| find(view.state(), &self.id))?;
         if handoff.is_to_answer()
-            && letters::is_withdrawn(
-                &letters::receive(context, handoff.record, context.record_id()?)?.0,
+            && mailbox::is_withdrawn(
+                &mailbox::receive(context, handoff.record, context.record_id()?)?.0,
                 handoff.id,
             )
         {

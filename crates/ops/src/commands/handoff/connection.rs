@@ -92,7 +92,7 @@ impl Operation for Disconnect {
             closed.map(|connection| super::exchange::send(context, &connection))
         {
             context.host.warn(&format!(
-                "tell the other team yourself, since no letter reached them: {error}"
+                "tell the other team yourself, since no message reached them: {error}"
             ));
         }
         List { all: false }.run(context)

@@ -1,4 +1,4 @@
-//! Carrying letters both ways. Which are due follows from the record, so any clone can do it, at
+//! Carrying messages both ways. Which are due follows from the record, so any clone can do it, at
 //! any time and again.
 
 use schemars::JsonSchema;
@@ -8,7 +8,7 @@ use tenet_state::{
 };
 
 use super::HandoffView;
-use crate::letters::{self, Letter, Offer};
+use crate::mailbox::{self, Message, Offer};
 use crate::output::counted;
 use crate::record::{self, Texts};
 use crate::{Access, Context, Error, Fault, Operation, Page, Render, Writing, text};
@@ -25,7 +25,7 @@ pub struct Sync {}
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Posted {
-    /// The letters that the other remotes lacked.
+    /// The messages that the other remotes lacked.
     pub delivered: usize,
     /// The hand-offs that came, or were answered.
     pub news: Vec<HandoffView>,
@@ -78,11 +78,11 @@ pub(super) fn send(context: &Context, to: &Connection) -> Result<usize, Error> {
         let waiting = all.iter().filter(|it| it.is_outgoing && it.status == HandoffStatus::Pending);
         let texts = Texts::read(view, waiting.flat_map(|it| it.text.into_iter().chain(it.note)))?;
         let has_ended = |it: &Handoff| matches!(it.parcel, Parcel::Task { id, .. } if state.open_task(id).is_err());
-        let letter = |it: &Handoff| match (it.is_outgoing, it.status) {
+        let message = |it: &Handoff| match (it.is_outgoing, it.status) {
             (true, HandoffStatus::Pending) if has_ended(it) => {
-                Some(Letter::Withdrawal { id: it.id })
+                Some(Message::Withdrawal { id: it.id })
             }
-            (true, HandoffStatus::Ended) => Some(Letter::Withdrawal { id: it.id }),
+            (true, HandoffStatus::Ended) => Some(Message::Withdrawal { id: it.id }),
             (true, HandoffStatus::Pending) => {
                 let text = it.text.map_or(Some(None), |digest| texts.get(digest).map(Some))?;
                 let note = it.note.and_then(|digest| texts.get(digest));
@@ -93,16 +93,16 @@ pub(super) fn send(context: &Context, to: &Connection) -> Result<usize, Error> {
                     text,
                     note,
                 };
-                to.classes.contains(&it.data).then_some(Letter::Offer(offer))
+                to.classes.contains(&it.data).then_some(Message::Offer(offer))
             }
             (true, _) | (false, HandoffStatus::Pending) => None,
             (false, status) => {
-                Some(Letter::Answer { id: it.id, accepted: status == HandoffStatus::Accepted })
+                Some(Message::Answer { id: it.id, accepted: status == HandoffStatus::Accepted })
             }
         };
-        Ok(all.iter().filter_map(letter).collect())
+        Ok(all.iter().filter_map(message).collect())
     })?;
-    letters::send(context, context.record_id()?, to, due)
+    mailbox::send(context, context.record_id()?, to, due)
 }
 
 /// Gives the hand-offs that it wrote an event for, and what it left.
@@ -114,21 +114,21 @@ pub(super) fn receive(
 ) -> Result<(Vec<HandoffId>, Vec<String>), Error> {
     let own = context.record_id()?;
     let ((all, unread), writing) =
-        (letters::receive(context, from.record, own)?, Writing::default());
+        (mailbox::receive(context, from.record, own)?, Writing::default());
     let id_of = |offer: &Offer| HandoffId::of(from.record, own, offer.parcel);
-    let is_new = |state: &tenet_state::State, letter: &Letter| match letter {
-        Letter::Offer(it) => {
+    let is_new = |state: &tenet_state::State, message: &Message| match message {
+        Message::Offer(it) => {
             takes_offers
                 && state.handoff(id_of(it)).is_err()
-                && !letters::is_withdrawn(&all, id_of(it))
+                && !mailbox::is_withdrawn(&all, id_of(it))
         }
-        Letter::Answer { id, .. } => state.handoff(*id).is_ok_and(|it| {
+        Message::Answer { id, .. } => state.handoff(*id).is_ok_and(|it| {
             it.is_outgoing && it.record == from.record && it.status == HandoffStatus::Pending
         }),
-        Letter::Withdrawal { .. } => false,
+        Message::Withdrawal { .. } => false,
     };
     let unread = (unread > 0)
-        .then(|| format!("From `{name}`, {} could not be read.", counted(unread, "letter")));
+        .then(|| format!("From `{name}`, {} could not be read.", counted(unread, "message")));
     if !record::read(context, |view| Ok(all.iter().any(|it| is_new(view.state(), it))))? {
         return Ok((Vec::new(), Vec::from_iter(unread)));
     }
@@ -140,24 +140,26 @@ pub(super) fn receive(
         if !transaction.resume_all().is_empty() {
             return Ok((news, gaps));
         }
-        for letter in &all {
-            let (id, act) = match letter {
-                _ if !is_new(transaction.state()?, letter) => continue,
-                Letter::Answer { id, accepted } => {
+        for message in &all {
+            let (id, act) = match message {
+                _ if !is_new(transaction.state()?, message) => continue,
+                Message::Answer { id, accepted } => {
                     (*id, Ok(Act::Delivery(Delivery { accepted: *accepted })))
                 }
-                Letter::Offer(_) if pending >= MAX_PENDING => {
+                Message::Offer(_) if pending >= MAX_PENDING => {
                     gaps.push(format!(
                         "`{name}` has more than {MAX_PENDING} waiting. Answer these first."
                     ));
                     continue;
                 }
-                Letter::Offer(offer) => (id_of(offer), arrival(&writing, transaction, name, offer)),
-                Letter::Withdrawal { .. } => continue,
+                Message::Offer(offer) => {
+                    (id_of(offer), arrival(&writing, transaction, name, offer))
+                }
+                Message::Withdrawal { .. } => continue,
             };
             match act.and_then(|act| Ok(transaction.act(id.0, &act)?)) {
                 Ok(_) => {
-                    pending += usize::from(matches!(letter, Letter::Offer(_)));
+                    pending += usize::from(matches!(message, Message::Offer(_)));
                     news.push(id);
                 }
                 Err(error) if error.fault() == Fault::Environment => return Err(error),
@@ -194,7 +196,7 @@ impl Render for Posted {
     fn render(&self, page: &mut Page) {
         page.line(format!(
             "{} went, and {} came.",
-            counted(self.delivered, "letter"),
+            counted(self.delivered, "message"),
             self.news.len()
         ));
         self.news.iter().for_each(|handoff| handoff.render(page));

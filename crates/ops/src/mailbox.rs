@@ -10,16 +10,17 @@ const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 struct Envelope {
-    letter: u32,
+    #[serde(rename = "letter")]
+    format: u32,
     from: RecordId,
     to: RecordId,
     #[serde(flatten)]
-    content: Letter,
+    content: Message,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Letter {
+pub(crate) enum Message {
     Offer(Offer),
     Answer {
         id: HandoffId,
@@ -45,15 +46,15 @@ pub(crate) fn send(
     context: &Context,
     from: RecordId,
     to: &Connection,
-    letters: Vec<Letter>,
+    messages: Vec<Message>,
 ) -> Result<usize, Error> {
-    if letters.is_empty() {
+    if messages.is_empty() {
         return Ok(0);
     }
     let line = |content| {
-        canonical(&Envelope { letter: FORMAT, from, to: to.record, content }).map(Line::of)
+        canonical(&Envelope { format: FORMAT, from, to: to.record, content }).map(Line::of)
     };
-    let lines = letters.into_iter().map(line).collect::<Result<Vec<_>, _>>()?;
+    let lines = messages.into_iter().map(line).collect::<Result<Vec<_>, _>>()?;
     let delivered = Mailbox::of(&GitRemote::at(context.checkout(), &to.url), from).deliver(&lines);
     delivered.map_err(|error| Error {
         hint: "It is recorded here. `tenet handoff sync` delivers it once you can push there."
@@ -62,28 +63,28 @@ pub(crate) fn send(
     })
 }
 
-/// The letters of one record to this one, and how many lines there were none.
+/// The messages of one record to this one, and how many lines there were none.
 pub(crate) fn receive(
     context: &Context,
     from: RecordId,
     to: RecordId,
-) -> Result<(Vec<Letter>, usize), Error> {
+) -> Result<(Vec<Message>, usize), Error> {
     let remote =
         GitRemote::configured(context.checkout()).map_err(|error| match Error::from(error) {
             error if error.code == Code::NoRemote => {
-                Error { message: format!("{error}, so no letter can arrive"), ..error }
+                Error { message: format!("{error}, so no message can arrive"), ..error }
             }
             error => error,
         })?;
     let lines = Mailbox::of(&remote, from).read()?;
     let envelopes =
         lines.iter().filter_map(|line| serde_json::from_slice::<Envelope>(line.bytes()).ok());
-    let own = envelopes.filter(|it| (it.letter, it.from, it.to) == (FORMAT, from, to));
-    let letters = Vec::from_iter(own.map(|it| it.content));
-    let unread = lines.len() - letters.len();
-    Ok((letters, unread))
+    let own = envelopes.filter(|it| (it.format, it.from, it.to) == (FORMAT, from, to));
+    let messages = Vec::from_iter(own.map(|it| it.content));
+    let unread = lines.len() - messages.len();
+    Ok((messages, unread))
 }
 
-pub(crate) fn is_withdrawn(letters: &[Letter], handoff: HandoffId) -> bool {
-    letters.iter().any(|it| matches!(it, Letter::Withdrawal { id } if *id == handoff))
+pub(crate) fn is_withdrawn(messages: &[Message], handoff: HandoffId) -> bool {
+    messages.iter().any(|it| matches!(it, Message::Withdrawal { id } if *id == handoff))
 }
