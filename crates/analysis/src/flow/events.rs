@@ -1,34 +1,13 @@
 //! What one function does that another thread or task could notice.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tenet_graph::{Confidence, EdgeKind, FileId, Language, Place, SymbolKind};
+use tenet_graph::{FileId, Place, SymbolKind};
 use tenet_syntax::BlockId;
 use tenet_syntax::routine::{Assigning, Routine, Step, Word};
 
-use crate::program::{Linked, Programs, mutates};
-use crate::symbols::{folder, is_function, kind_of, owner};
+use crate::program::{Linked, Programs};
+use crate::symbols::{folder, owner};
 
-/// A file with none of these starts nothing.
-pub(super) const STARTERS: [&str; 18] = [
-    "go",
-    "Go",
-    "AfterFunc",
-    "Thread",
-    "Timer",
-    "submit",
-    "executor",
-    "pool",
-    "start_new_thread",
-    "run_in_executor",
-    "to_thread",
-    "create_task",
-    "ensure_future",
-    "start_soon",
-    "gather",
-    "Promise",
-    "spawn",
-    "spawn_blocking",
-];
 const MAX_EVENTS: usize = 20_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,22 +47,22 @@ pub(super) enum Object {
     Shared,
 }
 
-struct Reader<'a> {
-    programs: &'a Programs<'a>,
-    linked: &'a Linked,
-    place: Place,
-    receiver: Option<&'a str>,
+pub(super) struct Reader<'a> {
+    pub(super) programs: &'a Programs<'a>,
+    pub(super) linked: &'a Linked,
+    pub(super) place: Place,
+    pub(super) receiver: Option<&'a str>,
     /// The names of the function, and then of each closure that is open.
-    scopes: Vec<FxHashSet<&'a str>>,
+    pub(super) scopes: Vec<FxHashSet<&'a str>>,
     /// How many of those lie outside the strand that is being read.
-    outer_scopes: usize,
-    parameters: FxHashSet<&'a str>,
+    pub(super) outer_scopes: usize,
+    pub(super) parameters: FxHashSet<&'a str>,
     /// The variables that each lap of a loop has anew.
-    of_one_lap: FxHashSet<&'a str>,
+    pub(super) of_one_lap: FxHashSet<&'a str>,
     outer_names: Vec<&'a str>,
-    closures: FxHashMap<&'a str, &'a Routine>,
-    loops: usize,
-    is_locked: bool,
+    pub(super) closures: FxHashMap<&'a str, &'a Routine>,
+    pub(super) loops: usize,
+    pub(super) is_locked: bool,
     left: usize,
     events: Vec<Event>,
 }
@@ -123,7 +102,7 @@ fn is_lock(name: &str) -> bool {
 }
 
 impl<'a> Reader<'a> {
-    fn routine(&mut self, routine: &'a Routine) {
+    pub(super) fn routine(&mut self, routine: &'a Routine) {
         self.scopes
             .push(routine.parameters.iter().flat_map(|it| &it.names).map(|it| &*it.text).collect());
         let around = std::mem::replace(
@@ -136,12 +115,12 @@ impl<'a> Reader<'a> {
         self.scopes.pop();
     }
 
-    fn note(&mut self, line: u32, deed: Deed) {
+    pub(super) fn note(&mut self, line: u32, deed: Deed) {
         self.left = self.left.saturating_sub(1);
         self.events.push(Event { line, is_locked: self.is_locked, deed });
     }
 
-    fn step(&mut self, step: &'a Step) {
+    pub(super) fn step(&mut self, step: &'a Step) {
         match step {
             _ if self.left == 0 => {}
             Step::Name(_) | Step::Member(..) => self.access(step, Deed::Reads),
@@ -211,7 +190,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Of the state that holds what a step names.
-    fn access(&mut self, step: &'a Step, deed: fn(State) -> Deed) {
+    pub(super) fn access(&mut self, step: &'a Step, deed: fn(State) -> Deed) {
         match (self.state(step), step) {
             (Some((state, word)), _) => self.note(word.line, deed(state)),
             (_, Step::Member(of, _)) => self.access(of, deed),
@@ -260,160 +239,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn call(&mut self, callee: &'a Step, arguments: &'a [Step]) {
-        let (path, line) = (callee.path(), callee.last_word().map_or(0, |it| it.line));
-        let (name, index) = (path.last().copied().unwrap_or_default(), self.programs.network.index);
-        let is_ours = callee.last_word().is_some_and(|it| {
-            self.linked.edges(it).iter().any(|it| it.confidence == Confidence::Sure)
-        });
-        let is_pool = path.iter().rev().nth(1).is_some_and(|it| {
-            ["executor", "pool"].iter().any(|end| it.to_lowercase().ends_with(end))
-        });
-        let language = index.language(self.place.file);
-        match (&path[..], name) {
-            _ if is_ours => {}
-            (["Promise", _], "all" | "allSettled" | "race" | "any") | (_, "gather") => {
-                for part in arguments.iter().flat_map(|it| {
-                    if let Step::List(parts) = it { parts } else { std::slice::from_ref(it) }
-                }) {
-                    let is_many = matches!(part, Step::Spread(_))
-                        || part.last_word().is_some_and(|it| &*it.text == "map");
-                    let mut has_a_call = false;
-                    part.walk(&mut |it| has_a_call |= matches!(it, Step::Call(..)));
-                    if has_a_call {
-                        self.start(line, is_many, |reader| reader.step(part));
-                    }
-                }
-                return self.note(line, Deed::Waits);
-            }
-            (_, "spawn") if language != Language::Rust => {}
-            _ if (STARTERS.contains(&name) && name != "Promise") || (is_pool && name == "map") => {
-                let mut values = arguments
-                    .iter()
-                    .map(|it| if let Step::Keyword(_, value) = it { &**value } else { it });
-                if let Some(work) = values.find(|it| self.can_run(it)) {
-                    self.start(line, name == "map", |reader| reader.run(work, arguments));
-                    return if name == "map" {
-                        self.note(line, Deed::Waits)
-                    };
-                }
-            }
-            (_, "Lock" | "RLock" | "acquire" | "lock")
-                if path.len() > 1 && path[0] != "threading" =>
-            {
-                self.is_locked = true
-            }
-            (_, "Unlock" | "RUnlock" | "release") => self.is_locked = false,
-            (_, "Wait" | "wait" | "result" | "shutdown" | "<-" | "recv") => {
-                self.note(line, Deed::Waits)
-            }
-            (_, "join")
-                if !matches!(
-                    arguments,
-                    [
-                        Step::Name(_)
-                            | Step::Call(..)
-                            | Step::Constant(_)
-                            | Step::Loop(_)
-                            | Step::Member(..),
-                        ..
-                    ]
-                ) =>
-            {
-                self.note(line, Deed::Waits);
-            }
-            _ => {}
-        }
-        // `sync.Once` runs its function under a lock.
-        let was_locked = self.is_locked;
-        self.is_locked |= name == "Do";
-        let laps = usize::from(matches!(name, "map" | "for_each" | "forEach"));
-        self.loops += laps;
-        arguments.iter().for_each(|it| self.step(it));
-        self.loops -= laps;
-        self.is_locked = was_locked;
-        match (callee, arguments) {
-            (Step::Member(of, _), _)
-                if !is_ours
-                    && (mutates(name) || (name == "lock" && language == Language::Rust)) =>
-            {
-                self.access(of, Deed::Writes)
-            }
-            (Step::Member(of, _), _) => self.access(of, Deed::Reads),
-            (_, [map, _]) if name == "delete" && language == Language::Go => {
-                self.access(map, Deed::Writes)
-            }
-            _ => {}
-        }
-        self.run(callee, arguments);
-    }
-
-    fn can_run(&self, work: &Step) -> bool {
-        let index = self.programs.network.index;
-        let names_one = |it: &Word| {
-            self.closures.contains_key(&*it.text)
-                || self
-                    .linked
-                    .edges(it)
-                    .iter()
-                    .any(|edge| kind_of(index, edge.to).is_some_and(is_function))
-        };
-        matches!(work, Step::Function(_) | Step::Block(_))
-            || work.last_word().is_some_and(names_one)
-    }
-
-    /// What is called, or is given to be called.
-    fn run(&mut self, work: &'a Step, arguments: &'a [Step]) {
-        let (Step::Name(word) | Step::Member(_, word)) = work else {
-            return if let Step::Function(routine) = work {
-                self.routine(routine)
-            } else {
-                self.step(work)
-            };
-        };
-        if let Some(closure) =
-            self.closures.remove(&*word.text).filter(|_| matches!(work, Step::Name(_)))
-        {
-            self.routine(closure);
-            self.closures.insert(&word.text, closure);
-            return;
-        }
-        let (linked, network) = (self.linked, self.programs.network);
-        let given = arguments.iter().map(|it| self.object(it)).max().unwrap_or(Object::Private);
-        let object = if let Step::Member(of, _) = work { self.object(of) } else { Object::Private };
-        for edge in linked.edges(word).iter().filter(|it| it.confidence == Confidence::Sure) {
-            match network.constructor(edge.to).filter(|_| edge.kind == EdgeKind::Call) {
-                Some(constructor) => {
-                    self.note(word.line, Deed::Calls(constructor, [Object::Private, given]))
-                }
-                None => self.note(word.line, Deed::Calls(edge.to, [object, given])),
-            }
-        }
-    }
-
-    fn object(&self, value: &Step) -> Object {
-        match value {
-            Step::Name(word) => match self.scopes.iter().rposition(|it| it.contains(&*word.text)) {
-                _ if self.of_one_lap.contains(&*word.text) => Object::Private,
-                Some(scope) if scope < self.outer_scopes => Object::Shared,
-                Some(_) if self.parameters.contains(&*word.text) => Object::Given,
-                None if self.receiver == Some(&word.text) => Object::Own,
-                None if self.linked.variable(self.programs.network.index, word).is_some() => {
-                    Object::Shared
-                }
-                _ => Object::Private,
-            },
-            Step::Member(inner, _) | Step::Index(inner, _) | Step::Keyword(_, inner) => {
-                self.object(inner)
-            }
-            Step::List(parts) => {
-                parts.iter().map(|it| self.object(it)).max().unwrap_or(Object::Private)
-            }
-            _ => Object::Private,
-        }
-    }
-
-    fn start(&mut self, line: u32, is_many: bool, read: impl FnOnce(&mut Self)) {
+    pub(super) fn start(&mut self, line: u32, is_many: bool, read: impl FnOnce(&mut Self)) {
         let around =
             (std::mem::take(&mut self.events), self.outer_scopes, self.loops, self.is_locked);
         (self.outer_scopes, self.loops, self.is_locked) = (self.scopes.len(), 0, false);

@@ -3,6 +3,7 @@
 //! A strand is a thread, a goroutine or a task. The function that starts one goes on beside it until
 //! it waits, and that is a strand too.
 
+mod calls;
 mod events;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -13,8 +14,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tenet_graph::words::words;
 use tenet_graph::{Confidence, Edge, EdgeKind, FileId, Place};
 
+use self::calls::STARTERS;
 pub use self::events::State;
-use self::events::{Deed, Event, Object, STARTERS};
+use self::events::{Deed, Event, Object};
 use crate::Network;
 use crate::program::Programs;
 use crate::symbols::{is_function, kind_of, parent};

@@ -4,10 +4,12 @@
 //! that input turns out to reach. A walk leaves a summary, which its callers use in place of a second
 //! walk. When a summary grows, those who read it are walked again, until nothing grows.
 
+mod assignment;
 mod call;
 mod checks;
 mod defaults;
 mod mark;
+mod naming;
 mod rules;
 mod walk;
 

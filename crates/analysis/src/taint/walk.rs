@@ -1,15 +1,14 @@
 //! One function, statement by statement, with the marks of its variables.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tenet_graph::{Confidence, FileId, Index, Language, Place, SymbolKind};
-use tenet_syntax::routine::{Assigning, Logic, Routine, Step, Word};
+use tenet_graph::{FileId, Index, Place};
+use tenet_syntax::routine::{Logic, Routine, Step};
 
 use super::checks::{Verdicts, checked};
-use super::mark::{Hop, Mark, Marks, Passage};
-use super::rules::{Arguments, Harm, Harms, Role, Rule, Rules};
+use super::mark::{Mark, Marks, Passage};
+use super::rules::Rules;
 use super::{Question, Slot, Store, Study, Summary};
 use crate::program::Linked;
-use crate::symbols::owner;
 
 /// A loop is walked again while it marks more variables.
 const MAX_LAPS: usize = 4;
@@ -31,16 +30,16 @@ pub(super) struct Walk<'a> {
     pub(super) study: &'a Study<'a>,
     pub(super) index: &'a Index,
     pub(super) linked: &'a Linked,
-    rules: &'a Rules,
+    pub(super) rules: &'a Rules,
     pub(super) place: Place,
     pub(super) is_own: bool,
-    routine: &'a Routine,
+    pub(super) routine: &'a Routine,
     /// Absent where no run gets to.
-    variables: Option<Variables<'a>>,
+    pub(super) variables: Option<Variables<'a>>,
     /// As they were at a `break` or a `continue`.
     skipped: Option<Variables<'a>>,
-    declared: FxHashSet<&'a str>,
-    types: FxHashMap<&'a str, &'a str>,
+    pub(super) declared: FxHashSet<&'a str>,
+    pub(super) types: FxHashMap<&'a str, &'a str>,
     verdicts: Verdicts<'a>,
     pub(super) closures: FxHashMap<&'a str, &'a Routine>,
     pub(super) steps: usize,
@@ -106,107 +105,6 @@ impl<'a> Walk<'a> {
         }
         merge(&mut self.variables, around);
         std::mem::replace(&mut self.found.summary.returned, returned)
-    }
-
-    /// The mark of a parameter that a framework fills, or that the user named as a source.
-    fn filled(&mut self, routine: &Routine, place: usize, name: &Word) -> Option<Mark> {
-        let annotation = &routine.parameters[place].annotation;
-        let (kind, rules) = (type_path(annotation).last().copied().unwrap_or_default(), self.rules);
-        let has = |word: &str, role| rules.ending_in(word).iter().any(|it| it.role == role);
-        let is_route = |it: &Step| {
-            matches!(it, Step::Call(_, given) if matches!(given.first(), Some(Step::Constant(path)) if path.starts_with('/')))
-                && it.last_word().is_some_and(|it| has(&it.text, Role::Route))
-        };
-        let is_named = |rule: &Rule| match &rule.arguments {
-            _ if rule.role != Role::Source => false,
-            Arguments::Named(wanted) => *wanted == name.text,
-            other => *other == Arguments::All || *other == Arguments::Nth(place),
-        };
-        let is_filled = (annotation.contains('<') && has(kind, Role::Extractor))
-            || (matches!(kind, "" | "str")
-                && &*name.text != "request"
-                && routine.decorators.iter().any(is_route))
-            || routine
-                .name
-                .as_ref()
-                .is_some_and(|it| rules.ending_in(&it.text).iter().any(is_named));
-        (is_filled && self.is_own).then(|| self.source(name, &name.text, Role::Source))
-    }
-
-    pub(super) fn source(&mut self, word: &Word, name: &str, role: Role) -> Mark {
-        self.found.sources.push((self.place.file, word.line));
-        let mut mark = Mark::bare(None).keeping(match role {
-            Role::LocalSource => Harms::OF_LOCAL_INPUT,
-            Role::OwnAddress => Harms(!(Harms::of(Harm::Redirect).0 | Harms::of(Harm::Request).0)),
-            _ => Harms::ALL,
-        });
-        mark.is_local = role == Role::LocalSource;
-        mark.then(self.hop(word.line, Passage::Enters, name))
-    }
-
-    pub(super) fn hop(&self, line: u32, passage: Passage, name: &str) -> Hop {
-        Hop { file: self.place.file, line, passage, name: name.into() }
-    }
-
-    /// The rules that name a member, a variable or what is called.
-    pub(super) fn rules_of(&self, named: &Step) -> Vec<&'a Rule> {
-        let Some(word) = named.last_word().filter(|_| !matches!(named, Step::Call(..))) else {
-            return Vec::new();
-        };
-        let is_bare = matches!(named, Step::Name(_));
-        let import =
-            self.linked.imports.get(&*word.text).filter(|_| is_bare).and_then(|it| it.last());
-        let rules = self.rules.ending_in(import.map_or(&*word.text, |it| it));
-        if rules.is_empty() {
-            return Vec::new();
-        }
-        let written = named.path();
-        let with_start = |start: &[&'a str]| [start, &written[1..]].concat();
-        let imported = self
-            .linked
-            .imports
-            .get(written[0])
-            .map(|it| with_start(&Vec::from_iter(it.iter().map(|it| &**it))));
-        let typed =
-            self.types.get(written[0]).filter(|_| !is_bare).map(|it| with_start(&type_path(it)));
-        let sure = self
-            .linked
-            .edges(word)
-            .iter()
-            .find(|it| it.confidence == Confidence::Sure)
-            .and_then(|it| it.to.symbol());
-        let defined =
-            sure.map(|it| Vec::from_iter(self.index.name(it).split('.'))).filter(|it| it.len() > 1);
-        let paths = [
-            imported.or(Some(written.clone())),
-            Some(written.clone()).filter(|_| !is_bare),
-            typed,
-            defined,
-        ];
-        let is_shadowed = is_bare && self.declared.contains(&*word.text) && import.is_none();
-        let fits = |rule: &&Rule| {
-            (rule.is_given || !is_shadowed)
-                && paths.iter().flatten().any(|it| rule.matches(it, sure.is_some()))
-        };
-        rules.iter().filter(fits).collect()
-    }
-
-    /// Adds the mark of a source, or takes away what a sanitizer rules out.
-    pub(super) fn ruled(&mut self, named: &Step, rules: &[&Rule], mut marks: Marks) -> Marks {
-        for rule in rules {
-            match (rule.role, named.last_word()) {
-                (Role::Source | Role::LocalSource | Role::OwnAddress, Some(word))
-                    if self.is_own && rule.arguments == Arguments::Unsaid =>
-                {
-                    marks = Marks::of([self.source(word, &named.path().join("."), rule.role)]);
-                }
-                (Role::Sanitizer(harms), _) => {
-                    marks = Marks::of(marks.0.into_iter().map(|it| it.keeping(Harms(!harms.0))))
-                }
-                _ => {}
-            }
-        }
-        marks
     }
 
     pub(super) fn value(&mut self, step: &'a Step) -> Marks {
@@ -340,105 +238,6 @@ impl<'a> Walk<'a> {
         self.skipped = outer;
         marks
     }
-
-    pub(super) fn assign(&mut self, target: &'a Step, how: Assigning, marks: Marks) {
-        let marks = match target.last_word() {
-            Some(word) => {
-                self.sink_by_assignment(target, word, &marks);
-                let hop = self.hop(word.line, Passage::Assigned, &target.path().join("."));
-                Marks::of(marks.0.iter().map(|it| it.then(hop.clone())))
-            }
-            None => marks,
-        };
-        let is_inner = self.place.symbol.is_some() && how == Assigning::Declares;
-        if let Step::Name(word) = target
-            && is_inner
-            && !self.routine.outer_names.contains(&word.text)
-        {
-            self.declared.insert(&word.text);
-        }
-        if let Some(store) = self.store(target).filter(|_| self.is_own) {
-            self.found.stored.extend(marks.0.iter().map(|it| (store.clone(), it.clone())));
-        }
-        match target {
-            Step::Name(word) => {
-                let mut all = self
-                    .variables
-                    .as_mut()
-                    .and_then(|it| it.remove(&*word.text))
-                    .filter(|_| how == Assigning::Adds)
-                    .unwrap_or_default();
-                all.join(marks.0);
-                self.set(&word.text, all);
-            }
-            Step::Member(of, word) => {
-                let marks = marks.within(Some(&word.text));
-                if let Step::Name(object) = &**of {
-                    if self.routine.receiver.as_ref() == Some(&object.text) {
-                        self.found.summary.receiver.join(marks.0.clone());
-                    }
-                    let known = self
-                        .variables
-                        .as_mut()
-                        .and_then(|it| it.get_mut(&*object.text))
-                        .filter(|_| how != Assigning::Adds);
-                    known.into_iter().for_each(|it| {
-                        it.0.retain(|mark| mark.field.as_deref() != Some(&word.text))
-                    });
-                }
-                self.add_to(of, marks);
-            }
-            Step::Index(of, key) => self.add_to(
-                of,
-                marks.within(if let Step::Constant(name) = &**key { Some(name) } else { None }),
-            ),
-            _ => {}
-        }
-    }
-
-    /// For what is put into a value, which keeps all that it held.
-    pub(super) fn add_to(&mut self, value: &'a Step, marks: Marks) {
-        match value {
-            _ if marks.0.is_empty() => {}
-            Step::Name(word) => {
-                _ = self
-                    .variables
-                    .as_mut()
-                    .map(|it| it.entry(&word.text).or_default().join(marks.0))
-            }
-            _ => self.assign(value, Assigning::Adds, marks),
-        }
-    }
-
-    fn set(&mut self, name: &'a str, marks: Marks) {
-        if let Some(variables) = &mut self.variables {
-            _ = if marks.0.is_empty() {
-                variables.remove(name)
-            } else {
-                variables.insert(name, marks)
-            };
-        }
-    }
-
-    /// The variable of a module, or the field of its own object, that a step names.
-    fn store(&self, named: &Step) -> Option<Store> {
-        let (word, file) = (named.last_word()?, self.place.file);
-        match named {
-            Step::Member(of, _) if matches!(&**of, Step::Name(it) if self.routine.receiver.as_ref() == Some(&it.text)) => {
-                Some(Store::Field(file, owner(self.index, self.place)?.into(), (*word.text).into()))
-            }
-            Step::Name(_) if self.declared.contains(&*word.text) => None,
-            _ => self.linked.variable(self.index, word).map(Store::Variable).or_else(|| {
-                let is_python_or_top =
-                    self.index.language(file) == Language::Python || self.place.symbol.is_none();
-                let own = self.index.defining(&word.text).find(|it| {
-                    is_python_or_top && it.file == file && matches!(named, Step::Name(_))
-                })?;
-                (self.index.symbol(own).kind == SymbolKind::Variable)
-                    .then_some(Store::Variable(own.into()))
-            }),
-        }
-    }
 }
 
 /// Gives whether `into` grew.
@@ -448,16 +247,4 @@ fn merge<'a>(into: &mut Option<Variables<'a>>, other: Option<Variables<'a>>) -> 
     other.into_iter().fold(false, |has_grown, (name, marks)| {
         into.entry(name).or_default().join(marks.0) | has_grown
     })
-}
-
-/// `http`, `Request` of `*http.Request`.
-fn type_path(annotation: &str) -> Vec<&str> {
-    let head = annotation
-        .split(['<', '[', '|'])
-        .next()
-        .unwrap_or_default()
-        .rsplit(' ')
-        .find(|it| !it.is_empty())
-        .unwrap_or_default();
-    head.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty()).collect()
 }

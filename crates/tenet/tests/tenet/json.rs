@@ -33,6 +33,8 @@ as `trust enrol` if they open a review.
 `token revoke` answers as `token list`, and `forge show` and `unset` as `forge set`. `forge sync` is in [the API's description](api.md), as are
 `ledger status` and `rows`, and the `projection`, `disclosure`, `reading`, `app`, `owner` and `handoff` commands. `ledger adopt` and `abandon` give `{events, gaps[], has_ledger, written}`,
 `ledger login add` gives `{bound, name, owner, person, role, url}`, `bus add` gives `{name, password, role, subject, url, user}`, and `dev` one line of `{accounts, bus, database, env}`.
+Every analysis answers as `analyze twins`. Each `kind` of finding has fields of its own, which are in the API's description, as are the other `inbox` commands.
+`trail back`, `branch` and `resume` answer as `trail show`, `trail save` and `forget` as `trail list`, and each `presence` command as `presence list`.
 `hosts uninstall` answers as `hosts install`, and `pressure raise` as `concern raise`. When `verify`
 fails, each of its `problems` has `event`, `number` and `why`. It, `check`, `doctor` and
 `knowledge export --check` have `error` only when they find something, beside the rest of their answer. So do
@@ -114,6 +116,29 @@ fn the_json_reference_has_the_fields_of_real_answers() {
         ask(command, &["deliver"]);
     }
     ask("show", &["Mailer.send"]);
+    let twin = |name| {
+        format!(
+            "def {name}(a, b):\n    return [a + b * n for n in range(a) if n > b or n < a - b] + sorted([a, b, a * b])\n"
+        )
+    };
+    shop.write("twins.py", twin("one") + &twin("other"));
+    ask("analyze twins", &[]);
+    ask("explore", &["Mailer.send", "--note", "Here"]);
+    shop.json(&["trail", "save", "mail"]);
+    ask("trail show", &[]);
+    ask("trail compare", &["mail"]);
+    ask("trail list", &[]);
+    shop.write("body.txt", "return 1\n");
+    let preview = ask("edit preview", &["--symbol", "one", "--body", "body.txt"]);
+    ask("edit commit", &[&field(&preview, "id")]);
+    ask("edit recover", &[]);
+    ["twins.py", "body.txt"]
+        .into_iter()
+        .for_each(|it| fs::remove_file(shop.root().join(it)).unwrap());
+    shop.json(&["presence", "set", "Reading", "--at", "src/mail"]);
+    ask("presence list", &[]);
+    ask("inbox leave", &["It hangs", "--at", "src/mail"]);
+    ask("inbox list", &[]);
     crate::embeddings::use_endpoint(shop, &Server::start(|request, _| meanings(request)));
     ask("embeddings index", &[]);
     ask("embeddings search", &[TASK]);
