@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_graph::{Boundary, Edge, FileId, Index, Place, Uses};
+use tenet_syntax::Expr;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -48,7 +49,17 @@ pub fn judge(
         let found =
             uses.crossing(&Boundary { is_inside, is_forbidden, is_transitive: *is_transitive });
         breaches.extend(found.ways.into_iter().map(|way| (place, way)));
-        doubts.extend(found.doubtful);
+        // What is known only as a member of some value, as `it.items()`, ties the code to no part.
+        let is_member = |edge: &Edge| {
+            let facts = index.facts(edge.from.file);
+            edge.site.is_some_and(|it| {
+                matches!(
+                    facts.expr(facts.sites[it as usize].target),
+                    Expr::Member(..) | Expr::Send(..)
+                )
+            })
+        };
+        doubts.extend(found.doubtful.into_iter().filter(|it| !is_member(it)));
     }
     let line = |(_, way): &(usize, Vec<Edge>)| (way[0].from.file, way[0].line);
     breaches.sort_by_key(line);

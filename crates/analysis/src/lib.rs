@@ -23,4 +23,6 @@ pub mod unused;
 pub mod without;
 
 pub use network::Network;
+pub use symbols::is_exported;
+
 pub use tenet_syntax::routine::Routine;

@@ -8,6 +8,7 @@ use tenet_graph::{Edge, EdgeKind, FileId, Index, Language};
 use crate::symbols::folder;
 
 const MAX_OPENED: usize = 6;
+const LISTED_USES: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct Part {
@@ -17,12 +18,14 @@ pub struct Part {
     pub files: Vec<FileId>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Dependency {
     /// How many lines use the other part.
     pub lines: usize,
     /// An import, if there is one.
     pub witness: Edge,
+    /// One for each of the first few lines.
+    pub uses: Vec<Edge>,
 }
 
 /// By the places of the user and of the used among the parts.
@@ -89,10 +92,14 @@ pub fn dependencies<'e>(parts: &[Part], edges: impl Iterator<Item = &'e Edge>) -
     for edge in edges {
         let ends = holders.get(&edge.from.file).zip(holders.get(&edge.to.file));
         let Some((&from, &to)) = ends.filter(|(from, to)| from != to) else { continue };
-        let (known, last) =
-            all.entry((from, to)).or_insert((Dependency { lines: 0, witness: *edge }, None));
+        let (known, last) = all
+            .entry((from, to))
+            .or_insert((Dependency { lines: 0, witness: *edge, uses: Vec::new() }, None));
         let line = Some((edge.from.file, edge.line));
-        known.lines += usize::from(std::mem::replace(last, line) != line);
+        if std::mem::replace(last, line) != line {
+            known.lines += 1;
+            known.uses.extend((known.lines <= LISTED_USES).then_some(*edge));
+        }
         if edge.kind == EdgeKind::Import && known.witness.kind != EdgeKind::Import {
             known.witness = *edge;
         }

@@ -1,7 +1,7 @@
 //! What several analyses ask of a symbol.
 
 use tenet_graph::{Index, Language, Lines, Place, Symbol, SymbolKind, SymbolRef, is_test_code};
-use tenet_syntax::{Token, TokenKind, tokens};
+use tenet_syntax::{BlockId, Token, TokenKind, tokens};
 
 pub(crate) fn is_function(kind: SymbolKind) -> bool {
     matches!(kind, SymbolKind::Function | SymbolKind::Method)
@@ -60,4 +60,15 @@ pub(crate) fn own_members(index: &Index, method: SymbolRef) -> Vec<(&str, u32)> 
     let line =
         |token: &Token| symbol.first_line + lines.line_at(token.span.start - symbol.span.start) - 1;
     members.map(|it| (it[2].text, line(&it[2]))).collect()
+}
+
+/// Whether a module of JavaScript or TypeScript exports it. False in every other language.
+pub fn is_exported(index: &Index, symbol: SymbolRef) -> bool {
+    let facts = index.facts(symbol.file);
+    let (name, is_outermost) = (index.symbol(symbol).name, index.symbol(symbol).parent.is_none());
+    let is_it = |it: &tenet_syntax::Binding| it.symbol == Some(symbol.symbol) || it.name == name;
+    index.language(symbol.file).family() == Language::TypeScript
+        && is_outermost
+        && facts.blocks.len() > BlockId::EXPORTS.index()
+        && facts.bindings[facts.bindings_of(BlockId::EXPORTS)].iter().any(is_it)
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tenet_graph::{Confidence, Edge, EdgeKind, Language, Place, test_case};
+use tenet_graph::{Confidence, Edge, EdgeKind, FileId, Language, Place, SymbolRef, test_case};
 
 use crate::Network;
 use crate::symbols::{is_test, parent};
@@ -72,7 +72,7 @@ impl Loss {
         loss.broken.sort_by_key(|uses| {
             (uses[0].confidence, uses[0].kind == EdgeKind::Import, std::cmp::Reverse(uses.len()))
         });
-        let mut tests = BTreeSet::new();
+        let (mut tests, imports) = (BTreeSet::new(), imports(network));
         while let Some(place) = pending.pop_front() {
             let way = Vec::from_iter(
                 std::iter::successors(ways.get(&place), |it| ways.get(&it.to)).copied(),
@@ -84,11 +84,19 @@ impl Loss {
             {
                 loss.tests.push((Place { symbol: case, ..place }, way));
             }
-            let onward = if place.symbol.is_some() { network.users(place) } else { Vec::new() };
-            for edge in onward
-                .into_iter()
-                .filter(|it| it.confidence == Confidence::Sure && it.kind != EdgeKind::Import)
-            {
+            let onward = match place.symbol {
+                Some(_) => Vec::from_iter(
+                    network.users(place).into_iter().filter(|it| it.kind != EdgeKind::Import),
+                ),
+                None => Vec::from_iter(
+                    imports
+                        .get(&place.file)
+                        .into_iter()
+                        .flatten()
+                        .map(|it| Edge { to: place, ..**it }),
+                ),
+            };
+            for edge in onward.into_iter().filter(|it| it.confidence == Confidence::Sure) {
                 if index.language(edge.from.file).is_code()
                     && !gone.contains(&edge.from)
                     && !ways.contains_key(&edge.from)
@@ -98,10 +106,34 @@ impl Loss {
                 }
             }
         }
+        let with_cases =
+            FxHashSet::from_iter(tests.iter().filter(|it| it.1.is_some()).map(|it| it.0));
+        loss.tests.retain(|(test, _)| test.symbol.is_some() || !with_cases.contains(&test.file));
         loss.tests.sort_by_key(|(test, way)| (test.symbol.is_none(), way.len()));
         loss.orphans = orphans(network, removed, gone);
         loss
     }
+}
+
+/// By what they import. A script whose top level fails takes its importers with it.
+fn imports<'a>(network: &'a Network) -> FxHashMap<FileId, Vec<&'a Edge>> {
+    let is_script = |file| {
+        matches!(network.index.language(file).family(), Language::Python | Language::TypeScript)
+    };
+    let mut all = FxHashMap::<_, Vec<_>>::default();
+    for edge in network.stated().filter(|it| it.kind == EdgeKind::Import && is_script(it.to.file)) {
+        all.entry(edge.to.file).or_default().push(edge);
+    }
+    all
+}
+
+/// Whether its file has its name more often than the edges explain, as on an object of unknown type.
+fn is_mentioned(network: &Network, symbol: SymbolRef) -> bool {
+    let index = network.index;
+    let (facts, own) = (index.facts(symbol.file), index.symbol(symbol));
+    let known = network.reaching(symbol.into()).filter(|it| it.from.file == symbol.file).count();
+    let written = format!(".{}", facts.name(own.name));
+    own.parent.is_some() && index.kept_source(symbol.file).matches(&written).count() > known
 }
 
 /// A method of an interface, or one that only says it is to be overridden, is nothing to fall back on.
@@ -142,6 +174,7 @@ fn orphans(network: &Network, removed: &[Place], mut gone: FxHashSet<Place>) -> 
                 && !is_override
                 && !is_test(index, edge.to)
                 && network.reaching(edge.to).all(is_idle)
+                && !is_mentioned(network, symbol)
             {
                 gone.insert(edge.to);
                 pending.push_back(edge.to);

@@ -34,8 +34,8 @@ pub use index::{
 pub use plain_path::normalize;
 pub use store::{Hits, Passage, cache_folder, read_checked, write_checked, write_whole};
 pub use tenet_syntax::{
-    Facts, Language, Lines, Pattern, Problem, Shape, Span, Symbol, SymbolId, SymbolKind, decode,
-    extract,
+    Facts, Language, Lines, Pattern, Problem, Shape, Span, Symbol, SymbolId, SymbolKind, Token,
+    TokenKind, decode, extract, tokens,
 };
 pub use test_paths::{is_test_code, is_test_path, test_case};
 pub use traverse::{

@@ -109,5 +109,7 @@ impl Bounds {
 }
 
 fn is_name(typed: &str) -> bool {
-    typed.chars().all(|c| c.is_alphanumeric() || c == '_')
+    // After a capital, a dot is more likely before a member than before a file's extension.
+    let is_member = typed.starts_with(char::is_uppercase);
+    typed.chars().all(|c| c.is_alphanumeric() || c == '_' || (c == '.' && is_member))
 }

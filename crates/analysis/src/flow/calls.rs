@@ -62,10 +62,12 @@ impl<'a> Reader<'a> {
                     .iter()
                     .map(|it| if let Step::Keyword(_, value) = it { &**value } else { it });
                 if let Some(work) = values.find(|it| self.can_run(it)) {
-                    self.start(line, name == "map", |reader| reader.run(work, arguments));
+                    self.start(line, name == "map", |reader| reader.run(work, arguments, false));
                     return if name == "map" {
                         self.note(line, Deed::Waits)
                     };
+                } else if name == "Thread" && !arguments.is_empty() {
+                    self.start(line, false, |_| {});
                 }
             }
             (_, "Lock" | "RLock" | "acquire" | "lock")
@@ -115,7 +117,7 @@ impl<'a> Reader<'a> {
             }
             _ => {}
         }
-        self.run(callee, arguments);
+        self.run(callee, arguments, true);
     }
 
     fn can_run(&self, work: &Step) -> bool {
@@ -132,8 +134,8 @@ impl<'a> Reader<'a> {
             || work.last_word().is_some_and(names_one)
     }
 
-    /// What is called, or is given to be called.
-    fn run(&mut self, work: &'a Step, arguments: &'a [Step]) {
+    /// What is called, or is given to be called. Only in a direct call are the arguments in their places.
+    pub(super) fn run(&mut self, work: &'a Step, arguments: &'a [Step], is_direct: bool) {
         let (Step::Name(word) | Step::Member(_, word)) = work else {
             return if let Step::Function(routine) = work {
                 self.routine(routine)
@@ -149,15 +151,26 @@ impl<'a> Reader<'a> {
             return;
         }
         let (linked, network) = (self.linked, self.programs.network);
-        let given = arguments.iter().map(|it| self.object(it)).max().unwrap_or(Object::Private);
+        let objects = Vec::from_iter(arguments.iter().map(|it| self.object(it)));
+        let most = objects.iter().copied().max().filter(|it| *it != Object::Private);
         let object = if let Step::Member(of, _) = work { self.object(of) } else { Object::Private };
         for edge in linked.edges(word).iter().filter(|it| it.confidence == Confidence::Sure) {
-            match network.constructor(edge.to).filter(|_| edge.kind == EdgeKind::Call) {
-                Some(constructor) => {
-                    self.note(word.line, Deed::Calls(constructor, [Object::Private, given]))
+            let constructor = network.constructor(edge.to).filter(|_| edge.kind == EdgeKind::Call);
+            let (callee, object) =
+                constructor.map_or((edge.to, object), |it| (it, Object::Private));
+            let mut given = Vec::new();
+            if let Some(most) = most
+                && let Some(routine) =
+                    self.programs.get(callee.file).and_then(|it| it.program.routine(callee.symbol))
+            {
+                given =
+                    vec![if is_direct { Object::Private } else { most }; routine.parameters.len()];
+                for (place, object) in routine.places(arguments).zip(&objects).filter(|_| is_direct)
+                {
+                    place.into_iter().for_each(|it| given[it] = given[it].max(*object));
                 }
-                None => self.note(word.line, Deed::Calls(edge.to, [object, given])),
             }
+            self.note(word.line, Deed::Calls(callee, object, given));
         }
     }
 
@@ -166,7 +179,9 @@ impl<'a> Reader<'a> {
             Step::Name(word) => match self.scopes.iter().rposition(|it| it.contains(&*word.text)) {
                 _ if self.of_one_lap.contains(&*word.text) => Object::Private,
                 Some(scope) if scope < self.outer_scopes => Object::Shared,
-                Some(_) if self.parameters.contains(&*word.text) => Object::Given,
+                Some(_) if self.parameters.contains_key(&*word.text) => {
+                    Object::Given(self.parameters[&*word.text])
+                }
                 None if self.receiver == Some(&word.text) => Object::Own,
                 None if self.linked.variable(self.programs.network.index, word).is_some() => {
                     Object::Shared

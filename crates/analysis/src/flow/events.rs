@@ -29,8 +29,8 @@ pub(super) struct Event {
 pub(super) enum Deed {
     Reads(State),
     Writes(State),
-    /// With its object, and its arguments taken together.
-    Calls(Place, [Object; 2]),
+    /// With its object, and what it gives to each parameter.
+    Calls(Place, Object, Vec<Object>),
     /// What the new strand does, and whether there can be several of it.
     Starts(Vec<Event>, bool),
     Waits,
@@ -40,8 +40,8 @@ pub(super) enum Deed {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Object {
     Private,
-    /// If they can have the function's arguments.
-    Given,
+    /// If they can have this parameter of the function.
+    Given(usize),
     /// If they can have the function's object.
     Own,
     Shared,
@@ -56,7 +56,7 @@ pub(super) struct Reader<'a> {
     pub(super) scopes: Vec<FxHashSet<&'a str>>,
     /// How many of those lie outside the strand that is being read.
     pub(super) outer_scopes: usize,
-    pub(super) parameters: FxHashSet<&'a str>,
+    pub(super) parameters: FxHashMap<&'a str, usize>,
     /// The variables that each lap of a loop has anew.
     pub(super) of_one_lap: FxHashSet<&'a str>,
     outer_names: Vec<&'a str>,
@@ -70,8 +70,10 @@ pub(super) struct Reader<'a> {
 pub(super) fn of(programs: &Programs, place: Place) -> Vec<Event> {
     let Some(linked) = programs.get(place.file) else { return Vec::new() };
     let Some(routine) = linked.program.routine(place.symbol) else { return Vec::new() };
-    let parameters =
-        routine.parameters.iter().flat_map(|it| &it.names).map(|it| &*it.text).collect();
+    let parameters = (0..)
+        .zip(&routine.parameters)
+        .flat_map(|(place, it)| it.names.iter().map(move |it| (&*it.text, place)))
+        .collect();
     let (scopes, outer_scopes, of_one_lap, outer_names, closures, loops, is_locked, events) =
         Default::default();
     let (receiver, left) = (routine.receiver.as_deref(), MAX_EVENTS);
@@ -105,6 +107,8 @@ impl<'a> Reader<'a> {
     pub(super) fn routine(&mut self, routine: &'a Routine) {
         self.scopes
             .push(routine.parameters.iter().flat_map(|it| &it.names).map(|it| &*it.text).collect());
+        let names = routine.parameters.iter().flat_map(|it| &it.names).map(|it| &*it.text);
+        self.of_one_lap.extend(names.filter(|_| self.loops > 0));
         let around = std::mem::replace(
             &mut self.outer_names,
             routine.outer_names.iter().map(|it| &**it).collect(),
@@ -123,6 +127,10 @@ impl<'a> Reader<'a> {
     pub(super) fn step(&mut self, step: &'a Step) {
         match step {
             _ if self.left == 0 => {}
+            // A closure that is handed on will be run.
+            Step::Name(word) if self.closures.contains_key(&*word.text) => {
+                self.run(step, &[], false)
+            }
             Step::Name(_) | Step::Member(..) => self.access(step, Deed::Reads),
             Step::Assign(how, targets, value) => {
                 self.step(value);

@@ -104,8 +104,8 @@ pub struct Meetings {
     pub partly_read: Vec<FileId>,
 }
 
-/// A function, whether a lock is held, and whether its object and its arguments are shared.
-type Visit = (Place, bool, [bool; 2]);
+/// A function, whether a lock is held, whether its object is shared, and a bit for each shared parameter.
+type Visit = (Place, bool, bool, u64);
 type Touches = Vec<(State, Access)>;
 
 struct Follower<'a> {
@@ -238,7 +238,7 @@ impl Follower<'_> {
     fn follow(&mut self, strand: Strand, own: &[Event]) -> Touches {
         let (mut touches, mut seen, mut calls) = (Touches::new(), FxHashSet::default(), Vec::new());
         let mut take = |events: &[Event],
-                        (place, is_locked, [is_shared, are_given_shared]): Visit,
+                        (place, is_locked, is_shared, shared_parameters): Visit,
                         is_first: bool,
                         calls: &mut Vec<_>| {
             for event in events {
@@ -255,13 +255,17 @@ impl Follower<'_> {
                             Access { strand, place, line, is_write, is_locked },
                         ));
                     }
-                    Deed::Calls(callee, objects) => {
-                        let shared = objects.map(|it| match it {
+                    Deed::Calls(callee, object, given) => {
+                        let shared = |it: &Object| match it {
                             Object::Own => is_shared,
-                            Object::Given => are_given_shared,
-                            _ => it == Object::Shared,
-                        });
-                        let visit = (*callee, is_locked, shared);
+                            Object::Given(place) => shared_parameters >> place.min(&63) & 1 == 1,
+                            _ => *it == Object::Shared,
+                        };
+                        let bits = given
+                            .iter()
+                            .rev()
+                            .fold(0, |bits, it| bits << 1 | u64::from(shared(it)));
+                        let visit = (*callee, is_locked, shared(object), bits);
                         calls.extend(seen.insert(visit).then_some(visit));
                     }
                     Deed::Starts(..) | Deed::Waits => {}
@@ -270,7 +274,12 @@ impl Follower<'_> {
         };
         take(
             own,
-            (strand.place, false, [true, strand.beginning != Beginning::Entry]),
+            (
+                strand.place,
+                false,
+                true,
+                if strand.beginning == Beginning::Entry { 0 } else { u64::MAX },
+            ),
             true,
             &mut calls,
         );

@@ -142,13 +142,9 @@ impl Version {
     /// The functions whose qualified names end most like this one.
     pub(super) fn named(&self, names: &[&str]) -> Vec<SymbolId> {
         let agreement = |id: SymbolId| {
-            let own = self
-                .facts
-                .name(self.facts.symbol(id).qualified)
-                .split('#')
-                .next()
-                .unwrap_or_default();
-            let same = own.rsplit('.').zip(names.iter().rev()).take_while(|(a, b)| a == *b).count();
+            let own = self.facts.name(self.facts.symbol(id).qualified);
+            let steps = own.rsplit('.').filter_map(|it| it.split('#').next());
+            let same = steps.zip(names.iter().rev()).take_while(|(a, b)| a == *b).count();
             (same, same > 0 && names.len() > 1 && same == own.split('.').count())
         };
         let best = self.functions().map(agreement).max().filter(|it| it.0 > 0);

@@ -143,9 +143,16 @@ impl Observation {
         let mut calls = BTreeMap::<_, u64>::new();
         for (span, function) in by_id.values() {
             let above = |(it, _): &&(&'s otlp::Span, _)| by_id.get(&(&it.id.0, &it.parent));
-            let caller = std::iter::successors(by_id.get(&(&span.id.0, &span.parent)), above)
-                .take(MAX_BETWEEN)
-                .find_map(|it| it.1.as_ref());
+            let outer = || {
+                let spans = std::iter::successors(by_id.get(&(&span.id.0, &span.parent)), above);
+                spans.take(MAX_BETWEEN).filter_map(|it| it.1.as_ref())
+            };
+            // The time of a recursive call is part of its outer call's.
+            let recursive = function.as_ref().filter(|own| outer().any(|it| it == *own));
+            if let Some(tally) = recursive.and_then(|it| self.functions.get_mut(it)) {
+                tally.nanoseconds = tally.nanoseconds.saturating_sub(span.nanoseconds);
+            }
+            let caller = outer().next();
             if let Some(ends) = caller.zip(function.as_ref()).filter(|(from, to)| from != to) {
                 *calls.entry(ends).or_default() += 1;
             }
@@ -167,7 +174,15 @@ impl Observation {
         for (name, &(line, runs)) in section.functions.iter().filter(|it| it.1.0 > 0) {
             let named = version.named(&names(name));
             let starts_there = |id: &&_| {
-                (facts.symbol(**id).first_line..=version.head_end(**id) + 1).contains(&line)
+                // coverage.py gives the first statement's line, or if that is a decorated one, its `def`.
+                let (symbol, below) = (facts.symbol(**id), version.head_end(**id) + 1);
+                let mut statements =
+                    section.lines.range(below..=symbol.last_line.max(below)).map(|it| *it.0);
+                let is_decorator = |line: u32| {
+                    lines.get(line as usize - 1).is_some_and(|it| it.trim_start().starts_with('@'))
+                };
+                (symbol.first_line..=statements.find(|it| !is_decorator(*it)).unwrap_or(below))
+                    .contains(&line)
             };
             let found = named.iter().find(starts_there);
             // A namesake that is no symbol, such as a closure, lies inside some other function.

@@ -145,7 +145,11 @@ impl<'a> Walk<'a> {
         let mut targets = Vec::from_iter(
             edges.iter().flat_map(|edge| network.runs(edge).into_iter().map(|it| (it, edge.to))),
         );
-        if targets.len() > MAX_TARGETS {
+        // On an object of unknown type, `update` or `get` is far more often a collection's.
+        let name = &*call.word.text;
+        let is_guess = (mutates(name) || is_lookup(name))
+            && edges.iter().all(|it| it.confidence != Confidence::Sure);
+        if targets.len() > MAX_TARGETS || is_guess {
             targets.retain(|it| it.0.1 == Confidence::Sure);
         }
         let (mut marks, mut is_known) = (Marks::default(), false);

@@ -4,7 +4,7 @@ use tenet_graph::Confidence;
 use tenet_syntax::routine::{Routine, Step, Word};
 
 use super::mark::{Hop, Mark, Marks, Passage};
-use super::rules::{Arguments, Harm, Harms, Role, Rule};
+use super::rules::{Arguments, Harms, Role, Rule};
 use super::walk::Walk;
 
 impl<'a> Walk<'a> {
@@ -37,7 +37,7 @@ impl<'a> Walk<'a> {
         self.found.sources.push((self.place.file, word.line));
         let mut mark = Mark::bare(None).keeping(match role {
             Role::LocalSource => Harms::OF_LOCAL_INPUT,
-            Role::OwnAddress => Harms(!(Harms::of(Harm::Redirect).0 | Harms::of(Harm::Request).0)),
+            Role::OwnAddress => Harms::BUT_ADDRESSES,
             _ => Harms::ALL,
         });
         mark.is_local = role == Role::LocalSource;

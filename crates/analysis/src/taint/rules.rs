@@ -29,6 +29,8 @@ pub enum Harm {
 pub(super) struct Harms(pub(super) u16);
 
 impl Harms {
+    pub(super) const BUT_ADDRESSES: Self =
+        Self(!(Self::of(Harm::Redirect).0 | Self::of(Harm::Request).0));
     pub(super) const ALL: Self = Self(u16::MAX);
     /// Whoever starts a program may choose its files and addresses anyway.
     pub(super) const OF_LOCAL_INPUT: Self = Self(Self::of(Harm::Deserialization).0 - 1);

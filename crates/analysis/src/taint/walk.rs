@@ -6,7 +6,7 @@ use tenet_syntax::routine::{Logic, Routine, Step};
 
 use super::checks::{Verdicts, checked};
 use super::mark::{Mark, Marks, Passage};
-use super::rules::Rules;
+use super::rules::{Harms, Rules};
 use super::{Question, Slot, Store, Study, Summary};
 use crate::program::Linked;
 
@@ -191,7 +191,8 @@ impl<'a> Walk<'a> {
                 self.enter(routine, Vec::new());
                 Marks::default()
             }
-            Step::List(_) | Step::Mix(_) => self.all(step).within(None),
+            Step::Mix(parts) => self.mix(parts),
+            Step::List(_) => self.all(step).within(None),
             _ => self.all(step),
         }
     }
@@ -206,12 +207,39 @@ impl<'a> Walk<'a> {
         marks
     }
 
+    /// What comes after a `?` in an address cannot choose where that leads.
+    fn mix(&mut self, parts: &'a [Step]) -> Marks {
+        let (mut marks, mut free) = (Marks::default(), usize::MAX);
+        for part in parts.iter().flat_map(|it| {
+            if let Step::List(values) = it { values } else { std::slice::from_ref(it) }
+        }) {
+            if let Step::Constant(text) = part
+                && let Some((before, _)) = text.split_once('?')
+            {
+                free = free.min(before.matches(['%', '{']).count());
+            } else {
+                let harms = if free == 0 { Harms::BUT_ADDRESSES } else { Harms::ALL };
+                marks.join(self.value(part).0.into_iter().map(|it| it.keeping(harms)));
+                free = free.saturating_sub(1);
+            }
+        }
+        marks.within(None)
+    }
+
     fn branch(&mut self, test: &'a Step, arms: &'a [Step]) -> Marks {
         self.value(test);
+        // A list that is input itself allows anything.
+        let mut lists = Vec::new();
+        test.walk(&mut |it| {
+            if let Step::Test(Logic::Among, sides) = it {
+                lists.extend(sides.get(1))
+            }
+        });
+        let is_sound = lists.into_iter().all(|it| self.value(it).whole().next().is_none());
         let (before, mut after, mut marks) = (self.variables.clone(), None, Marks::default());
         for (place, arm) in arms.iter().enumerate() {
             self.variables.clone_from(&before);
-            if arms.len() == 2 {
+            if arms.len() == 2 && is_sound {
                 checked(test, place == 0, &self.verdicts)
                     .into_iter()
                     .for_each(|name| self.set(name, Marks::default()));

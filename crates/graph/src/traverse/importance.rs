@@ -94,5 +94,12 @@ fn worth(index: &Index, file: FileId) -> f64 {
 pub fn is_aside(path: &str) -> bool {
     // In a Java package's path, `com/example` is only a name.
     let path = path.split_once("com/example/").map_or(path, |(before, _)| before);
-    path.rsplit('/').skip(1).any(|folder| ASIDE_FOLDERS.contains(&folder))
+    // A script with a version in its name, as `jquery-3.5.1.js`, is somebody's release.
+    let version = path.strip_suffix(".js").and_then(|it| it.rsplit_once('-')?.1.split_once('.'));
+    version.is_some_and(|(major, rest)| {
+        major.parse::<u8>().is_ok() && rest.starts_with(|it: char| it.is_ascii_digit())
+    }) || path
+        .rsplit('/')
+        .skip(1)
+        .any(|folder| ASIDE_FOLDERS.contains(&folder) || folder.ends_with("-tests"))
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use tenet_state::{LetterStatus, TaskState};
 
 use super::presence::Neighbour;
-use super::{board, check, edit, knowledge};
+use super::{board, check, edit, inbox, knowledge};
 use crate::output::{counted, listed, some};
 use crate::text::headline;
 use crate::{Access, Code, Context, Error, Operation, Page, Render, Style, record};
@@ -46,6 +46,7 @@ pub struct WaitingCounts {
     pub to_land: usize,
     pub tasks: usize,
     pub handoffs: usize,
+    pub letters: usize,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -116,7 +117,12 @@ impl Screen {
             self.count(concerns, "concern", "open", "tenet signals");
         }
         if let Some(it) = self.read("your board", context.perform(board::Board {})) {
+            let mine = self.read(
+                "your letters",
+                context.perform(inbox::List { mine: true, ..Default::default() }),
+            );
             self.waiting = Some(WaitingCounts {
+                letters: mine.iter().flat_map(|it| &it.groups).map(|it| it.letters.len()).sum(),
                 reviews: it.reviews.len(),
                 to_land: it.to_land.len(),
                 tasks: it.tasks.len(),
@@ -192,6 +198,7 @@ impl Render for Screen {
                     (it.to_land, "landing"),
                     (it.tasks, "task"),
                     (it.handoffs, "hand-off"),
+                    (it.letters, "letter"),
                 ];
                 or(
                     counts.iter().filter(|it| it.0 > 0).map(|it| counted(it.0, it.1)).collect(),

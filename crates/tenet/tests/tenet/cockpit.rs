@@ -24,16 +24,17 @@ fn a_bare_tenet_shows_one_screen_with_a_command_for_each_line() {
     shop.propose("Totals are in cents", "src/billing", &[]);
     shop.task(TASK, &[]);
     let _claim = shop.claim(&[]);
-    shop.json(&["inbox", "leave", "Slow", "--at", "db"]);
+    shop.json(&["inbox", "leave", "Slow", "--position", "board"]);
     shop.write("src/mail/send.py", PRINTS);
     let (refs, screen) = (shop.refs(), shop.json(&[]));
     let counts = [
         &screen["waiting"]["reviews"],
+        &screen["waiting"]["letters"],
         &screen["stale"],
         &screen["work"]["running"],
         &screen["letters"],
     ];
-    assert_eq!((counts, screen["present"].as_array().unwrap().len()), ([&json!(1); 4], 1));
+    assert_eq!((counts, screen["present"].as_array().unwrap().len()), ([&json!(1); 5], 1));
     assert_eq!(column(&screen["alerts"], "command"), ["tenet check"]);
     let text = shop.text(&[]);
     assert!(

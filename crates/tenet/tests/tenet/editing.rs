@@ -88,6 +88,18 @@ fn a_body_is_a_definition_or_its_inside_at_any_indentation() {
         ("a.py", python, "\r\nreturn 2\r\n"),
         ("a.rs", rust, "pub fn f(&self) -> u8 {\n    2\n}"),
         ("a.rs", rust, "2"),
+        ("a.rs", "/// One.\n#[inline]\nfn f() -> u8 { 1 }\n", "#[inline]\nfn f() -> u8 { 2 }"),
+        (
+            "a.py",
+            "def f():\n    \"\"\"Doc\n    more\"\"\"\n    return \"\"\"1\nb\"\"\"\n",
+            "\"\"\"Doc\nmore\"\"\"\nreturn \"\"\"2\nb\"\"\"",
+        ),
+        (
+            "a.ts",
+            "class K {\n  f(x) {\n    if (x) {\n      return `1\n`\n    }\n  }\n}\n",
+            "if (x) {\n  return `2\n`\n}",
+        ),
+        ("a.ts", "export const f = (a) => g({ a }) + 1;\n", "g({ a }) + 2"),
         ("a.ts", script, "return 2"),
         ("a.ts", script, "export const f = (a: number) => {\n  return 2\n}"),
         ("a.go", "package a\n\n// F is one.\nfunc f() int {\n\treturn 1\n}\n", "return 2"),
@@ -96,6 +108,46 @@ fn a_body_is_a_definition_or_its_inside_at_any_indentation() {
         commit(&shop, &replace(&shop, "f", body));
         assert_eq!(read(&shop, path), before.replace('1', "2"), "{body}");
     }
+}
+
+#[test]
+fn a_body_keeps_its_signature_and_a_lost_export_breaks_importers() {
+    let shop = Shop(TestRepo::with(
+        "//- a.py\ndef f(a):\n    return a  # As it is\n//- a.ts\nexport const g = (a) => a;\n//- b.ts\nimport { g } from './a'\n",
+    ));
+    let mistyped = replace(&shop, "f", "return a +");
+    assert_has(
+        &field(&mistyped, "diff"),
+        " def f(a):\n-    return a  # As it is\n+    return a +\n",
+    );
+    assert_eq!(column(&mistyped["syntax_errors"], "path"), ["a.py"]);
+    assert_has(&field(&replace(&shop, "f", "def f(a:\n    pass"), "diff"), "\n+def f(a:\n");
+    assert_has(
+        &field(&replace(&shop, "g", "return 2;"), "diff"),
+        "+export const g = (a) => {\n+    return 2;\n+};",
+    );
+    assert_eq!(
+        column(&replace(&shop, "g", "const g = (a) => a;")["broken"], "message"),
+        ["uses g, which is no longer exported"]
+    );
+}
+
+#[test]
+fn a_patch_may_have_any_prefixes_and_gives_a_new_file_its_line_ends() {
+    let shop = Shop(TestRepo::with("//- deep/old/a.txt\none\n//- b.txt\ntwo\n"));
+    commit(
+        &shop,
+        &patch(
+            &shop,
+            "--- old/b.txt\t2020-01-01\n+++ new/b.txt\t2021-01-01\n@@ -1 +1 @@\n-two\n+three\n",
+        )
+        .json(),
+    );
+    let moved = "diff --git c/w.bat i/w.bat\nnew file mode 100644\n--- /dev/null\n+++ i/w.bat\n@@ -0,0 +1 @@\n+rem\r\n\
+        diff --git c/deep/old/a.txt i/deep/old/a.txt\ndeleted file mode 100644\n--- c/deep/old/a.txt\n+++ /dev/null\n@@ -1 +0,0 @@\n-one\n";
+    commit(&shop, &patch(&shop, moved).json());
+    assert_eq!([read(&shop, "b.txt"), read(&shop, "w.bat")], ["three\n", "rem\r\n"]);
+    assert!(!shop.root().join("deep").exists());
 }
 
 #[test]

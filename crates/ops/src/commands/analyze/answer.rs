@@ -81,7 +81,11 @@ impl Analysis {
         let mut order = Vec::from_iter(0..all.len());
         // The layers are one picture, which is of little use in part.
         order.sort_by_key(|&it| {
-            if matches!(all[it].detail, Detail::Layer { .. }) { ranks[it] / 8 } else { ranks[it] }
+            if matches!(all[it].detail, Detail::Layer { .. }) {
+                (ranks[it] + 14) / 8
+            } else {
+                ranks[it]
+            }
         });
         let mut answer =
             Self { analysis, summary, findings: Vec::new(), left_out: 0, gaps, totals };

@@ -63,7 +63,7 @@ impl Operation for Conformance {
             if parts.is_empty() {
                 return Ok("No architecture is declared. Write [[part]] tables in tenet.toml, or run `tenet analyze layers --propose`.".into());
             }
-            study.gaps.push("An import by a computed name, or a call through a callback, is not seen.".into());
+            study.gaps.push("An import by a computed name, a call through a callback, and a member of a value whose type is unknown are not seen.".into());
             let trend = match points {
                 Some(points) => add_trend(context, study, (&parts, &asked), points, self.extent.tests)?,
                 None => " `--trend` shows how that came about.".to_owned(),
@@ -102,7 +102,8 @@ fn judge_all(
         let counts = |place: Place| {
             with_tests
                 || part.line.is_none()
-                || !is_test_code(index.path(place.file), index.facts(place.file), place.symbol)
+                || !(is_test_code(index.path(place.file), index.facts(place.file), place.symbol)
+                    || tenet_graph::is_aside(index.path(place.file)))
         };
         let is_inside =
             |place: Place| holds(place.file) && bounds[own].covers(index, place) && counts(place);

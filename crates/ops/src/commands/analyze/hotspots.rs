@@ -60,7 +60,7 @@ impl Operation for Hotspots {
             }
             study.gaps.extend(blind_spots(history.limits()));
             study.gaps.push(format!(
-                "A fix is known by its commit's subject. Commits by bots, or of over {MAX_COMPANION_FILES} files, do not count. A file needs three commits."
+                "A fix is known by its commit's subject. Commits by bots, or of over {MAX_COMPANION_FILES} files, do not count. A hotspot has at least three commits and five branches."
             ));
             let (commits, hot) = (counted(past.commits.len(), "commit"), counted(hot, "hotspot"));
             Ok(format!("{hot} in {commits} of the last {days} days of history. Change is speeding up in {}.", counted(surges.len(), "file")))

@@ -17,8 +17,7 @@ use crate::{Access, Code, Context, Error, Operation};
 
 const DEPTH: Limit = Limit { noun: "depth", default: 1, range: 1..=16 };
 const MAX_PROPOSALS: usize = 40;
-/// A witness of each more would take a search through all of a large cycle.
-const MAX_ROUNDS: usize = 200;
+
 const GROUP: &str = "layers";
 
 /// Find the layers, clusters, cycles and bridges
@@ -118,7 +117,7 @@ fn add_layers(
     let mut against = Vec::from_iter(cycles.iter().flat_map(|it| &it.against));
     // The few lines against a strong current are the likeliest slips.
     against.sort_by_key(|it| Reverse(back(it) * 1000 / dependencies[it].lines));
-    for (number, ends) in against.into_iter().enumerate() {
+    for ends in against {
         let ([from, to], lines, lines_back) = (
             [ends.0, ends.1].map(|it| parts[it].scope.clone()),
             dependencies[ends].lines,
@@ -128,16 +127,11 @@ fn add_layers(
             "{from} uses {to} on {}, and is used by it on {lines_back}",
             counted(lines, "line")
         );
-        let witness = if number < MAX_ROUNDS {
-            round(dependencies, *ends)
-        } else {
-            vec![dependencies[ends].witness]
-        };
         study.add(
             Detail::Upward { from, to, lines, lines_back },
             None,
             message,
-            study.way(&witness),
+            study.way(&dependencies[ends].uses),
         );
     }
 }

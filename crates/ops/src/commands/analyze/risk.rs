@@ -49,11 +49,11 @@ impl Operation for Risk {
             };
             let network = study.network_of(|file| index.language(file).is_code());
             let mut exposed = spread(&network, &history, &faults);
-            exposed.retain(|it| study.with_tests || !(index.is_test(it.place.file) || tenet_graph::is_aside(index.path(it.place.file))));
+            exposed.retain(|it| study.with_tests || !(study.is_test(it.place) || tenet_graph::is_aside(index.path(it.place.file))));
             for Exposed { place, chance, way, companion } in &exposed {
                 let is_tested = network.reaching(*place).any(|it| it.kind == EdgeKind::Tests);
                 let habit = companion.map(|it| format!(", changed in {} of {} commits of {}", it.together, it.of, history.path(it.with)));
-                let untested = if is_tested || place.symbol.is_none() { "" } else { ", no test calls it" };
+                let untested = if is_tested || place.symbol.is_none() { "" } else { ", no test calls it directly" };
                 let message = format!("{}{}{untested}", percent(*chance), habit.unwrap_or_default());
                 study.add(Detail::Exposed { chance: rounded(*chance), is_tested }, study.spot(*place), message, study.way(way.first()));
             }

@@ -179,8 +179,9 @@ fn report(study: &mut Study, observations: &[Observation]) -> String {
             crate::Spot::of(index, edge.to).scope(),
             counted(*count as usize, "time")
         );
-        let witness =
-            vec![study.witness(edge.to, crate::Spot::of(index, edge.to).line, "was called")];
+        let note =
+            if *is_new { "was called, perhaps through code with no span" } else { "was called" };
+        let witness = vec![study.witness(edge.to, crate::Spot::of(index, edge.to).line, note)];
         study.add(
             Detail::Observed { count: *count, source: source.clone(), is_new: *is_new },
             study.spot(edge.from),
@@ -252,7 +253,7 @@ fn report(study: &mut Study, observations: &[Observation]) -> String {
     });
     for (symbol, users, sources) in &idle {
         let message = format!(
-            "not in {}, and called from {}",
+            "never ran in {}, and is called from {}",
             listed(sources),
             counted(users.len(), "place")
         );

@@ -56,7 +56,7 @@ impl Operation for Split {
                 units.sort_by_key(|it| std::cmp::Reverse(it.lines));
                 let (members, lines) = (Vec::from_iter(units.iter().map(|it| it.name.clone())), units.iter().map(|it| it.lines).sum());
                 let message = format!("{number}, of {}: {}", counted(lines as usize, "line"), some(&members, 24));
-                let witness = units.first().map(|it| study.witness(it.place, it.line, "is its largest"));
+                let witness = units.first().map(|it| study.witness(it.place, it.line, format!("is in {}, its largest member", it.name)));
                 study.add(Detail::Group { members, lines }, None, message, Vec::from_iter(witness));
             }
             let cut = Vec::from_iter(module.links.iter().filter(|((from, to), _)| homes[*from] != homes[*to]));

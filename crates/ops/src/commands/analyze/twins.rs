@@ -133,6 +133,6 @@ fn in_words(twin: &Twin) -> String {
     match twin.kinship {
         Kinship::Copy => "a copy".to_owned(),
         Kinship::Renamed => "a copy with other names or constants".to_owned(),
-        Kinship::Near => format!("a near copy ({})", percent(twin.likeness)),
+        Kinship::Near => format!("a near copy ({})", percent(twin.likeness.min(0.99))),
     }
 }

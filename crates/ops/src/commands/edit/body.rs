@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use tenet_graph::{Index, Language, SymbolKind, SymbolRef};
+use tenet_graph::{Index, Language, SymbolKind, SymbolRef, Token, TokenKind, tokens};
 
 use super::files::{self, Change};
 use crate::{Code, Context, Error, naming};
@@ -50,85 +50,202 @@ pub(super) fn apply(context: &Context, bodies: &[(String, String)]) -> Result<Ve
     })
 }
 
+type Splice = (Range<usize>, String);
+
+/// A symbol's place in its file.
+struct Old<'a> {
+    language: Language,
+    source: &'a str,
+    name: &'a str,
+    span: Range<usize>,
+    name_line: usize,
+    head_end: usize,
+}
+
 /// The text is the whole definition if it reads as one, and otherwise what stands inside a function.
-fn replacement(index: &Index, own: SymbolRef, text: &str) -> (Range<usize>, String) {
-    let (source, symbol, language) =
-        (index.kept_source(own.file), index.symbol(own), index.language(own.file));
-    let (start, end) = (symbol.span.start as usize, (symbol.span.end as usize).min(source.len()));
-    let end = start + source[start..end].trim_end().len();
-    let line_start = |at: usize| source[..at].rfind('\n').map_or(0, |it| it + 1);
-    let name = index.facts(own.file).name(symbol.name);
-    let name_line =
-        tenet_graph::Lines::of(source).start_of(symbol.line).unwrap_or_default() as usize;
-    // A text that starts at the name's line leaves the decorators and the comment above it.
-    let first = text.lines().find(|it| !it.trim().is_empty()).unwrap_or_default().trim_start();
-    let has_own_head = first.starts_with(['@', '#', '/', '[']) && language.is_code()
-        || !first.contains(name) && !first.contains('(');
-    let from = if has_own_head { start.min(name_line) } else { name_line };
-    let from =
-        if source[line_start(start)..start].trim().is_empty() || symbol.first_line < symbol.line {
-            line_start(from)
-        } else {
-            start
-        };
-    let indent = indentation(&source[line_start(from)..]);
-    let whole = (
-        from..end,
-        indented(text, indent)[if from == line_start(from) { 0 } else { indent.len() }
-            .min(indented(text, indent).len())..]
-            .to_owned(),
-    );
-    if !matches!(symbol.kind, SymbolKind::Function | SymbolKind::Method) || text.trim().is_empty() {
+fn replacement(index: &Index, own: SymbolRef, text: &str) -> Splice {
+    let (old, kind) = (Old::of(index, own), index.symbol(own).kind);
+    let whole = old.whole(text);
+    if !matches!(kind, SymbolKind::Function | SymbolKind::Method) || old.is_defined_by(&whole, text)
+    {
         return whole;
     }
-    let facts = |(range, new): &(Range<usize>, String)| {
-        tenet_graph::extract(
+    let is_inside = |it: &Splice| old.facts_with(it).problem.is_none() || !old.is_opened_by(text);
+    old.inside(text).filter(is_inside).unwrap_or(whole)
+}
+
+impl<'a> Old<'a> {
+    fn of(index: &'a Index, own: SymbolRef) -> Self {
+        let (source, symbol, language) =
+            (index.kept_source(own.file), index.symbol(own), index.language(own.file));
+        let (start, end) =
+            (symbol.span.start as usize, (symbol.span.end as usize).min(source.len()));
+        let end = start + source[start..end].trim_end().len();
+        // In Python, a comment after the last statement is about that statement.
+        let rest = source[end..]
+            .split('\n')
+            .next()
+            .filter(|it| language == Language::Python && it.trim_start().starts_with('#'));
+        Self {
             language,
-            &[&source[..range.start], new, &source[range.end..]].concat(),
-        )
-    };
-    let made = facts(&whole);
-    let defines = made.symbols.iter().any(|it| {
-        matches!(it.kind, SymbolKind::Function | SymbolKind::Method)
-            && (from..from + whole.1.len()).contains(&(it.signature.start as usize))
-            && (made.name(it.name) == name || it.span.end as usize + 1 >= from + whole.1.len())
-    });
-    let head_end = (symbol.signature.end as usize).clamp(start, end);
-    let inner = || {
-        let opening = if language == Language::Python {
-            head_end + source[head_end..end].find(':')?
+            source,
+            name: index.facts(own.file).name(symbol.name),
+            span: start..end + rest.map_or(0, str::len),
+            name_line: tenet_graph::Lines::of(source).start_of(symbol.line).unwrap_or_default()
+                as usize,
+            head_end: (symbol.signature.end as usize).clamp(start, end),
+        }
+    }
+
+    fn line_start(&self, at: usize) -> usize {
+        self.source[..at].rfind('\n').map_or(0, |it| it + 1)
+    }
+
+    /// The comment and the decorators above the name stay, unless the text starts with its own.
+    fn whole(&self, text: &str) -> Splice {
+        let (start, first) =
+            (self.span.start, text.trim_start().lines().next().unwrap_or_default());
+        let is_comment = |it: &Token| it.kind == TokenKind::Comment;
+        let from = if !self.language.is_code()
+            || tokens(self.language, first).next().is_some_and(|it| is_comment(&it))
+        {
+            start
+        } else if first.starts_with(['@', '#', '['])
+            || !(first.contains(self.name) || first.contains('('))
+        {
+            let code =
+                tokens(self.language, &self.source[self.span.clone()]).find(|it| !is_comment(it));
+            start + code.map_or(0, |it| it.span.start as usize)
         } else {
-            head_end - 1 + source.get(head_end - 1..end)?.find('{')?
+            start.max(self.name_line)
         };
-        let old = source[opening + 1..end]
+        let line = self.line_start(from);
+        let indent = indentation(&self.source[line..]);
+        let new = indented(self.language, text, indent);
+        match self.source[line..from].trim() {
+            "" => (line..self.span.end, new),
+            _ => (from..self.span.end, new.trim_start().to_owned()),
+        }
+    }
+
+    fn inside(&self, text: &str) -> Option<Splice> {
+        let (source, end, language) = (self.source, self.span.end, self.language);
+        let indent = indentation(&source[self.name_line..]);
+        let block = |opening: usize| {
+            let lines = source[opening..end].lines().skip(1);
+            let old = lines
+                .map(|it| (indentation(it), it))
+                .find(|it| !it.1.trim().is_empty())
+                .filter(|it| it.0.len() > indent.len());
+            let step =
+                if language == Language::Go || indent.contains('\t') { "\t" } else { "    " };
+            indented(
+                language,
+                text,
+                &old.map_or_else(|| format!("{indent}{step}"), |it| it.0.to_owned()),
+            )
+        };
+        if language == Language::Python {
+            let opening = self.head_end + source[self.head_end..end].find(':')? + 1;
+            return Some((opening..end, format!("\n{}", block(opening))));
+        }
+        let head = source[..self.head_end].trim_end().trim_end_matches("=>").len();
+        if let Some(value) = source[head..end]
+            .trim_start()
+            .strip_prefix("=>")
+            .map(str::trim_start)
+            .filter(|it| !it.starts_with('{'))
+        {
+            let range = end - value.len()..end - usize::from(value.ends_with(';'));
+            let is_block =
+                tokens(language, text).any(|it| matches!(it.text, "return" | "throw" | ";"));
+            let new = if is_block {
+                format!("{{\n{}\n{indent}}}", block(range.start))
+            } else {
+                indented(language, text, indent).trim_start().to_owned()
+            };
+            return Some((range, new));
+        }
+        let opening = self.head_end + source.get(self.head_end.checked_sub(1)?..end)?.find('{')?;
+        let closing = source[..end].rfind('}').filter(|it| *it >= opening)?;
+        Some((opening..closing, format!("\n{}\n{indent}", block(opening))))
+    }
+
+    fn facts_with(&self, (range, new): &Splice) -> tenet_graph::Facts {
+        tenet_graph::extract(
+            self.language,
+            &[&self.source[..range.start], new, &self.source[range.end..]].concat(),
+        )
+    }
+
+    fn is_defined_by(&self, whole: &Splice, text: &str) -> bool {
+        let (made, new) = (self.facts_with(whole), whole.0.start..whole.0.start + whole.1.len());
+        // In a class, `if (ready) { … }` reads as a method.
+        let is_statement = tokens(self.language, text)
+            .find(|it| it.kind != TokenKind::Comment)
+            .is_some_and(|it| {
+                it.text != self.name
+                    && matches!(it.text, "if" | "for" | "while" | "switch" | "with" | "return")
+            });
+        !is_statement
+            && made.symbols.iter().any(|it| {
+                matches!(it.kind, SymbolKind::Function | SymbolKind::Method)
+                    && new.contains(&(it.signature.start as usize))
+                    && (made.name(it.name) == self.name || it.span.end as usize + 1 >= new.end)
+            })
+    }
+
+    /// For a text with a syntax error: whether it starts as the old head does.
+    fn is_opened_by(&self, text: &str) -> bool {
+        let first = |line: &'a str| tokens(self.language, line).next().map(|it| it.text);
+        let head = text
             .lines()
-            .skip(1)
-            .find(|it| !it.trim().is_empty())
-            .map(indentation)
-            .filter(|it| it.len() > indent.len());
-        let deeper = old.map_or_else(|| format!("{indent}    "), str::to_owned);
-        Some(match language {
-            Language::Python => (opening + 1..end, format!("\n{}", indented(text, &deeper))),
-            _ => (
-                opening + 1..source[..end].rfind('}').filter(|it| *it > opening)?,
-                format!("\n{}\n{indent}", indented(text, &deeper)),
-            ),
-        })
-    };
-    inner().filter(|it| !defines && facts(it).problem.is_none()).unwrap_or(whole)
+            .map(str::trim)
+            .find(|it| !it.is_empty() && !it.starts_with(['@', '#', '/', '*', '[']));
+        let mut words = tokens(self.language, head.unwrap_or_default()).map(|it| it.text);
+        let opening = words.next();
+        opening == first(&self.source[self.name_line..])
+            && (opening == Some(self.name) || words.any(|it| it == self.name))
+    }
 }
 
 fn indentation(line: &str) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
 
-/// With `wanted` in place of its first line's indentation, on every line.
-fn indented(text: &str, wanted: &str) -> String {
-    let lines = Vec::from_iter(text.trim_end().lines().skip_while(|it| it.trim().is_empty()));
-    let own = lines.first().map_or("", |it| indentation(it));
-    let shifted = lines.iter().map(|line| match line.strip_prefix(own) {
-        Some(rest) if !line.is_empty() => format!("{wanted}{rest}"),
-        _ => (*line).to_owned(),
-    });
-    Vec::from_iter(shifted).join("\n")
+/// With `wanted` in place of its first line's indentation, on every line that is not inside a string.
+fn indented(language: Language, text: &str, wanted: &str) -> String {
+    let (mut strings, mut before) = (Vec::new(), ":");
+    for token in
+        tokens(language, text).filter(|it| language.is_code() && it.kind != TokenKind::Comment)
+    {
+        let start = token.span.start as usize;
+        let opens_line = || {
+            text[..start]
+                .trim_end_matches([' ', '\t'])
+                .chars()
+                .next_back()
+                .is_none_or(|it| it == '\n')
+        };
+        let is_docstring = language == Language::Python && before == ":" && opens_line();
+        strings.extend(
+            (token.kind == TokenKind::Text && !is_docstring)
+                .then_some(start + 1..token.span.end as usize),
+        );
+        before = token.text;
+    }
+    let (mut start, mut own, mut lines) = (0, None, Vec::new());
+    for line in text.trim_end().split('\n') {
+        let string = strings.get(strings.partition_point(|it| it.end <= start));
+        if own.is_some() || !line.trim().is_empty() {
+            lines.push(match line.strip_prefix(*own.get_or_insert(indentation(line))) {
+                Some(rest) if !line.is_empty() && !string.is_some_and(|it| it.contains(&start)) => {
+                    format!("{wanted}{rest}")
+                }
+                _ => line.to_owned(),
+            });
+        }
+        start += line.len() + 1;
+    }
+    lines.join("\n")
 }

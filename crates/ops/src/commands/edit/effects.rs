@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_analysis::arguments::{Calls, Fit};
+use tenet_analysis::is_exported;
 use tenet_graph::{
-    Confidence, Dangling, Diff, EdgeKind, Graph, Index, Language, Overlay, SymbolKind, SymbolRef,
+    Confidence, Dangling, Diff, Edge, EdgeKind, Graph, Index, Language, Overlay, SymbolKind,
+    SymbolRef,
 };
 
 use super::files::Change;
@@ -53,7 +55,7 @@ impl Effects {
         let diff = Diff::of_contents(changes.iter().map(|it| {
             (&*it.path, [&it.old, &it.new].map(|side| side.as_ref().map(|it| &it.bytes[..])))
         }));
-        let (signatures, were_broken) = context.with_index(|index| {
+        let (signatures, were_broken, exported) = context.with_index(|index| {
             let all = changed(index, &diff).map(|it| {
                 (key(index, it), index.symbol(it).signature_in(index.kept_source(it.file)))
             });
@@ -63,6 +65,7 @@ impl Effects {
             Ok((
                 Signatures::from_iter(all),
                 BTreeSet::from_iter(changes.iter().filter(is_broken).map(|it| &*it.path)),
+                exported(index, &diff),
             ))
         })?;
         let overlay = Overlay::from_iter(
@@ -77,7 +80,7 @@ impl Effects {
             let checked = or_gap(Check::in_edit(context, index, options, &diff), "The checks", &mut gaps).unwrap_or_default();
             let seeds = Vec::from_iter(diff.files.iter().flat_map(|it| it.seeds(index)));
             let stale = or_gap(stale::entries(context, index, Some(&diff), &seeds), "The record", &mut gaps).unwrap_or_default();
-            let (broken, unresolved) = broken(index, &diff, &signatures);
+            let (broken, unresolved) = broken(index, &diff, &signatures, &exported);
             gaps.extend((unresolved > 0).then(|| format!("{} of a changed name could not be resolved.", counted(unresolved, "call"))));
             gaps.extend(checked.gaps);
             Ok(Self { syntax_errors: changes.iter().filter_map(problem).collect(), broken, findings: checked.findings, stale, gaps })
@@ -95,8 +98,26 @@ fn key(index: &Index, symbol: SymbolRef) -> (String, String) {
     (index.path(symbol.file).to_owned(), index.name(symbol).to_owned())
 }
 
+/// The uses from other files of the changed symbols that a JavaScript or TypeScript module exports.
+fn exported(index: &Index, diff: &Diff) -> Vec<((String, String), Spot)> {
+    let graph = Graph::new(index);
+    let uses = changed(index, diff).filter(|it| is_exported(index, *it)).flat_map(|own| {
+        let is_outside = move |it: &Edge| {
+            it.from.file != own.file && it.confidence == Confidence::Sure && it.site.is_some()
+        };
+        let edges = graph.reaching(own).edges.into_iter().filter(is_outside);
+        edges.map(move |it| (key(index, own), Spot::new(index, it.from, it.line)))
+    });
+    uses.collect()
+}
+
 /// With how many calls might be among them, and could not be resolved.
-fn broken(index: &Index, diff: &Diff, before: &Signatures) -> (Vec<BrokenUse>, usize) {
+fn broken(
+    index: &Index,
+    diff: &Diff,
+    before: &Signatures,
+    exported: &[((String, String), Spot)],
+) -> (Vec<BrokenUse>, usize) {
     let gone = Dangling::find(index, diff.files.iter().flat_map(|file| &file.removed))
         .into_iter()
         .map(|it| BrokenUse {
@@ -109,6 +130,18 @@ fn broken(index: &Index, diff: &Diff, before: &Signatures) -> (Vec<BrokenUse>, u
         });
     let (mut broken, graph, mut calls, mut unresolved) =
         (Vec::from_iter(gone), Graph::new(index), Calls::new(index), 0);
+    for ((path, name), spot) in exported {
+        let own = index.file(path).and_then(|file| index.symbol_in(file, name));
+        let is_edited = diff.files.iter().any(|it| it.path == spot.path);
+        if own.is_some_and(|it| !is_exported(index, it)) {
+            let confidence = if is_edited { Confidence::Possible } else { Confidence::Sure };
+            broken.push(BrokenUse {
+                spot: spot.clone(),
+                message: format!("uses {name}, which is no longer exported"),
+                confidence,
+            });
+        }
+    }
     let is_function = |it: &SymbolRef| {
         matches!(index.symbol(*it).kind, SymbolKind::Function | SymbolKind::Method)
     };

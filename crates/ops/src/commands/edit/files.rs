@@ -55,6 +55,14 @@ pub(super) fn read(root: &Path, path: &str) -> Result<Option<Content>, Error> {
     let whole = locate(root, path)?;
     let metadata = match fs::metadata(&whole) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        Err(error) if error.kind() == io::ErrorKind::NotADirectory => {
+            let message = format!("{path} needs a folder where there is a file");
+            return Err(Error::new(
+                Code::BadFile,
+                message,
+                "Remove that file in an edit of its own first.",
+            ));
+        }
         found => found.map_err(|error| failed("read", &whole, error))?,
     };
     if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {

@@ -117,9 +117,24 @@ impl<'a> Turn<'a> {
             .and_then(|()| self.check(&journal.changes))
             .and_then(|()| each(|whole, number, it| swap(whole, number, it.new.is_some())));
         match written {
-            Ok(()) => self.close(&journal.changes).map(|()| true),
+            Ok(()) => {
+                self.close(&journal.changes)?;
+                journal
+                    .changes
+                    .iter()
+                    .filter(|it| it.new.is_none())
+                    .for_each(|it| self.prune(&it.path));
+                Ok(true)
+            }
             Err(error) => self.recover().and(Err(error)),
         }
+    }
+
+    /// Removes the folders that a deleted file leaves empty, as git does.
+    fn prune(&self, path: &str) {
+        let mut folders =
+            Path::new(path).ancestors().skip(1).filter(|it| !it.as_os_str().is_empty());
+        folders.try_for_each(|it| fs::remove_dir(self.root.join(it))).ok();
     }
 
     fn check(&self, changes: &[Change]) -> Result<(), Error> {

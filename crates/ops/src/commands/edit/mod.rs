@@ -165,7 +165,7 @@ impl Operation for Request {
             (None, true) => Ok(Edited::Previewed(
                 Previewed::of(
                     context,
-                    patch.map(plain).as_deref(),
+                    patch.as_deref(),
                     symbol,
                     body.into_iter().map(plain).collect(),
                 )?

@@ -51,8 +51,9 @@ pub(super) fn apply(context: &Context, patch: &str) -> Result<Vec<Change>, Error
             .lines()
             .any(|it| it.starts_with(start) || it.starts_with(&start.replace(" a/", " \"a/")))
     };
-    let strip =
-        if ["--- a/", "+++ b/", "diff --git a/"].into_iter().any(starts) { "-p1" } else { "-p0" };
+    let has_prefixes =
+        ["--- a/", "+++ b/", "diff --git a/"].into_iter().any(starts) || has_two_roots(&patch);
+    let strip = if has_prefixes { "-p1" } else { "-p0" };
     // A model often miscounts the lines of a hunk, or ends one with no context.
     let options = [strip, "--recount", "--unidiff-zero"];
     // It lists the newer name of a renamed file, and in reverse the older.
@@ -100,6 +101,21 @@ pub(super) fn apply(context: &Context, patch: &str) -> Result<Vec<Change>, Error
     olds.iter().map(change).collect()
 }
 
+/// Whether it names one file in two folders, as `diff -ru old new` does.
+fn has_two_roots(patch: &str) -> bool {
+    let names = patch.lines().zip(patch.lines().skip(1)).filter_map(|(line, next)| {
+        match (line.strip_prefix("--- "), next.strip_prefix("+++ ")) {
+            (Some(old), Some(new)) => old.split('\t').next().zip(new.split('\t').next()),
+            _ => line.strip_prefix("diff --git ")?.split_once(' '),
+        }
+    });
+    let is_renamed = |old: &str| patch.contains(&format!("\nrename from {old}\n"));
+    names.take(2).any(|(old, new)| {
+        let steps = old.split_once('/').zip(new.split_once('/'));
+        steps.is_some_and(|(old, new)| old.0 != new.0 && old.1 == new.1) && !is_renamed(old)
+    })
+}
+
 /// Git counts a hunk's lines up to the next that starts with `diff`. So each file gets such a line,
 /// and a mail loses its signature.
 fn tidied(patch: &str) -> String {
@@ -109,14 +125,19 @@ fn tidied(patch: &str) -> String {
         .map_or(patch, |it| it.0);
     let (lines, mut tidy) =
         (Vec::from_iter(patch.trim_end_matches('\n').lines()), Vec::<String>::new());
-    for (place, line) in lines.iter().enumerate() {
+    let mut is_new_file = false;
+    for ((place, line), written) in lines.iter().enumerate().zip(patch.split('\n')) {
         let opens = matches!(lines[place..], [old, new, hunk, ..] if old.starts_with("--- ") && new.starts_with("+++ ") && hunk.starts_with("@@ "));
         while (opens || line.starts_with("diff ")) && tidy.pop_if(|it| it.is_empty()).is_some() {}
         if opens && tidy.last().is_some_and(|it| it.starts_with([' ', '+', '-', '\\'])) {
             tidy.push("diff -u".into());
         }
-        // The copies have no byte order mark.
-        tidy.push(if line.get(1..4) == Some("\u{feff}") {
+        // Where the header has `\r\n` too, that is only how the patch was saved.
+        is_new_file = if opens { written == "--- /dev/null" } else { is_new_file };
+        // The copies have no byte order mark, and no `\r` at a line's end.
+        tidy.push(if is_new_file && line.starts_with('+') {
+            written.to_owned()
+        } else if line.get(1..4) == Some("\u{feff}") {
             line.replacen('\u{feff}', "", 1)
         } else {
             (*line).to_owned()

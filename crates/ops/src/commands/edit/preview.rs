@@ -70,6 +70,13 @@ impl Operation for Preview {
         }
         let text = |typed: &PathBuf| {
             let bytes = read_file(context, typed, MAX_INPUT_BYTES)?;
+            // A patch that makes a file gives that its line ends.
+            if let Ok(patch) = str::from_utf8(&bytes)
+                && self.patch.as_ref() == Some(typed)
+                && patch.contains("--- /dev/null\n")
+            {
+                return Ok(patch.trim_start_matches('\u{feff}').to_owned());
+            }
             let text = tenet_graph::decode(&bytes)
                 .filter(|it| !it.contains('\u{fffd}') || str::from_utf8(&bytes).is_ok());
             text.map(String::from).ok_or_else(|| {
@@ -128,7 +135,7 @@ impl Previewed {
             return Err(Error::new(
                 Code::EmptyChange,
                 "the edit changes nothing",
-                "The files are as it would make them.",
+                "The files are as it would make them, or differ only in line ends or a byte order mark, which an edit keeps.",
             ));
         }
         let (effects, files) = (
@@ -190,12 +197,16 @@ impl Render for Previewed {
     fn render(&self, page: &mut Page) {
         let Effects { syntax_errors, broken, findings, stale, gaps } = &self.effects;
         let sure = broken.iter().filter(|it| it.confidence == Confidence::Sure).count();
-        let counts = [
-            (syntax_errors.len(), "syntax error"),
-            (sure, "broken use"),
-            (findings.len(), "finding"),
-            (stale.len(), "stale entry"),
-        ];
+        let possible = match broken.len() - sure {
+            0 => String::new(),
+            count => format!(" ({count} more possible)"),
+        };
+        let counts = crate::listed([
+            counted(syntax_errors.len(), "syntax error"),
+            counted(sure, "broken use") + &possible,
+            counted(findings.len(), "finding"),
+            counted(stale.len(), "stale entry"),
+        ]);
         let draw = |limit: usize| {
             let (mut page, most) = (Page::default(), limit.min(MAX_LISTED));
             page.code(&self.diff, limit);
@@ -223,13 +234,7 @@ impl Render for Previewed {
             page.section("Also at work there", &self.others, most, Neighbour::line);
             page.gaps(gaps);
             let (id, files) = (self.id.short(), counted(self.files.len(), "file"));
-            page.styled(
-                Style::Heading,
-                format!(
-                    "Edit {id} of {files}: {}.",
-                    crate::listed(counts.map(|it| counted(it.0, it.1)))
-                ),
-            );
+            page.styled(Style::Heading, format!("Edit {id} of {files}: {counts}."));
             page.line(format!("Nothing is written yet. To write it: tenet edit commit {id}"));
             page
         };

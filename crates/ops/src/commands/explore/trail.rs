@@ -82,6 +82,8 @@ pub struct Compared {
     pub only_second: Vec<String>,
     /// The next steps that both offered, and neither took.
     pub untaken: Vec<String>,
+    #[serde(skip)]
+    names: [String; 2],
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -243,6 +245,7 @@ impl Operation for Compare {
             BTreeSet::from_iter(it.stops.iter().flat_map(|it| &it.leads).map(|it| it.to_string()))
         });
         Ok(Compared {
+            names: [self.first, self.second.unwrap_or_else(|| "your trail".into())],
             both: Vec::from_iter(&first & &second),
             only_first: Vec::from_iter(&first - &second),
             only_second: Vec::from_iter(&second - &first),
@@ -268,10 +271,11 @@ fn unknown(name: &str) -> Error {
 
 impl Render for Compared {
     fn render(&self, page: &mut Page) {
+        let [first, second] = self.names.each_ref().map(|it| format!("Only on {it}"));
         let lists = [
             ("On both", &self.both),
-            ("Only on the first", &self.only_first),
-            ("Only on the second", &self.only_second),
+            (&first, &self.only_first),
+            (&second, &self.only_second),
             ("Offered by both, and taken by neither", &self.untaken),
         ];
         lists.into_iter().for_each(|(heading, all)| page.section(heading, all, 20, String::clone));

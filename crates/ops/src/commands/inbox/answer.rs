@@ -75,7 +75,16 @@ fn respond(
     writing.transact(context, |transaction| {
         let id = letter(transaction.state()?, typed)?.id;
         let text = writing.file_optional(transaction, "the reply", said.as_deref())?;
-        transaction.act(id.0, &Act::Response(Response { stance, text, became: None }))?;
+        match transaction.act(id.0, &Act::Response(Response { stance, text, became: None })) {
+            Err(tenet_replica::ReplicaError::Refused(tenet_state::Refusal::NoChange(why))) => {
+                return Err(Error::new(
+                    crate::Code::Refused,
+                    why,
+                    "`tenet inbox show` has its replies.",
+                ));
+            }
+            done => done?,
+        };
         Posted::new(transaction, id)
     })
 }

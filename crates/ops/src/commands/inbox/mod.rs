@@ -47,7 +47,7 @@ pub struct Leave {
     #[command(flatten)]
     pub to: Address,
     /// An earlier letter on the same problem. This one goes to the same place unless you name another
-    #[arg(long, value_name = "ID", required_unless_present = "address")]
+    #[arg(long, value_name = "ID")]
     pub about: Option<String>,
     #[command(flatten)]
     pub writing: Writing,
@@ -60,6 +60,8 @@ pub struct Posted {
     pub status: LetterStatus,
     /// The task that it became.
     pub task: Option<TaskId>,
+    /// Whether it became a concern.
+    pub concern: bool,
     /// The other letters that were closed with it.
     pub with: Vec<LetterId>,
     /// False when an earlier try of the request had done it.
@@ -103,7 +105,7 @@ impl Operation for Leave {
                 Error::new(
                     Code::Usage,
                     "the letter is for nobody",
-                    "Name a scope, a position or a task.",
+                    "Name a scope with `--at`, a `--position` or a `--task`.",
                 )
             };
             let to = to.clone().or(about.as_ref().map(|it| it.to.clone())).ok_or_else(nobody)?;
@@ -143,7 +145,7 @@ pub(crate) fn waiting_at(state: &State, places: &[tenet_state::Place]) -> Option
     );
     (!ids.is_empty()).then(|| {
         format!(
-            "{} left at this code, which nobody has ratified: `tenet inbox show` reads {}.",
+            "{} left at this code, which nobody has ratified: {}. `tenet inbox show ID` reads one.",
             crate::counted(ids.len(), "letter"),
             crate::output::some(&ids, 3)
         )
@@ -158,6 +160,7 @@ impl Posted {
             to: letter.to.to_string(),
             status: letter.status(),
             task: None,
+            concern: false,
             with: Vec::new(),
             written: transaction.wrote(),
         })
@@ -166,12 +169,15 @@ impl Posted {
 
 impl Render for Posted {
     fn render(&self, page: &mut Page) {
-        let task =
-            self.task.map(|it| format!(" It became task {}.", it.short())).unwrap_or_default();
+        let task = match self.task {
+            Some(task) => format!(" It became task {}.", task.short()),
+            None if self.concern => " It became a concern, which `tenet signals` shows.".to_owned(),
+            None => String::new(),
+        };
         let with = if self.with.is_empty() {
             String::new()
         } else {
-            format!(" So are {}.", crate::listed(self.with.iter().map(|it| it.short())))
+            format!(" Closed with it: {}.", crate::listed(self.with.iter().map(|it| it.short())))
         };
         page.line(format!(
             "Letter {}, for {}, is {}.{with}{task}",

@@ -169,6 +169,7 @@ fn close(
     let task = if let Became::Task(id) = became { Some(id) } else { None };
     Ok(Posted {
         task,
+        concern: became == Became::Concern,
         with: letters[1..].iter().map(|it| it.id).collect(),
         ..Posted::new(transaction, letters[0].id)?
     })

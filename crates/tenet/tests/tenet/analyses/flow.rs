@@ -108,6 +108,15 @@ fn state_that_two_strands_touch_is_found_and_a_lock_is_noticed() {
 }
 
 #[test]
+fn an_object_is_not_shared_for_being_passed_beside_one_that_is() {
+    let shop = project(
+        "//- a.py\nSEEN = Log()\nclass Log:\n    def add(self): self.lines = 1\nclass Reply:\n    def write(self): self.size = 1\n\
+         def fill(reply: Reply, log: Log):\n    reply.write()\n    log.add()\ndef handle():\n    fill(Reply(), log=SEEN)\n",
+    );
+    assert_eq!(column(&shared(&shop, &["handle", "--concurrent"], false), "state"), ["Log.lines"]);
+}
+
+#[test]
 fn an_entry_has_what_it_runs_and_meets_itself_only_if_it_is_concurrent() {
     let shop = project(PYTHON);
     assert_eq!(shop.names("runs", &["flow", "main"]), ["work", "bump", "keep", "Parser.parse"]);

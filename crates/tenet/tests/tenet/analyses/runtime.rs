@@ -90,6 +90,14 @@ fn coverage_shows_what_never_ran_however_it_was_saved() {
 }
 
 #[test]
+fn coverage_may_place_a_function_at_its_first_statement() {
+    let shop = super::project("//- a.py\ndef idle():\n    # Why\n\n    return 1\n");
+    let saved = shop
+        .save("lcov.info", "SF:a.py\nDA:1,1\nDA:4,0\nFN:4,4,idle\nFNDA:0,idle\nend_of_record\n");
+    assert_eq!(shop.names("never_ran", &["runtime", &saved]), ["idle"]);
+}
+
+#[test]
 fn a_report_of_another_revision_is_placed_by_that_revision_or_left_out() {
     let shop = shop();
     let old = shop.git(&["rev-parse", "HEAD"]);

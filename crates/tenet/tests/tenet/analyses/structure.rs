@@ -55,8 +55,9 @@ fn layers_are_found_and_a_cycle_is_blamed_on_its_lightest_use() {
     assert_eq!(layers(), [r#"["web"]"#, r#"["core"]"#, r#"["db"]"#]);
     let upward = shop.found("upward", &["layers"]);
     assert_eq!([column(&upward, "from"), column(&upward, "to")], [["db"], ["web"]]);
+    assert_eq!(places(&upward[0]["witness"]), ["db/store.py:1"]);
     assert_eq!(
-        places(&upward[0]["witness"]),
+        places(&shop.found("cycle", &["layers"])[0]["witness"]),
         ["db/store.py:1", "web/views.py:1", "core/orders.py:1"]
     );
 }
@@ -129,8 +130,10 @@ fn each_declared_part_has_a_standing_and_the_trend_shows_when_it_eroded() {
 
     shop.write("db/store.py", UPWARD);
     shop.commit("Call upwards");
-    shop.write("web/views.py", "def post(it):\n    return it.vacuum()\n");
-    shop.write("db/admin.py", "class Admin:\n    def vacuum(self): pass\n");
+    shop.write("web/views.py", "def post(it):\n    return it.vacuum(\n");
+    shop.write("core/tidy.py", "def tidy(it):\n    return it.vacuum()\n");
+    shop.write("web/admin.py", "class Admin:\n    def vacuum(self): pass\n");
+
     shop.write("jobs/nightly.py", "pass\n");
     let saved =
         format!("\u{feff}{PARTS}[[part]]\nname = 'mail'\nat = 'mail'\n").replace('\n', "\r\n");
@@ -142,7 +145,7 @@ fn each_declared_part_has_a_standing_and_the_trend_shows_when_it_eroded() {
     let parts = shop.found("part", &["conformance"]);
     assert_eq!(
         [places(&parts[0]["witness"]), places(&parts[2]["witness"])],
-        [["db/store.py:1"], ["web/views.py:2"]]
+        [["db/store.py:1"], ["web/views.py:1"]]
     );
     assert_eq!(super::place(&parts[1]), "tenet.toml:16");
     assert_eq!(column(&shop.found("trend", &["conformance", "--trend"]), "breaches"), ["1", "0"]);
@@ -155,6 +158,16 @@ fn each_declared_part_has_a_standing_and_the_trend_shows_when_it_eroded() {
 }
 
 #[test]
+fn a_failed_import_breaks_all_that_import_its_file() {
+    let shop = project(
+        "//- a.py\ndef gone(): pass\n//- b.py\nfrom a import gone\ndef other(): pass\n\
+         //- c.py\nfrom b import other\n//- tests/test_b.py\nfrom b import other\n",
+    );
+    let found = |kind| places(&shop.found(kind, &["without", "gone"]));
+    assert_eq!([found("follows"), found("test")], [["c.py:1"], ["tests/test_b.py:1"]]);
+}
+
+#[test]
 fn a_removal_breaks_users_and_tests_and_orphans_its_helpers() {
     let shop = project(&format!(
         "{LAYERED}//- tests/test_web.py\nfrom web.views import post\ndef test_post():\n    post()\n//- README.md\nSee `core/orders.py`.\n"
@@ -163,7 +176,7 @@ fn a_removal_breaks_users_and_tests_and_orphans_its_helpers() {
     assert_eq!(found("breaks"), ["web/views.py:3", "web/views.py:1"]);
     assert_eq!([found("test"), found("mention")], [["tests/test_web.py:3"], ["README.md:1"]]);
     assert_eq!(shop.names("orphan", &["without", "place"]), ["load", "save"]);
-    assert_eq!(shop.names("follows", &["without", "save"]), ["post"]);
+    assert_eq!(shop.names("follows", &["without", "save"]), ["null", "post"]);
 
     shop.write("shapes.py", "class A:\n    def f(self): return 1\nclass B(A):\n    def f(self): return 2\ndef g():\n    return B().f()\n");
     assert_eq!(

@@ -61,6 +61,17 @@ class Query:
     def run(self, db):
         db.execute(self.other)
         db.execute(self.text) # !
+//- links.py
+import os
+from flask import redirect, request
+def go():
+    name = request.args["name"]
+    redirect("%s?%s" % ("/home", name))
+    redirect(f"/home?next={name}")
+    redirect(f"{name}?from=home") # !
+    redirect("%s?%s" % (name, "from=home")) # !
+    if name in request.args["allowed"]:
+        os.system(name) # !
 //- cli.py
 import os, sys
 TARGET = sys.argv[1]

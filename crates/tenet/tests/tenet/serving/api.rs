@@ -175,7 +175,7 @@ fn one_server_holds_several_repositories_and_never_answers_for_another() {
 }
 
 /// They change the machine, its files or its keys, or run for good.
-const LOCAL: [&str; 26] = [
+const LOCAL: [&str; 31] = [
     "bus",
     "completions",
     "dev",
@@ -197,6 +197,11 @@ const LOCAL: [&str; 26] = [
     "scip",
     "secret",
     "serve",
+    "edit",
+    "presence set",
+    "presence leave",
+    "trail",
+    "watch",
     "trust enrol",
     "trust recover",
     "trust rotate",

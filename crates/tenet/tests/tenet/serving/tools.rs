@@ -33,7 +33,20 @@ fn the_tools_are_those_of_standard_input_and_keep_to_a_tokens_scopes() {
     let tools = call(&server, &reader, "tools/list", json!({})).json();
     assert_eq!(
         column(&tools["result"]["tools"], "name"),
-        ["brief", "find", "show", "graph", "knowledge", "remember", "learn", "work"]
+        [
+            "brief",
+            "find",
+            "show",
+            "graph",
+            "analyze",
+            "explore",
+            "edit",
+            "inbox",
+            "knowledge",
+            "remember",
+            "learn",
+            "work"
+        ]
     );
 
     let tool = |token: &str, name, arguments| {
@@ -43,6 +56,10 @@ fn the_tools_are_those_of_standard_input_and_keep_to_a_tokens_scopes() {
     assert_has(
         &tool(&reader, "remember", json!({ "text": RETRY, "scope": "src" })),
         "lacks the scope `write`",
+    );
+    assert_has(
+        &tool(&server.token, "edit", json!({ "symbol": ["deliver"], "body": ["return 1"] })),
+        "a server does not edit",
     );
     tool(&server.token, "remember", json!({ "text": RETRY, "scope": "src" }));
     assert!(shop.json(&["review", "list"])["reviews"][0]["author"]["agent"].is_string());
