@@ -2,6 +2,7 @@
 #![allow(clippy::print_stdout)]
 
 mod bench;
+mod bench_analyses;
 mod bench_freshness;
 mod bench_knowledge;
 mod bench_record;
@@ -27,6 +28,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 #[command(bin_name = "cargo xtask")]
 enum Chore {
     Bench(bench::Bench),
+    BenchAnalyses(bench_analyses::BenchAnalyses),
     BenchFreshness(bench_freshness::BenchFreshness),
     BenchKnowledge(bench_knowledge::BenchKnowledge),
     BenchRecord(bench_record::BenchRecord),
@@ -42,6 +44,7 @@ enum Chore {
 fn main() -> ExitCode {
     let outcome = match Chore::parse() {
         Chore::Bench(bench) => bench.run(),
+        Chore::BenchAnalyses(bench) => bench.run(),
         Chore::BenchFreshness(bench) => bench.run(),
         Chore::BenchKnowledge(bench) => bench.run(),
         Chore::BenchRecord(bench) => bench.run(),
