@@ -68,7 +68,11 @@ pub fn judge(
     let broken =
         index.problems().map(|(file, _)| file).filter(|file| code.binary_search(file).is_ok());
     let unread = Vec::from_iter(
-        code.iter().copied().filter(|&file| index.skip(file).is_some()).chain(broken),
+        code.iter()
+            .copied()
+            .filter(|&file| index.skip(file).is_some())
+            .chain(broken)
+            .filter(|_| !rules.is_empty()),
     );
     let standing = match () {
         _ if files.is_empty() => Standing::Missing,

@@ -120,9 +120,16 @@ fn imports<'a>(network: &'a Network) -> FxHashMap<FileId, Vec<&'a Edge>> {
     let is_script = |file| {
         matches!(network.index.language(file).family(), Language::Python | Language::TypeScript)
     };
+    let is_of_types = |edge: &Edge| {
+        let lines = || network.index.kept_source(edge.from.file).lines().take(edge.line as usize);
+        let start =
+            || lines().filter(|it| it.starts_with("import ") || it.starts_with("export ")).last();
+        network.index.language(edge.from.file) != Language::Python
+            && start().is_some_and(|it| it.split_whitespace().nth(1) == Some("type"))
+    };
     let mut all = FxHashMap::<_, Vec<_>>::default();
     for edge in network.stated().filter(|it| it.kind == EdgeKind::Import && is_script(it.to.file)) {
-        all.entry(edge.to.file).or_default().push(edge);
+        all.entry(edge.to.file).or_default().extend((!is_of_types(edge)).then_some(edge));
     }
     all
 }

@@ -145,9 +145,10 @@ impl<'a> Walk<'a> {
         let mut targets = Vec::from_iter(
             edges.iter().flat_map(|edge| network.runs(edge).into_iter().map(|it| (it, edge.to))),
         );
-        // On an object of unknown type, `update` or `get` is far more often a collection's.
+        // On an object of unknown type, a name that several methods have says nothing, and `update` or
+        // `get` is far more often a collection's.
         let name = &*call.word.text;
-        let is_guess = (mutates(name) || is_lookup(name))
+        let is_guess = (edges.len() > 1 || mutates(name) || is_lookup(name))
             && edges.iter().all(|it| it.confidence != Confidence::Sure);
         if targets.len() > MAX_TARGETS || is_guess {
             targets.retain(|it| it.0.1 == Confidence::Sure);
@@ -176,7 +177,8 @@ impl<'a> Walk<'a> {
         };
         if has_input
             && call.receiver.0.is_empty()
-            && network.unresolved.binary_search(&(at, call.word.line)).is_ok()
+            && ((is_guess && edges.len() > 1)
+                || network.unresolved.binary_search(&(at, call.word.line)).is_ok())
         {
             self.found.lost.push((self.place.file, call.word.line));
         }

@@ -165,6 +165,11 @@ fn a_failed_import_breaks_all_that_import_its_file() {
     );
     let found = |kind| places(&shop.found(kind, &["without", "gone"]));
     assert_eq!([found("follows"), found("test")], [["c.py:1"], ["tests/test_b.py:1"]]);
+    let shop = project(
+        "//- a.ts\nexport const gone = 1\n//- b.ts\nimport { gone } from './a'\nexport class B {}\n\
+         //- c.ts\nimport { B } from './b'\n//- d.ts\nimport type {\n  B\n} from './b'\n",
+    );
+    assert_eq!(places(&shop.found("follows", &["without", "gone"])), ["c.ts:1"]);
 }
 
 #[test]
