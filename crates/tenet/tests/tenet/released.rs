@@ -36,12 +36,20 @@ fn lasting(export: &str) -> Vec<Value> {
 
 #[test]
 fn format_1_has_the_same_events_outcomes_and_receipts() {
-    for name in ["format-1", "format-1-ledger"] {
+    for name in ["format-1", "format-1-ledger", "format-1-letters"] {
         let (shop, then) =
             (open(name), fs::read_to_string(folder(name).join("export.jsonl")).unwrap());
         assert_eq!(lasting(&shop.text(&["export", "record"])), lasting(&then));
         assert_eq!(shop.json(&["verify"])["problems"], json!([]));
     }
+}
+
+#[test]
+fn letters_stand_as_they_did() {
+    let groups = open("format-1-letters").json(&["inbox", "list", "--all"])["groups"].clone();
+    let statuses =
+        groups.as_array().unwrap().iter().map(|it| column(&it["letters"], "status").join(" "));
+    assert_eq!(Vec::from_iter(statuses), ["closed closed", "open", "picked-up", "closed"]);
 }
 
 #[test]
