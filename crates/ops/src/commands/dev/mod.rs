@@ -5,7 +5,7 @@ mod server;
 
 use std::fs;
 use std::io::Write;
-use std::net::TcpListener;
+use std::net::{Ipv4Addr, TcpListener, UdpSocket};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -24,6 +24,8 @@ use crate::{Code, Context, Error, Page, Render};
 
 const BEAT: Duration = Duration::from_millis(200);
 const STARTING: Duration = Duration::from_secs(120);
+/// Below those that the system hands out, one of which any connection can take while a server is down.
+const PORTS: std::ops::Range<u16> = 10_000..32_768;
 
 /// Run PostgreSQL and NATS on this machine for this record, until you stop it
 ///
@@ -80,7 +82,7 @@ impl Dev {
             Error::new(Code::Busy, "`tenet dev` is running there already", "Use that one.")
         })?;
 
-        let (drawn, accounts) = (Drawn::of(folder)?, folder.join("accounts.conf"));
+        let ((drawn, _claims), accounts) = (Drawn::of(folder)?, folder.join("accounts.conf"));
         let holder = Holder::Role(Role::Server, login_name("dev")?);
         let user = super::bus::edit(&accounts, |it| {
             Ok(it.add(record, &holder, &drawn.bus_password.to_string())?)
@@ -145,20 +147,19 @@ fn wait_for(
 }
 
 impl Drawn {
-    fn of(folder: &Path) -> Result<Self, Error> {
+    /// With the claims on its ports.
+    fn of(folder: &Path) -> Result<(Self, Vec<UdpSocket>), Error> {
         let path = folder.join("drawn.json");
         if path.exists() {
             let bytes = fs::read(&path).map_err(|error| failed("read", &path, error))?;
             let message = format!("{} is damaged", path.display());
-            return serde_json::from_slice(&bytes)
-                .map_err(|_| Error::new(Code::Io, message, "Give another `--dir`."));
+            let drawn: Self = serde_json::from_slice(&bytes)
+                .map_err(|_| Error::new(Code::Io, message, "Give another `--dir`."))?;
+            let claims =
+                [drawn.database_port, drawn.bus_port].into_iter().filter_map(claim).collect();
+            return Ok((drawn, claims));
         }
-        let free = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0"));
-        let [database_port, bus_port] =
-            free.each_ref().map(|it| Some(it.as_ref().ok()?.local_addr().ok()?.port()));
-        let (database_port, bus_port) = database_port
-            .zip(bus_port)
-            .ok_or_else(|| Error::new(Code::Io, "no port is free on loopback", "Try again."))?;
+        let [(database_port, one), (bus_port, other)] = [free_port()?, free_port()?];
         let drawn = Self {
             database_port,
             bus_port,
@@ -166,8 +167,22 @@ impl Drawn {
             bus_password: Digest::random()?,
             seal_key: Digest::random()?,
         };
-        write_secret(&path, &crate::to_json(&drawn)?).map(|()| drawn)
+        write_secret(&path, &crate::to_json(&drawn)?).map(|()| (drawn, vec![one, other]))
     }
+}
+
+/// Holding a port's number for UDP keeps another `tenet dev` off it until its server listens there.
+fn claim(port: u16) -> Option<UdpSocket> {
+    UdpSocket::bind((Ipv4Addr::LOCALHOST, port)).ok()
+}
+
+fn free_port() -> Result<(u16, UdpSocket), Error> {
+    let mut ports = PORTS.cycle().skip(fastrand::usize(..PORTS.len())).take(PORTS.len());
+    let free = ports.find_map(|port| {
+        let claimed = claim(port)?;
+        TcpListener::bind((Ipv4Addr::LOCALHOST, port)).ok().map(|_| (port, claimed))
+    });
+    free.ok_or_else(|| Error::new(Code::Io, "no port is free on loopback", "Try again."))
 }
 
 fn write_secret(path: &Path, text: &str) -> Result<(), Error> {
