@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use tenet_graph::history::{ChangeKind, Commit, History};
 use tenet_graph::{FileId, Index, SymbolRef};
 
-use crate::symbols::{code_of, is_function};
+use crate::symbols::code_of;
 
 pub const DAY_SECONDS: i64 = 24 * 60 * 60;
 /// A commit of this age counts for half.
@@ -154,9 +154,9 @@ fn branches(index: &Index, file: FileId) -> (usize, Option<(SymbolRef, usize)>) 
     let is_outermost = |it: &SymbolRef| {
         let symbol = index.symbol(*it);
         let mut outer = std::iter::successors(symbol.parent, |&id| facts.symbol(id).parent);
-        is_function(symbol.kind)
+        symbol.kind.is_function()
             && !symbol.is_test
-            && !outer.any(|id| is_function(facts.symbol(id).kind))
+            && !outer.any(|id| facts.symbol(id).kind.is_function())
     };
     let count = |function: SymbolRef| {
         let code =

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tenet_graph::history::History;
 use tenet_graph::{Confidence, Edge, EdgeKind, Graph, Index, Place, SymbolKind, SymbolRef};
 
-use crate::symbols::{is_function, is_test, kind_of, lines, own_members, owner, parent};
+use crate::symbols::{is_test, kind_of, lines, own_members, owner, parent};
 
 /// So many of a symbol's variables have their other users looked up.
 const MAX_VARIABLES: usize = 8;
@@ -79,7 +79,7 @@ pub fn of(index: &Index, history: &History, here: Place, lens: Lens) -> (Vec<Lea
     let is_data = |place| kind_of(index, place).is_some_and(SymbolKind::is_variable);
     let is_type = |place| {
         kind_of(index, place)
-            .is_some_and(|it| !is_function(it) && !it.is_variable() && !it.is_part())
+            .is_some_and(|it| !it.is_function() && !it.is_variable() && !it.is_part())
     };
     let tie = |edge: &Edge, is_out: bool| {
         let (leaving, reaching) = match (lens, edge.kind) {
@@ -185,7 +185,7 @@ fn worth(index: &Index, here: Place, lead: &Lead) -> f64 {
 fn field_sharers(index: &Index, method: SymbolRef) -> Vec<(Place, u32)> {
     let Some(class) = owner(index, method.into()) else { return Vec::new() };
     let is_sibling = |it: &SymbolRef| {
-        is_function(index.symbol(*it).kind) && owner(index, (*it).into()) == Some(class)
+        index.symbol(*it).kind.is_function() && owner(index, (*it).into()) == Some(class)
     };
     let siblings = Vec::from_iter(index.symbols_in(method.file).filter(is_sibling));
     let is_method = |name: &str| {

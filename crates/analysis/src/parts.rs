@@ -3,9 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use tenet_graph::{Edge, EdgeKind, FileId, Index, Language};
-
-use crate::symbols::folder;
+use tenet_graph::{Edge, EdgeKind, FileId, Index, Language, folder_of};
 
 const MAX_OPENED: usize = 6;
 const LISTED_USES: usize = 4;
@@ -78,8 +76,8 @@ pub fn common_folder<'i>(index: &'i Index, files: &[FileId]) -> &'i str {
             |&file| index.path(file).strip_prefix(folder).is_some_and(|it| it.starts_with('/'));
         folder.is_empty() || files.iter().all(is_inside)
     };
-    let first = files.first().map(|&file| folder(index.path(file)));
-    std::iter::successors(first, |it| Some(folder(it))).find(holds).unwrap_or_default()
+    let first = files.first().map(|&file| folder_of(index.path(file)));
+    std::iter::successors(first, |it| Some(folder_of(it))).find(holds).unwrap_or_default()
 }
 
 /// `edges` are in order of where they start.

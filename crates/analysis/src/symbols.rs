@@ -3,10 +3,6 @@
 use tenet_graph::{Index, Language, Lines, Place, Symbol, SymbolKind, SymbolRef, is_test_code};
 use tenet_syntax::{BlockId, Token, TokenKind, tokens};
 
-pub(crate) fn is_function(kind: SymbolKind) -> bool {
-    matches!(kind, SymbolKind::Function | SymbolKind::Method)
-}
-
 pub(crate) fn kind_of(index: &Index, place: Place) -> Option<SymbolKind> {
     place.symbol().map(|symbol| index.symbol(symbol).kind)
 }
@@ -26,10 +22,6 @@ pub(crate) fn lines(symbol: &Symbol) -> u32 {
 /// `Outer` of `Outer.inner`, also where the source does not nest them.
 pub(crate) fn owner(index: &Index, place: Place) -> Option<&str> {
     Some(index.name(place.symbol()?).rsplit_once('.')?.0)
-}
-
-pub(crate) fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// Its tokens without comments, with spans that count in the file.

@@ -31,7 +31,7 @@ pub use index::{
     FileId, FileSize, Index, IndexError, Options, Overlay, Phase, Posting, Progress, Skip,
     Spelling, SymbolRef, Totals, Wording, parse_settings, read_settings,
 };
-pub use plain_path::normalize;
+pub use plain_path::{folder_of, normalize};
 pub use store::{Hits, Passage, cache_folder, read_checked, write_checked, write_whole};
 pub use tenet_syntax::{
     Facts, Language, Lines, Pattern, Problem, Shape, Span, Symbol, SymbolId, SymbolKind, Token,

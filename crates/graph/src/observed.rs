@@ -73,10 +73,11 @@ impl Index {
         self.write_beside(CALLS_FILE, &calls)
     }
 
-    /// The name of a file that told of a call between the ends of an edge.
+    /// The name of a file that told of the call that an edge is.
     pub fn observer(&self, edge: &Edge) -> Option<&str> {
         let tells = |call: &&Call| {
-            call.edge(self).is_some_and(|it| (it.from, it.to) == (edge.from, edge.to))
+            call.edge(self)
+                .is_some_and(|it| (it.from, it.to, it.kind) == (edge.from, edge.to, edge.kind))
         };
         self.observed_from(edge.from.file).iter().find(tells).map(|call| &*call.source)
     }

@@ -10,3 +10,8 @@ pub fn normalize(path: &str) -> Option<String> {
     }
     Some(parts.join("/"))
 }
+
+/// Empty for a file at the root.
+pub fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}

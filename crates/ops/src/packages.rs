@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use tenet_graph::{Confidence, EdgeKind, FileId, Graph, Index, Language, SymbolKind, SymbolRef};
+use tenet_graph::{
+    Confidence, EdgeKind, FileId, Graph, Index, Language, SymbolKind, SymbolRef, folder_of,
+};
 
 use crate::Spot;
 
@@ -17,7 +19,7 @@ impl Packages {
         let packages = nodes(index, SymbolKind::Package).into_iter();
         Self(
             packages
-                .map(|it| (folder(index.path(it.file)).to_owned(), index.name(it).to_owned()))
+                .map(|it| (folder_of(index.path(it.file)).to_owned(), index.name(it).to_owned()))
                 .collect(),
         )
     }
@@ -25,20 +27,20 @@ impl Packages {
     /// The folder of the nearest one around a path.
     fn around<'a>(&self, path: &'a str) -> Option<&'a str> {
         let mut folders =
-            std::iter::successors(Some(path), |it| (!it.is_empty()).then(|| folder(it)));
+            std::iter::successors(Some(path), |it| (!it.is_empty()).then(|| folder_of(it)));
         folders.find(|it| self.0.contains_key(*it))
     }
 
     pub(crate) fn is_manifest(&self, index: &Index, path: &str) -> bool {
         let mut symbols = index.file(path).into_iter().flat_map(|file| index.symbols_in(file));
-        self.0.contains_key(folder(path))
+        self.0.contains_key(folder_of(path))
             && symbols.any(|it| index.symbol(it).kind == SymbolKind::Package)
     }
 
     /// The name of the package that holds a path, if any does, and the path's folder.
     pub(crate) fn holders<'a>(&'a self, path: &'a str) -> (Option<&'a str>, &'a str) {
         let package = self.around(path).map(|folder| self.0[folder].as_str());
-        (package, Some(folder(path)).filter(|it| !it.is_empty()).unwrap_or("."))
+        (package, Some(folder_of(path)).filter(|it| !it.is_empty()).unwrap_or("."))
     }
 
     /// Two packages, or within one two folders.
@@ -75,8 +77,4 @@ pub(crate) fn nodes(index: &Index, kind: SymbolKind) -> Vec<SymbolRef> {
     };
     let symbols = index.files().filter(is_manifest).flat_map(|file| index.symbols_in(file));
     symbols.filter(|&symbol| index.symbol(symbol).kind == kind).collect()
-}
-
-pub(crate) fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }

@@ -82,6 +82,10 @@ impl SymbolKind {
         }
     }
 
+    pub fn is_function(self) -> bool {
+        matches!(self, Self::Function | Self::Method)
+    }
+
     pub fn is_variable(self) -> bool {
         matches!(self, Self::Variable | Self::Field)
     }

@@ -5,7 +5,7 @@ use tenet_syntax::routine::{Step, Word};
 
 use super::events::{Deed, Object, Reader};
 use crate::program::mutates;
-use crate::symbols::{is_function, kind_of};
+use crate::symbols::kind_of;
 
 /// A file with none of these starts nothing.
 pub(super) const STARTERS: [&str; 18] = [
@@ -128,7 +128,7 @@ impl<'a> Reader<'a> {
                     .linked
                     .edges(it)
                     .iter()
-                    .any(|edge| kind_of(index, edge.to).is_some_and(is_function))
+                    .any(|edge| kind_of(index, edge.to).is_some_and(|kind| kind.is_function()))
         };
         matches!(work, Step::Function(_) | Step::Block(_))
             || work.last_word().is_some_and(names_one)

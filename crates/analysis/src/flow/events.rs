@@ -1,12 +1,12 @@
 //! What one function does that another thread or task could notice.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tenet_graph::{FileId, Place, SymbolKind};
+use tenet_graph::{FileId, Place, SymbolKind, folder_of};
 use tenet_syntax::BlockId;
 use tenet_syntax::routine::{Assigning, Routine, Step, Word};
 
 use crate::program::{Linked, Programs};
-use crate::symbols::{folder, owner};
+use crate::symbols::owner;
 
 const MAX_EVENTS: usize = 20_000;
 
@@ -223,7 +223,7 @@ impl<'a> Reader<'a> {
             Step::Member(of, word) if matches!(&**of, Step::Name(it) if Some(&*it.text) == self.receiver) =>
             {
                 let name = format!("{}.{}", owner(index, self.place)?, word.text);
-                Some((State::Field(folder(index.path(file)).to_owned(), name), word))
+                Some((State::Field(folder_of(index.path(file)).to_owned(), name), word))
             }
             Step::Member(_, word) => Some((variable(word)?, word)),
             Step::Name(word) => match self.scopes.iter().rposition(|it| it.contains(&*word.text)) {

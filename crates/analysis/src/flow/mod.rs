@@ -19,7 +19,7 @@ pub use self::events::State;
 use self::events::{Deed, Event, Object};
 use crate::Network;
 use crate::program::Programs;
-use crate::symbols::{is_function, kind_of, parent};
+use crate::symbols::{kind_of, parent};
 
 /// A strand is followed so many calls deep.
 pub const MAX_CALLS: usize = 6;
@@ -41,13 +41,13 @@ pub fn runs(network: &Network, entries: &[Place]) -> Vec<Run> {
         let is_run = |it: &&Edge| {
             it.kind == EdgeKind::Call
                 || (it.kind == EdgeKind::Reference
-                    && kind_of(index, it.to).is_some_and(is_function))
+                    && kind_of(index, it.to).is_some_and(|kind| kind.is_function()))
         };
         for edge in network.leaving(place).iter().filter(is_run) {
             for (to, confidence) in network
                 .runs(edge)
                 .into_iter()
-                .filter(|it| kind_of(index, it.0).is_some_and(is_function))
+                .filter(|it| kind_of(index, it.0).is_some_and(|kind| kind.is_function()))
             {
                 let run = Run { edge: Edge { to, confidence, ..*edge }, depth: depth + 1 };
                 if confidence == Confidence::Possible {
@@ -131,7 +131,7 @@ pub fn meetings(
     let files: FxHashSet<_> = files.par_iter().filter(may_start).collect();
     let mut follower = Follower { programs: Programs::new(network), events: FxHashMap::default() };
     let is_outermost = |it: &Place| {
-        parent(index, *it).and_then(|it| kind_of(index, it)).is_none_or(|it| !is_function(it))
+        parent(index, *it).and_then(|it| kind_of(index, it)).is_none_or(|it| !it.is_function())
     };
     let starters = Vec::from_iter(
         places.iter().copied().filter(|it| files.contains(&it.file) && is_outermost(it)),

@@ -7,8 +7,6 @@ use tenet_git::Checkout;
 use tenet_graph::observed::Seen;
 use tenet_graph::{Facts, FileId, Index, Lines, SymbolId, text_at};
 
-use crate::symbols::is_function;
-
 /// A file as it was when it ran.
 pub(super) struct Version {
     pub(super) path: String,
@@ -106,7 +104,7 @@ impl<'a> Locator<'a> {
         let index = self.index;
         let functions = index
             .defining(names.last()?)
-            .filter(|it| is_function(index.symbol(*it).kind) && !index.is_test(it.file));
+            .filter(|it| index.symbol(*it).kind.is_function() && !index.is_test(it.file));
         let mut files = Vec::from_iter(functions.filter_map(|it| {
             let own = Vec::from_iter(
                 index.path(it.file).split(['/', '.']).chain(index.name(it).split('.')),
@@ -136,7 +134,7 @@ pub(super) fn names(written: &str) -> Vec<&str> {
 
 impl Version {
     pub(super) fn functions(&self) -> impl DoubleEndedIterator<Item = SymbolId> {
-        self.facts.symbol_ids().filter(|&id| is_function(self.facts.symbol(id).kind))
+        self.facts.symbol_ids().filter(|&id| self.facts.symbol(id).kind.is_function())
     }
 
     /// The functions whose qualified names end most like this one.

@@ -8,7 +8,7 @@ use tenet_graph::{FileId, Index, Place, SymbolRef};
 
 use crate::Network;
 use crate::parts::common_folder;
-use crate::symbols::{is_function, lines, own_members};
+use crate::symbols::{lines, own_members};
 
 pub const MAX_UNITS: usize = 2_000;
 
@@ -72,7 +72,7 @@ impl Module {
             let unit =
                 module.add(name, place, symbol.line, if is_counted { lines(symbol) } else { 0 });
             holders.insert(place, unit);
-            methods.extend((owner.is_some() && is_function(symbol.kind)).then_some((it, unit)));
+            methods.extend((owner.is_some() && symbol.kind.is_function()).then_some((it, unit)));
         }
         let whole: u32 = module.units.iter().map(|it| it.lines).sum();
         let giant = module.units.iter().find(|it| owner.is_none() && it.lines * 10 > whole * 7);

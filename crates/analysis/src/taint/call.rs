@@ -9,7 +9,7 @@ use super::mark::{Marks, Passage};
 use super::rules::{Arguments, Harm, Role, Rule};
 use super::walk::Walk;
 use crate::program::mutates;
-use crate::symbols::{is_function, kind_of};
+use crate::symbols::kind_of;
 
 /// A call that can run more functions is taken as a library's.
 const MAX_TARGETS: usize = 8;
@@ -156,7 +156,7 @@ impl<'a> Walk<'a> {
         let (mut marks, mut is_known) = (Marks::default(), false);
         for ((target, confidence), named) in targets {
             let is_made =
-                kind_of(self.index, named).is_some_and(|it| !is_function(it) && !it.is_variable());
+                kind_of(self.index, named).is_some_and(|it| !it.is_function() && !it.is_variable());
             let own = self.study.summaries.get(&(target, Slot::Own)).filter(|_| self.is_own);
             marks.join(
                 own.into_iter()

@@ -27,7 +27,7 @@ pub use self::rules::{Given, Harm, names};
 use self::walk::Walk;
 use crate::Network;
 use crate::program::Programs;
-use crate::symbols::{is_function, kind_of, owner};
+use crate::symbols::{kind_of, owner};
 
 pub const MAX_ROUNDS: usize = 100;
 const MAX_HITS: usize = 64;
@@ -194,7 +194,8 @@ impl Study<'_> {
             Store::Variable(variable) => network.reaching(*variable).map(|it| it.from).collect(),
             Store::Field(file, class, _) => {
                 let is_method = |it: &Place| {
-                    kind_of(index, *it).is_some_and(is_function) && owner(index, *it) == Some(class)
+                    kind_of(index, *it).is_some_and(|kind| kind.is_function())
+                        && owner(index, *it) == Some(class)
                 };
                 index.symbols_in(*file).map(Place::from).filter(is_method).collect()
             }

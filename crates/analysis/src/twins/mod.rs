@@ -12,7 +12,7 @@ use serde::Serialize;
 use tenet_graph::{Facts, FileId, Index, Language, Place, SymbolId, SymbolRef};
 
 use self::print::Print;
-use crate::symbols::{is_function, parent};
+use crate::symbols::parent;
 
 /// With fewer distinct runs, a function is a list of like lines, and so like every other list.
 const MIN_RUNS_PERCENT: usize = 30;
@@ -218,7 +218,7 @@ impl<'a> Functions<'a> {
 
 fn print(language: Language, source: &str, facts: &Facts, id: SymbolId) -> Option<Print> {
     let symbol = facts.symbol(id);
-    is_function(symbol.kind).then(|| Print::of(language, source, symbol, facts.name(symbol.name)))
+    symbol.kind.is_function().then(|| Print::of(language, source, symbol, facts.name(symbol.name)))
 }
 
 pub(crate) fn is_generated(source: &str) -> bool {

@@ -17,7 +17,7 @@ use tenet_graph::{Confidence, Edge, EdgeKind, FileId, Language, Place, SymbolKin
 use self::exposure::{Exposure, Source};
 use self::mentions::Names;
 use crate::Network;
-use crate::symbols::{is_function, is_test, kind_of, lines, parent};
+use crate::symbols::{is_test, kind_of, lines, parent};
 use crate::twins::is_generated;
 
 pub struct Unused {
@@ -176,7 +176,7 @@ impl Reach<'_> {
                 let (place, symbol) = (Place::from(it), index.symbol(it));
                 let outer = parent(index, place);
                 let is_member = outer.and_then(|it| kind_of(index, it)).is_none_or(|it| {
-                    !is_function(it) && !it.is_variable() && it != SymbolKind::Test
+                    !it.is_function() && !it.is_variable() && it != SymbolKind::Test
                 });
                 let is_judged = is_member
                     && !symbol.is_test

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::folder_of;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tenet_syntax::{Expr, Facts, Site, SiteKind};
 
@@ -75,7 +76,7 @@ impl User {
     ) -> Vec<&'f Site> {
         let (path, name, homes) = (index.path(file), removed.name(), removed.homes());
         let says = |home: &&str| words::words(home).all(|(_, word)| self.words.contains(word));
-        let is_near = folder(path) == folder(&removed.path);
+        let is_near = folder_of(path) == folder_of(&removed.path);
         let uses_its_file = index.file(&removed.path).is_some_and(|home| self.uses.contains(&home));
         let is_tied = match removed.owner() {
             // Libraries have members of every common name, so more than a package must be shared.
@@ -139,11 +140,7 @@ impl Removed {
 
     /// The names that lead to it: its type, its module and its package.
     fn homes(&self) -> Vec<&str> {
-        let package = folder(&self.path).rsplit('/').next().filter(|name| !name.is_empty());
+        let package = folder_of(&self.path).rsplit('/').next().filter(|name| !name.is_empty());
         [self.owner(), Some(self.module()), package].into_iter().flatten().collect()
     }
-}
-
-fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }

@@ -10,6 +10,7 @@ mod tsconfig;
 
 use std::sync::OnceLock;
 
+pub(super) use crate::folder_of;
 use tenet_syntax::{BlockId, Language, Space};
 
 pub(super) use self::includes::is_header;
@@ -113,11 +114,6 @@ impl Resolver<'_> {
 
 fn whole(file: FileId) -> Module {
     Module::Block(In { file, id: BlockId::FILE })
-}
-
-/// Empty at the root.
-pub(super) fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 fn file_name(path: &str) -> &str {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use tenet_analysis::Network;
 use tenet_analysis::layers::{Clustering, Layering, round};
 use tenet_analysis::parts::{self, Dependencies, Part};
-use tenet_graph::{Edge, FileId, Place};
+use tenet_graph::{Edge, FileId, Place, folder_of};
 use tenet_state::MAX_CHECKS;
 
 use super::study::Study;
@@ -12,7 +12,6 @@ use super::{Analysis, Detail, Extent, Finding, Name};
 use crate::commands::remember::{Remember, Remembered};
 use crate::limit::Limit;
 use crate::output::{counted, listed, some};
-use crate::packages::folder;
 use crate::{Access, Code, Context, Error, Operation};
 
 const DEPTH: Limit = Limit { noun: "depth", default: 1, range: 1..=16 };
@@ -142,7 +141,7 @@ fn add_clusters(study: &mut Study, network: &Network, edges: &[Edge]) -> usize {
         (study.index, Clustering::of(network, edges));
     let folders = |files: &[FileId]| {
         let mut counts = BTreeMap::<_, usize>::new();
-        files.iter().for_each(|&it| *counts.entry(folder(index.path(it))).or_default() += 1);
+        files.iter().for_each(|&it| *counts.entry(folder_of(index.path(it))).or_default() += 1);
         let mut counts = Vec::from_iter(counts);
         counts.sort_by_key(|it| Reverse(it.1));
         some(

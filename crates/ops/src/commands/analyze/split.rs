@@ -1,5 +1,4 @@
 use tenet_analysis::split::{MAX_UNITS, Module};
-use tenet_graph::SymbolKind;
 use tenet_state::Scope;
 
 use super::{Analysis, Detail, Extent, Name};
@@ -34,7 +33,7 @@ impl Operation for Split {
             let (index, network) = (study.index, study.network());
             let module = match (&study.bounds.scopes[..], &study.files[..]) {
                 ([Scope::Symbol { name, .. }], &[file]) => {
-                    if index.symbol_in(file, name).is_some_and(|it| matches!(index.symbol(it).kind, SymbolKind::Function | SymbolKind::Method)) {
+                    if index.symbol_in(file, name).is_some_and(|it| index.symbol(it).kind.is_function()) {
                         return Err(Error::new(Code::BadScope, format!("`{name}` is a function"), "Give a folder, a file or a type."));
                     }
                     Module::of_symbols(&network, file, Some(name))

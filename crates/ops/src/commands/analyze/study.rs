@@ -1,7 +1,7 @@
 //! What every analysis starts from, and gathers its findings in.
 
 use tenet_analysis::Network;
-use tenet_graph::{Edge, EdgeKind, FileId, Index, Options, Place, is_aside};
+use tenet_graph::{Edge, FileId, Index, Options, Place, is_aside};
 
 use super::{Analysis, Detail, Finding, Name, Witness};
 use crate::bounds::Bounds;
@@ -161,11 +161,7 @@ impl<'a> Study<'a> {
     pub(super) fn in_words(&self, edge: &Edge) -> String {
         let to = Spot::of(self.index, edge.to);
         let name = if edge.from.file == edge.to.file { to.name().to_owned() } else { to.scope() };
-        let seen = self
-            .index
-            .observer(edge)
-            .filter(|_| edge.kind == EdgeKind::Call)
-            .map(|it| format!(" (seen in {it})"));
+        let seen = self.index.observer(edge).map(|it| format!(" (seen in {it})"));
         format!(
             "{} {name}{}{}",
             crate::spot::verb(edge.kind),

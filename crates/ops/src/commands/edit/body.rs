@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use tenet_graph::{Index, Language, SymbolKind, SymbolRef, Token, TokenKind, tokens};
+use tenet_graph::{Index, Language, SymbolRef, Token, TokenKind, tokens};
 
 use super::files::{self, Change};
 use crate::{Code, Context, Error, naming};
@@ -66,8 +66,7 @@ struct Old<'a> {
 fn replacement(index: &Index, own: SymbolRef, text: &str) -> Splice {
     let (old, kind) = (Old::of(index, own), index.symbol(own).kind);
     let whole = old.whole(text);
-    if !matches!(kind, SymbolKind::Function | SymbolKind::Method) || old.is_defined_by(&whole, text)
-    {
+    if !kind.is_function() || old.is_defined_by(&whole, text) {
         return whole;
     }
     let is_inside = |it: &Splice| old.facts_with(it).problem.is_none() || !old.is_opened_by(text);
@@ -189,7 +188,7 @@ impl<'a> Old<'a> {
             });
         !is_statement
             && made.symbols.iter().any(|it| {
-                matches!(it.kind, SymbolKind::Function | SymbolKind::Method)
+                it.kind.is_function()
                     && new.contains(&(it.signature.start as usize))
                     && (made.name(it.name) == self.name || it.span.end as usize + 1 >= new.end)
             })

@@ -7,8 +7,7 @@ use serde::Serialize;
 use tenet_analysis::arguments::{Calls, Fit};
 use tenet_analysis::is_exported;
 use tenet_graph::{
-    Confidence, Dangling, Diff, Edge, EdgeKind, Graph, Index, Language, Overlay, SymbolKind,
-    SymbolRef,
+    Confidence, Dangling, Diff, Edge, EdgeKind, Graph, Index, Language, Overlay, SymbolRef,
 };
 
 use super::files::Change;
@@ -142,9 +141,7 @@ fn broken(
             });
         }
     }
-    let is_function = |it: &SymbolRef| {
-        matches!(index.symbol(*it).kind, SymbolKind::Function | SymbolKind::Method)
-    };
+    let is_function = |it: &SymbolRef| index.symbol(*it).kind.is_function();
     for own in changed(index, diff).filter(is_function) {
         let is_resigned = before
             .get(&key(index, own))

@@ -95,7 +95,7 @@ impl<'a> Draft<'a> {
             let paths = index.paths().filter(|&(file, _)| !index.is_test(file)).map(|it| it.1);
             let paths = paths.filter(|path| by_name(path) == class);
             // A folder that holds only such files stands for those to come.
-            let scopes = paths.map(|path| match crate::packages::folder(path) {
+            let scopes = paths.map(|path| match tenet_graph::folder_of(path) {
                 "" => Scope::File { path: path.to_owned() },
                 folder
                     if index.paths_from(&format!("{folder}/")).all(|it| by_name(it.1) == class) =>

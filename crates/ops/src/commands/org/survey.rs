@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use tenet_graph::{Graph, Index, SymbolKind, SymbolRef};
+use tenet_graph::{Graph, Index, SymbolKind, SymbolRef, folder_of};
 
-use crate::packages::{Packages, folder, nodes};
+use crate::packages::{Packages, nodes};
 
 const CONTRACTS: [&str; 5] = ["proto", "graphql", "graphqls", "avsc", "thrift"];
 
@@ -59,7 +59,7 @@ impl Survey {
                 name: index.name(symbol).to_owned(),
                 path: index.path(symbol.file).to_owned(),
                 line: index.symbol(symbol).line,
-                folder: builds.next_back().map(|path| dotted(folder(path))),
+                folder: builds.next_back().map(|path| dotted(folder_of(path))),
                 depends_on: targets(symbol, SymbolKind::Service)
                     .iter()
                     .map(|&it| index.name(it).to_owned())
@@ -70,7 +70,7 @@ impl Survey {
 
         // By the folder of each part, those of the parts that depend on it.
         let mut users = BTreeMap::<String, BTreeSet<String>>::new();
-        let home = |symbol: SymbolRef| dotted(folder(index.path(symbol.file)));
+        let home = |symbol: SymbolRef| dotted(folder_of(index.path(symbol.file)));
         for package in nodes(index, SymbolKind::Package) {
             users.entry(home(package)).or_default();
             for used in targets(package, SymbolKind::Package) {
@@ -85,8 +85,8 @@ impl Survey {
                 .for_each(|it| users.entry(it.clone()).or_default().extend(theirs.clone()));
         }
         let part = |path: &str| {
-            let folders = std::iter::successors(Some(folder(path)), |it| {
-                (!it.is_empty()).then(|| folder(it))
+            let folders = std::iter::successors(Some(folder_of(path)), |it| {
+                (!it.is_empty()).then(|| folder_of(it))
             });
             folders.map(dotted).find(|it| users.contains_key(it))
         };

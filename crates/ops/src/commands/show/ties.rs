@@ -185,7 +185,7 @@ fn neighbours<'e>(
     let neighbours = ends.into_iter().map(|(edge, place, line)| Neighbour {
         spot: line.map_or_else(|| Spot::of(index, place), |line| Spot::new(index, place, line)),
         confidence: edge.confidence,
-        observed: index.observer(edge).filter(|_| edge.kind == EdgeKind::Call).map(str::to_owned),
+        observed: index.observer(edge).map(str::to_owned),
     });
     neighbours.collect()
 }
