@@ -7,7 +7,7 @@ use std::time::Duration;
 use reqwest::redirect::Policy;
 use reqwest::{ClientBuilder, blocking};
 
-use crate::Url;
+use crate::{Url, set_up_tls};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 
@@ -44,9 +44,7 @@ impl Url {
     }
 
     fn builder(&self, follows_redirects: bool) -> ClientBuilder {
-        // It lacks post-quantum key exchange, but the other provider is a far larger C build.
-        #[allow(deprecated)]
-        rustls::crypto::ring::default_provider().install_default().ok();
+        set_up_tls();
         let builder = ClientBuilder::new()
             .user_agent(concat!("tenet/", env!("CARGO_PKG_VERSION")))
             .connect_timeout(CONNECT_TIMEOUT)

@@ -1,8 +1,8 @@
 //! An address, and the secrets in it.
 
-use std::net::IpAddr;
-
 use serde_json::Value;
+
+use crate::loopback::{address, is_loopback};
 
 const MAX_QUOTED_CHARS: usize = 200;
 /// Anything shorter is in too many innocent words.
@@ -68,8 +68,8 @@ impl Url {
     }
 
     pub(crate) fn is_loopback(&self) -> bool {
-        let host = self.0.host_str().unwrap_or_default().trim_matches(['[', ']']);
-        host == "localhost"
-            || host.parse::<IpAddr>().is_ok_and(|address| address.to_canonical().is_loopback())
+        let host = self.0.host_str().unwrap_or_default();
+        // A proxy must not get `[::ffff:127.0.0.1]` either.
+        is_loopback(host) || address(host).is_some_and(|it| it.to_canonical().is_loopback())
     }
 }

@@ -15,17 +15,3 @@ pub(crate) static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
 pub(crate) fn within<T>(limit: Duration, work: impl Future<Output = T>) -> Option<T> {
     RUNTIME.block_on(async { tokio::time::timeout(limit, work).await.ok() })
 }
-
-/// The same provider as the HTTP client's, which is the only one in the build.
-pub(crate) fn set_up_tls() -> std::sync::Arc<rustls::crypto::CryptoProvider> {
-    #[allow(deprecated)]
-    let provider = rustls::crypto::ring::default_provider();
-    provider.clone().install_default().ok();
-    provider.into()
-}
-
-/// Whether a host's traffic stays in this machine.
-pub(crate) fn is_loopback(host: &str) -> bool {
-    let address = host.trim_matches(['[', ']']).parse::<std::net::IpAddr>();
-    host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|it| it.is_loopback())
-}

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use async_nats::{Client, ConnectOptions, Event};
 use percent_encoding::percent_decode_str;
+use tenet_http::{is_loopback, set_up_tls};
 use tenet_record::RecordId;
 use tokio::sync::Notify;
 use url::Url;
@@ -18,7 +19,6 @@ use url::Url;
 pub use self::accounts::{Account, Accounts, Holder};
 pub use self::announcing::{Announcement, Listener};
 pub use self::readings::{Delivery, Intake, MAX_READING_BYTES};
-use crate::runtime::is_loopback;
 
 const PATIENCE: Duration = Duration::from_secs(2);
 /// After a connection has failed, calls fail at once for this long.
@@ -146,7 +146,7 @@ impl Bus {
     }
 
     async fn connect(&self) -> Result<Client, BusError> {
-        crate::runtime::set_up_tls();
+        set_up_tls();
         let url = &self.url;
         let decoded = |part| percent_decode_str(part).decode_utf8_lossy().into_owned();
         let option = |name| url.query_pairs().find(|(key, _)| key == name).map(|it| it.1);

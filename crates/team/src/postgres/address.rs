@@ -6,12 +6,11 @@ use deadpool_postgres::{Manager, Pool, Runtime};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, RootCertStore};
+use tenet_http::{is_loopback, set_up_tls};
 use tenet_record::LedgerError;
 use tokio_postgres::config::{Config, Host, SslMode};
 use tokio_postgres_rustls::MakeRustlsConnect;
 use url::Url;
-
-use crate::runtime::is_loopback;
 
 /// Of one process to one record's schema. Writers take turns on one of them.
 const MAX_CONNECTIONS: usize = 8;
@@ -51,7 +50,7 @@ pub(super) fn pool(url: &Url) -> Result<Pool, LedgerError> {
     config.application_name("tenet").keepalives_idle(Duration::from_secs(30));
 
     let roots = if has_tls { trusted(roots.as_deref())? } else { RootCertStore::empty() };
-    let tls = ClientConfig::builder_with_provider(crate::runtime::set_up_tls())
+    let tls = ClientConfig::builder_with_provider(set_up_tls())
         .with_safe_default_protocol_versions()
         .map_err(|error| bad(&error.to_string()))?
         .with_root_certificates(roots)

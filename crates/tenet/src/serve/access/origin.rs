@@ -1,7 +1,6 @@
 //! The address that browsers know the server by.
 
 use std::fmt;
-use std::net::IpAddr;
 use std::time::Duration;
 
 use cookie::{Cookie, SameSite};
@@ -9,6 +8,7 @@ use hyper::StatusCode;
 use hyper::http::uri::Authority;
 use reqwest::Url;
 use serde_json::json;
+use tenet_http::is_loopback;
 use tenet_ops::{Code, Error};
 
 use crate::serve::handle::Request;
@@ -102,11 +102,6 @@ impl Origin {
             .max_age(life.try_into().unwrap_or_default());
         reply::with(reply, "set-cookie", &cookie.to_string())
     }
-}
-
-pub(super) fn is_loopback(host: &str) -> bool {
-    host == "localhost"
-        || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|it| it.is_loopback())
 }
 
 impl fmt::Display for Origin {

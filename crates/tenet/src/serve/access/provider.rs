@@ -12,11 +12,12 @@ use openidconnect::{
     EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, IssuerUrl, Nonce, PkceCodeChallenge,
     PkceCodeVerifier, RedirectUrl, RequestTokenError, Scope, TokenResponse,
 };
+use tenet_http::is_loopback;
 use tenet_ops::commands::serving::client_secret;
 use tenet_ops::{Code, Error};
 use tenet_state::Account;
 
-use super::origin::{Origin, is_loopback};
+use super::origin::Origin;
 use super::sessions::Expiring;
 use crate::serve::Serve;
 
