@@ -32,7 +32,9 @@ pub use index::{
     Spelling, SymbolRef, Totals, Wording, parse_settings, read_settings,
 };
 pub use plain_path::{folder_of, normalize};
-pub use store::{Hits, Passage, cache_folder, read_checked, write_checked, write_whole};
+pub use store::{
+    Hits, Passage, cache_folder, housekeeping, read_checked, write_checked, write_whole,
+};
 pub use tenet_syntax::{
     Facts, Language, Lines, Pattern, Problem, Shape, Span, Symbol, SymbolId, SymbolKind, Token,
     TokenKind, decode, extract, tokens,

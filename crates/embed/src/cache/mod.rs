@@ -18,6 +18,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use tenet_git::Checkout;
 use tenet_graph::Index;
+use tenet_graph::housekeeping::{files, hashed, is_older, sweep_temporary};
 use xxhash_rust::xxh3::xxh3_64;
 
 pub use self::listing::Listing;
@@ -84,7 +85,7 @@ impl Cache {
                 remove_folder(&other).ok();
             }
         }
-        sealed::sweep(&self.folder);
+        sweep_temporary(&self.folder);
     }
 
     /// False when there was nothing to remove.
@@ -130,18 +131,4 @@ pub(crate) fn remove_folder(folder: &Path) -> io::Result<bool> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
         outcome => outcome.map(|()| true),
     }
-}
-
-fn hashed(path: &Path) -> String {
-    format!("{:016x}", xxh3_64(path.as_os_str().as_encoded_bytes()))
-}
-
-fn files(folder: &Path, extension: &'static str) -> impl Iterator<Item = PathBuf> + use<> {
-    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|child| child.path());
-    paths.filter(move |path| path.extension().is_some_and(|it| it == extension))
-}
-
-fn is_older(path: &Path, age: Duration) -> bool {
-    let modified = fs::metadata(path).and_then(|metadata| metadata.modified());
-    modified.is_ok_and(|modified| modified.elapsed().is_ok_and(|elapsed| elapsed > age))
 }

@@ -1,16 +1,12 @@
 //! Files that end in their own checksum, and appear whole or not at all.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Write};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use memmap2::Mmap;
 use xxhash_rust::xxh3::xxh3_64;
-
-/// A temporary file as old as this was left by a killed process.
-const KEEP_TEMPORARY: Duration = Duration::from_secs(3600);
 
 pub(super) struct Sealed(Mmap);
 
@@ -58,10 +54,4 @@ pub(super) fn write(
     // By its handle, since another process may merge it away as soon as it has its name.
     let sealed = Sealed::map(&file.persist(&path)?)?;
     Ok((path, sealed))
-}
-
-pub(super) fn sweep(folder: &Path) {
-    for path in super::files(folder, "tmp").filter(|path| super::is_older(path, KEEP_TEMPORARY)) {
-        fs::remove_file(path).ok();
-    }
 }

@@ -3,9 +3,10 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use tenet_graph::housekeeping::{files, sweep_temporary};
 
+use super::TextKey;
 use super::pack::{EXTENSION, Pack, Row};
-use super::{TextKey, files, sealed};
 use crate::{EmbedError, Kind, Vector};
 
 /// It bounds the memory of a merge, and what one damaged byte can cost.
@@ -82,7 +83,7 @@ impl Store {
     /// Merges packs once they are many, and drops vectors that are not `live` once they are most.
     /// A failure leaves the store as it was.
     pub fn tidy(&mut self, live: &FxHashSet<TextKey>) {
-        sealed::sweep(&self.folder);
+        sweep_temporary(&self.folder);
         let used = self.places.keys().filter(|key| live.contains(key)).count();
         let is_wasteful = self.places.len() - used > used.max(MAX_SPARE_ROWS);
         if !is_wasteful && self.packs.len() <= self.places.len() / ROWS_PER_PACK + MAX_SPARE_PACKS {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use sha2::{Digest, Sha256};
+use tenet_graph::housekeeping::change_of;
 
 use super::MINI_LM;
 use crate::{EmbedError, Pace};
@@ -136,22 +137,8 @@ pub(super) fn copy(
 
 /// A text that changes whenever the file is written or replaced. `None` while it may not.
 fn stamp(pin: &Pin, metadata: &Metadata) -> Option<String> {
-    let (changed, inode) = change_of(metadata)?;
-    let since_epoch = changed.duration_since(SystemTime::UNIX_EPOCH).ok()?;
+    let (since_epoch, inode) = change_of(metadata)?;
+    let changed = SystemTime::UNIX_EPOCH.checked_add(since_epoch)?;
     (changed.elapsed().ok()? > SETTLING)
         .then(|| format!("{} {inode} {}\n", pin.sha256, since_epoch.as_nanos()))
-}
-
-/// By a time that no program can set back.
-#[cfg(unix)]
-fn change_of(metadata: &Metadata) -> Option<(SystemTime, u64)> {
-    use std::os::unix::fs::MetadataExt;
-    let changed =
-        Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?);
-    Some((SystemTime::UNIX_EPOCH.checked_add(changed)?, metadata.ino()))
-}
-
-#[cfg(not(unix))]
-fn change_of(metadata: &Metadata) -> Option<(SystemTime, u64)> {
-    Some((metadata.modified().ok()?, 0))
 }

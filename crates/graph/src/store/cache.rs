@@ -7,17 +7,15 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tenet_git::Checkout;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::checked::Bytes;
+use super::housekeeping::{children, files, hashed, is_older, sweep_temporary};
 use super::{Manifest, Segment, SegmentWriter, read_checked, write_checked, write_whole};
 use crate::Options;
 
 const FORMAT: &str = concat!("index-", env!("TENET_INDEX_FORMAT"));
 /// Another release may still be running, so its folder is not removed at once.
 const KEEP_OTHER_FORMATS: Duration = Duration::from_secs(7 * 24 * 3600);
-/// A temporary file as old as this was left by a killed process.
-const KEEP_TEMPORARY: Duration = Duration::from_secs(3600);
 
 /// The folder that holds the index of one repository. A failed write is noted, and is no error.
 pub(crate) struct Cache {
@@ -127,17 +125,11 @@ impl Cache {
 
     /// Removes what killed processes and other releases left behind.
     pub(super) fn sweep(&self) {
-        let older = |path: &Path, age| {
-            let modified = fs::metadata(path).and_then(|metadata| metadata.modified());
-            modified.is_ok_and(|modified| modified.elapsed().is_ok_and(|elapsed| elapsed > age))
-        };
-        for path in self.files("tmp").filter(|path| older(path, KEEP_TEMPORARY)) {
-            fs::remove_file(path).ok();
-        }
+        sweep_temporary(&self.folder);
         for path in self.folder.parent().into_iter().flat_map(children) {
             let is_index =
                 path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"index-"));
-            if is_index && path != self.folder && older(&path, KEEP_OTHER_FORMATS) {
+            if is_index && path != self.folder && is_older(&path, KEEP_OTHER_FORMATS) {
                 fs::remove_dir_all(path).ok();
             }
         }
@@ -148,7 +140,7 @@ impl Cache {
     }
 
     fn files(&self, extension: &'static str) -> impl Iterator<Item = PathBuf> + use<> {
-        children(&self.folder).filter(move |path| path.extension().is_some_and(|e| e == extension))
+        files(&self.folder, extension)
     }
 
     fn note(&self, written: io::Result<()>) -> Option<()> {
@@ -165,14 +157,6 @@ pub fn cache_folder(checkout: &Checkout, elsewhere: Option<&Path>) -> PathBuf {
         Some(folder) => folder.join(hashed(checkout.common_dir())),
         None => checkout.common_dir().join("tenet"),
     }
-}
-
-fn hashed(path: &Path) -> String {
-    format!("{:016x}", xxh3_64(path.as_os_str().as_encoded_bytes()))
-}
-
-fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|child| child.path())
 }
 
 #[allow(unsafe_code)]

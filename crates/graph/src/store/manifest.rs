@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::BlobKey;
+use super::housekeeping::change_of;
 use crate::Skip;
 
 /// What each path of one work tree held when it was last looked at.
@@ -55,18 +56,4 @@ impl Stamp {
         let stamp = Self(xxh3_64(bytemuck::bytes_of(&fields)).to_le_bytes());
         (SystemTime::UNIX_EPOCH + changed + tick < now).then_some(stamp)
     }
-}
-
-/// When the file last changed, by a time that no program can set back, and its inode.
-#[cfg(unix)]
-fn change_of(metadata: &Metadata) -> Option<(Duration, u64)> {
-    use std::os::unix::fs::MetadataExt;
-    let changed =
-        Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?);
-    Some((changed, metadata.ino()))
-}
-
-#[cfg(not(unix))]
-fn change_of(metadata: &Metadata) -> Option<(Duration, u64)> {
-    Some((metadata.modified().ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()?, 0))
 }

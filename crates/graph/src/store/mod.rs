@@ -9,6 +9,7 @@ mod cache;
 mod checked;
 mod compact;
 mod file;
+pub mod housekeeping;
 mod manifest;
 mod posting;
 mod segment;
