@@ -1,7 +1,9 @@
 //! What several analyses ask of a symbol.
 
-use tenet_graph::{Index, Language, Lines, Place, Symbol, SymbolKind, SymbolRef, is_test_code};
-use tenet_syntax::{BlockId, Token, TokenKind, tokens};
+use tenet_graph::{
+    Facts, Index, Language, Lines, Place, Symbol, SymbolKind, SymbolRef, is_test_code,
+};
+use tenet_syntax::{Binding, BlockId, Token, TokenKind, tokens};
 
 pub(crate) fn kind_of(index: &Index, place: Place) -> Option<SymbolKind> {
     place.symbol().map(|symbol| index.symbol(symbol).kind)
@@ -58,9 +60,14 @@ pub(crate) fn own_members(index: &Index, method: SymbolRef) -> Vec<(&str, u32)> 
 pub fn is_exported(index: &Index, symbol: SymbolRef) -> bool {
     let facts = index.facts(symbol.file);
     let (name, is_outermost) = (index.symbol(symbol).name, index.symbol(symbol).parent.is_none());
-    let is_it = |it: &tenet_syntax::Binding| it.symbol == Some(symbol.symbol) || it.name == name;
-    index.language(symbol.file).family() == Language::TypeScript
-        && is_outermost
-        && facts.blocks.len() > BlockId::EXPORTS.index()
-        && facts.bindings[facts.bindings_of(BlockId::EXPORTS)].iter().any(is_it)
+    // `export { name }` binds no symbol.
+    let is_it = |it: &Binding| it.symbol == Some(symbol.symbol) || it.name == name;
+    is_outermost && exports(index.language(symbol.file), facts).iter().any(is_it)
+}
+
+/// Those of a module of JavaScript or TypeScript. Empty in every other language.
+pub(crate) fn exports(language: Language, facts: &Facts) -> &[Binding] {
+    let has_exports =
+        language.family() == Language::TypeScript && facts.blocks.len() > BlockId::EXPORTS.index();
+    if has_exports { &facts.bindings[facts.bindings_of(BlockId::EXPORTS)] } else { &[] }
 }

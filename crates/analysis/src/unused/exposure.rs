@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 use tenet_graph::{Facts, Language, Symbol, SymbolId, SymbolKind};
-use tenet_syntax::{BlockId, Token, TokenKind, TypeKind};
+use tenet_syntax::{Token, TokenKind, TypeKind};
 
-use crate::symbols::code_of;
+use crate::symbols::{code_of, exports};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Exposure {
@@ -37,16 +37,8 @@ impl Source<'_> {
     /// By symbol.
     pub(super) fn exposures(&self) -> Vec<Exposure> {
         let facts = self.facts;
-        let mut exported = FxHashSet::default();
-        if self.language.family() == Language::TypeScript
-            && facts.blocks.len() > BlockId::EXPORTS.index()
-        {
-            exported.extend(
-                facts.bindings[facts.bindings_of(BlockId::EXPORTS)]
-                    .iter()
-                    .filter_map(|it| it.symbol),
-            );
-        }
+        let exported = exports(self.language, facts).iter().filter_map(|it| it.symbol);
+        let exported = FxHashSet::from_iter(exported);
         // What a Rust `impl` of a trait holds is called through the trait.
         let impls = facts.types.iter().filter(|it| {
             matches!(it.kind, TypeKind::Extension(_)) && !facts.list(it.bases).is_empty()
