@@ -18,7 +18,7 @@ pub use self::lines::ChangedLines;
 use self::listing::{Listed, Side};
 use self::range::Range;
 use crate::history::offline;
-use crate::{Confidence, Index, Place, Seed};
+use crate::{Confidence, Index, Place, Seed, SymbolRef};
 
 const MAX_DIFF_FILES: usize = 5_000;
 
@@ -115,6 +115,13 @@ impl Diff {
         let mut files = compare::files(files.map(versions).collect());
         files.sort_by(|a, b| a.path.cmp(&b.path));
         Self { files, submodules: Vec::new(), ends_elsewhere: false, old: String::new(), new: None }
+    }
+
+    /// Those that are new or different, as far as `index` has them.
+    pub fn changed_symbols(&self, index: &Index) -> impl Iterator<Item = SymbolRef> {
+        self.files.iter().flat_map(|file| {
+            file.symbols.iter().filter_map(|name| index.symbol_in(index.file(&file.path)?, name))
+        })
     }
 
     /// The commit that is the older side, or the empty tree.

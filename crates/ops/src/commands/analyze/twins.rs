@@ -94,10 +94,7 @@ fn add_forgotten(
     diff: &Diff,
 ) -> Result<String, Error> {
     let index = study.index;
-    let edited = diff.files.iter().flat_map(|file| {
-        file.symbols.iter().filter_map(|name| index.symbol_in(index.file(&file.path)?, name))
-    });
-    let mut seen: FxHashSet<SymbolRef> = edited.collect();
+    let mut seen: FxHashSet<SymbolRef> = diff.changed_symbols(index).collect();
     let is_edited =
         |status: &FileStatus| matches!(status, FileStatus::Modified | FileStatus::Renamed { .. });
     for file in diff.files.iter().filter(|it| {

@@ -55,7 +55,7 @@ impl Effects {
             (&*it.path, [&it.old, &it.new].map(|side| side.as_ref().map(|it| &it.bytes[..])))
         }));
         let (signatures, were_broken, exported) = context.with_index(|index| {
-            let all = changed(index, &diff).map(|it| {
+            let all = diff.changed_symbols(index).map(|it| {
                 (key(index, it), index.symbol(it).signature_in(index.kept_source(it.file)))
             });
             let is_broken = |it: &&Change| {
@@ -87,12 +87,6 @@ impl Effects {
     }
 }
 
-fn changed<'a>(index: &'a Index, diff: &'a Diff) -> impl Iterator<Item = SymbolRef> {
-    diff.files.iter().flat_map(|file| {
-        file.symbols.iter().filter_map(|name| index.symbol_in(index.file(&file.path)?, name))
-    })
-}
-
 fn key(index: &Index, symbol: SymbolRef) -> (String, String) {
     (index.path(symbol.file).to_owned(), index.name(symbol).to_owned())
 }
@@ -100,7 +94,7 @@ fn key(index: &Index, symbol: SymbolRef) -> (String, String) {
 /// The uses from other files of the changed symbols that a JavaScript or TypeScript module exports.
 fn exported(index: &Index, diff: &Diff) -> Vec<((String, String), Spot)> {
     let graph = Graph::new(index);
-    let uses = changed(index, diff).filter(|it| is_exported(index, *it)).flat_map(|own| {
+    let uses = diff.changed_symbols(index).filter(|it| is_exported(index, *it)).flat_map(|own| {
         let is_outside = move |it: &Edge| {
             it.from.file != own.file && it.confidence == Confidence::Sure && it.site.is_some()
         };
@@ -142,7 +136,7 @@ fn broken(
         }
     }
     let is_function = |it: &SymbolRef| index.symbol(*it).kind.is_function();
-    for own in changed(index, diff).filter(is_function) {
+    for own in diff.changed_symbols(index).filter(is_function) {
         let is_resigned = before
             .get(&key(index, own))
             .is_some_and(|it| *it != index.symbol(own).signature_in(index.kept_source(own.file)));
