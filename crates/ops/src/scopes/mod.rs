@@ -146,6 +146,13 @@ pub(crate) fn symbol_scope(index: &Index, symbol: SymbolRef) -> Scope {
     Scope::Symbol { path: index.path(symbol.file).to_owned(), name: index.name(symbol).to_owned() }
 }
 
+pub(crate) fn scope_of(index: &Index, place: tenet_graph::Place) -> Scope {
+    place.symbol().map_or_else(
+        || Scope::File { path: index.path(place.file).to_owned() },
+        |it| symbol_scope(index, it),
+    )
+}
+
 /// A scope with its language, so that a `language:` scope can cover it.
 pub(crate) fn place(scope: Scope) -> Place {
     let language = match &scope {

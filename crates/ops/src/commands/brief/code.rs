@@ -6,14 +6,14 @@ use std::ops::RangeInclusive;
 
 use tenet_graph::{Index, is_test_code};
 use tenet_search::{Advice, Found, Hit, Query};
-use tenet_state::{Place, Scope};
+use tenet_state::Place;
 
 use super::answer::CodeItem;
 use super::excerpt::{self, Interest, SourceLine};
 use super::followup;
 use super::related::{self, Related};
 use crate::local::briefs::Handed;
-use crate::scopes::{place, symbol_scope};
+use crate::scopes::{place, scope_of, symbol_scope};
 use crate::{Render, Size};
 
 /// More tests than this crowd out the code, unless the task is about tests.
@@ -161,8 +161,7 @@ fn excerpts(index: &Index, found: &Found, wish: &Wish, short: Choice) -> Choice 
 }
 
 fn places_of(index: &Index, hit: &Hit, shown: &[u32]) -> Vec<Place> {
-    let file = Scope::File { path: index.path(hit.place.file).to_owned() };
-    let own = hit.place.symbol().map_or(file, |it| symbol_scope(index, it));
+    let own = scope_of(index, hit.place);
     let inner =
         index.symbols_in(hit.place.file).filter(|&it| shown.contains(&index.symbol(it).line));
     inner.map(|it| symbol_scope(index, it)).chain([own]).map(place).collect()

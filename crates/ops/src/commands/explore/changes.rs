@@ -10,10 +10,11 @@ use tenet_graph::Index;
 use tenet_graph::history::History;
 use tenet_state::Scope;
 
-use super::{find, history_for, lens_name, scope_of, text_of};
+use super::{find, history_for, lens_name, text_of};
 use crate::freshness::Freshness;
 use crate::local::trails::{MAX_LEADS, Stop, Trail};
 use crate::output::{counted, minute, some};
+use crate::scopes::scope_of;
 use crate::{Context, Error, Page, Render, Style};
 
 #[derive(Debug, Serialize, JsonSchema)]

@@ -17,7 +17,7 @@ use crate::bounds::Bounds;
 use crate::limit::Limit;
 use crate::local::trails::{MAX_LEADS, MAX_STOPS, Stop, Trail};
 use crate::output::counted;
-use crate::scopes::symbol_scope;
+use crate::scopes::scope_of;
 use crate::spot::doubt;
 use crate::{Access, Code, Context, Error, Operation, Page, Render, Spot, Style, text};
 
@@ -211,13 +211,6 @@ fn find(index: &Index, scope: &Scope) -> Option<Place> {
         Scope::Symbol { path, name } => index.symbol_in(index.file(path)?, name).map(Place::from),
         _ => None,
     }
-}
-
-fn scope_of(index: &Index, place: Place) -> Scope {
-    place.symbol().map_or_else(
-        || Scope::File { path: index.path(place.file).to_owned() },
-        |it| symbol_scope(index, it),
-    )
 }
 
 fn text_of(index: &Index, place: Place) -> Digest {

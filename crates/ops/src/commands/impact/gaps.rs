@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use tenet_graph::{Diff, Impact, Index, MAX_FOLLOWED};
 
-use crate::output::counted;
+use crate::output::{self, counted};
 
 /// `paths` are the files that change.
 pub(super) fn of_walk(index: &Index, impact: &Impact, paths: &BTreeSet<&str>) -> Vec<String> {
@@ -61,10 +61,6 @@ pub(super) fn of_diff(diff: &Diff) -> Vec<String> {
 }
 
 /// The first few names, and how many follow.
-pub(super) fn some<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
-    let first = names.by_ref().take(4).collect::<Vec<_>>().join(", ");
-    match names.count() {
-        0 => first,
-        more => format!("{first} and {more} more"),
-    }
+pub(super) fn some<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    output::some(names, 4)
 }
