@@ -56,13 +56,6 @@ enum Content {
     Protected { reply_sha256: String },
 }
 
-impl TapeError {
-    /// Whether the tape is sound, and the run has asked for something that is not on it.
-    pub fn is_miss(&self) -> bool {
-        matches!(self, Self::Miss(_))
-    }
-}
-
 impl Tape {
     /// Calls that are in the folder already stay, unless this run repeats them.
     pub fn recording(folder: &Path) -> Result<Self, TapeError> {

@@ -2,7 +2,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use tempfile::TempDir;
-use tenet_model::{Prompt, Reply, Tape, Tokens, Tool, ToolCall, ToolResult, Turn};
+use tenet_model::{Prompt, Reply, Tape, TapeError, Tokens, Tool, ToolCall, ToolResult, Turn};
 
 use crate::{assert_has, prompt};
 
@@ -27,7 +27,7 @@ fn only_file(folder: &TempDir) -> PathBuf {
 
 fn miss(folder: &TempDir, prompt: &Prompt, is_protected: bool) -> String {
     let error = Tape::replaying(folder.path()).unwrap().play(prompt, is_protected).unwrap_err();
-    assert!(error.is_miss());
+    assert!(matches!(error, TapeError::Miss(_)));
     error.to_string()
 }
 
@@ -107,7 +107,7 @@ fn a_file_survives_an_editor_and_a_damaged_one_is_named() {
     for damaged in [&kept[..40], "", "[]", r#"{"format":2}"#, &kept.replace("Why", "How")] {
         fs::write(&path, damaged).unwrap();
         let error = Tape::replaying(folder.path()).err().unwrap();
-        assert!(!error.is_miss());
+        assert!(!matches!(error, TapeError::Miss(_)));
         assert_has(error, path.to_str().unwrap());
     }
     assert!(Tape::replaying(&folder.path().join("absent")).is_err());
