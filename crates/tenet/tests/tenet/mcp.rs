@@ -8,6 +8,21 @@ use serde_json::{Value, json};
 
 use crate::shop::{RETRY, Shop, TASK, assert_has, column};
 
+pub(crate) const TOOLS: [&str; 12] = [
+    "brief",
+    "find",
+    "show",
+    "graph",
+    "analyze",
+    "explore",
+    "edit",
+    "inbox",
+    "knowledge",
+    "remember",
+    "learn",
+    "work",
+];
+
 struct Client {
     child: Child,
     replies: BufReader<ChildStdout>,
@@ -161,23 +176,7 @@ fn the_tool_list_is_small_flat_and_annotated() {
             && list["cacheScope"].is_string()
             && list["resultType"] == "complete"
     );
-    assert_eq!(
-        column(&list["tools"], "name"),
-        [
-            "brief",
-            "find",
-            "show",
-            "graph",
-            "analyze",
-            "explore",
-            "edit",
-            "inbox",
-            "knowledge",
-            "remember",
-            "learn",
-            "work"
-        ]
-    );
+    assert_eq!(column(&list["tools"], "name"), TOOLS);
     // As a host may write it, with a space after each comma and colon.
     let spaced = serde_json::to_string_pretty(&list["tools"]).unwrap();
     let spaced = String::from_iter(

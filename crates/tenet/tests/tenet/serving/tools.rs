@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::tokens::token;
 use super::{Answered, Served};
+use crate::mcp::TOOLS;
 use crate::shop::{RETRY, Run, Shop, assert_has, column};
 
 fn call(server: &Served, token: &str, method: &str, params: Value) -> Answered {
@@ -31,23 +32,7 @@ fn the_tools_are_those_of_standard_input_and_keep_to_a_tokens_scopes() {
         "tenet"
     );
     let tools = call(&server, &reader, "tools/list", json!({})).json();
-    assert_eq!(
-        column(&tools["result"]["tools"], "name"),
-        [
-            "brief",
-            "find",
-            "show",
-            "graph",
-            "analyze",
-            "explore",
-            "edit",
-            "inbox",
-            "knowledge",
-            "remember",
-            "learn",
-            "work"
-        ]
-    );
+    assert_eq!(column(&tools["result"]["tools"], "name"), TOOLS);
 
     let tool = |token: &str, name, arguments| {
         call(&server, token, "tools/call", json!({ "name": name, "arguments": arguments })).json()["result"].to_string()
