@@ -42,10 +42,7 @@ impl BenchRecord {
             "| Wall ms | {SHORT} events | {} events | Ratio |\n|---|---|---|---|",
             self.events
         );
-        for name in short.costs.keys() {
-            let (short, long) = (short.wall_ms(name), long.wall_ms(name));
-            println!("| {name} | {short:.1} | {long:.1} | {:.2} |", long / short);
-        }
+        short.print_beside(&long);
         let [at_short, at_long] =
             [&short, &long].map(|it| it.wall_ms(APPROVE) / it.wall_ms(COMMIT));
         println!("\n{APPROVE} / {COMMIT}: {at_short:.2} and {at_long:.2}");

@@ -44,10 +44,7 @@ impl BenchWorkflows {
             "| Wall ms | None finished | {} finished | Ratio |\n|---|---|---|---|",
             self.finished
         );
-        for name in short.costs.keys() {
-            let (short, long) = (short.wall_ms(name), long.wall_ms(name));
-            println!("| {name} | {short:.1} | {long:.1} | {:.2} |", long / short);
-        }
+        short.print_beside(&long);
         for (it, before) in [(&short, 0), (&long, self.finished)] {
             let all = it.ask(&["workflow", "list", "--all"])?;
             let done = all["executions"]

@@ -58,6 +58,14 @@ impl<'a> Repository<'a> {
         median(self.costs[name].clone())[0] * 1000.0
     }
 
+    /// A table's row for each thing that was timed: both times, and their ratio.
+    pub(crate) fn print_beside(&self, long: &Self) {
+        for name in self.costs.keys() {
+            let (short, long) = (self.wall_ms(name), long.wall_ms(name));
+            println!("| {name} | {short:.1} | {long:.1} | {:.2} |", long / short);
+        }
+    }
+
     pub(crate) fn ask(&self, args: &[&str]) -> Result<Value> {
         Ok(serde_json::from_str(&output(self.tenet(args).arg("--json"))?)?)
     }
