@@ -62,7 +62,7 @@ impl<'a> Network<'a> {
         &later[..later.partition_point(|edge| edge.from == place)]
     }
 
-    pub fn leaving_file(&self, file: FileId) -> &[Edge] {
+    pub(crate) fn leaving_file(&self, file: FileId) -> &[Edge] {
         let later = &self.edges[self.edges.partition_point(|edge| edge.from.file < file)..];
         &later[..later.partition_point(|edge| edge.from.file == file)]
     }

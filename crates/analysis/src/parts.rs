@@ -70,7 +70,7 @@ fn open(index: &Index, files: &[FileId]) -> Vec<Part> {
 }
 
 /// Empty for the root.
-pub fn common_folder<'i>(index: &'i Index, files: &[FileId]) -> &'i str {
+pub(crate) fn common_folder<'i>(index: &'i Index, files: &[FileId]) -> &'i str {
     let holds = |folder: &&str| {
         let is_inside =
             |&file| index.path(file).strip_prefix(folder).is_some_and(|it| it.starts_with('/'));
