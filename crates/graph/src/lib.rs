@@ -29,7 +29,7 @@ pub use diff::{ChangedLines, Diff, DiffError, FileDiff, FileStatus, Removed, tex
 pub use edges::{Confidence, Edge, EdgeKind, Edges, Graph, Place};
 pub use index::{
     FileId, FileSize, Index, IndexError, Options, Overlay, Phase, Posting, Progress, Skip,
-    Spelling, SymbolRef, Totals, Wording, parse_settings, read_settings,
+    Spelling, SymbolRef, Totals, Wording, check_settings, parse_settings, read_settings,
 };
 pub use plain_path::{folder_of, normalize};
 pub use store::{

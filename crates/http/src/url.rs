@@ -13,6 +13,11 @@ const MIN_SECRET_BYTES: usize = 4;
 pub struct Url(reqwest::Url);
 
 impl Url {
+    /// Just as it is written.
+    pub fn parse(whole: &str) -> Option<Self> {
+        Self::join(whole, "").and(reqwest::Url::parse(whole).ok().map(Self))
+    }
+
     /// `base` with `path` at the end of its own path, unless that ends so already.
     pub fn join(base: &str, path: &str) -> Option<Self> {
         // The parser would mend these, and so hide a slip.

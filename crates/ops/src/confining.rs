@@ -69,13 +69,13 @@ impl Confining {
         )?;
         if self.confine || allowed != "true" {
             let hint = format!(
-                "{} To let the code of models and guests run without it, run `git config {UNCONFINED} true`.",
+                "{} To let the code of models, guests and instances run without it, run `git config {UNCONFINED} true`.",
                 error.hint
             );
             return Err(Error { hint, ..error });
         }
         context.host.warn(&format!(
-            "the code of models and guests runs unconfined, as {UNCONFINED} allows"
+            "the code of models, guests and instances runs unconfined, as {UNCONFINED} allows"
         ));
         Ok(Self::default())
     }

@@ -111,8 +111,9 @@ impl<'a> Context<'a> {
     }
 
     pub fn perform<O: Operation>(&self, request: O) -> Result<O::Answer, Error> {
-        self.check_access(O::ACCESS)?;
-        request.run(self).map_err(|error| match (error.code, &self.settings.entrance) {
+        let answer = self.check_access(O::ACCESS).and_then(|()| request.run(self));
+        crate::metrics::note_operation(O::ACCESS, answer.as_ref().err().map(Error::fault));
+        answer.map_err(|error| match (error.code, &self.settings.entrance) {
             (Code::Unsigned, Entrance::Launch) => Error {
                 hint: "The launch token signs nothing. Use the command line, or sign in.".into(),
                 ..error

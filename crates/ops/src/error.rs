@@ -68,6 +68,9 @@ pub enum Code {
     NotCarried,
     /// Work was broken off, and may be half done.
     Interrupted,
+    /// Another deploy is under way in that environment.
+    Deploying,
+    RolledBack,
     /// A check ran, and found something.
     Found,
 
@@ -107,6 +110,8 @@ pub enum Code {
     CannotRun,
     ForgeDown,
     ForgeRefused,
+    /// What an environment runs is unknown, and a person must see to it.
+    RollbackFailed,
     Busy,
     Git,
     Io,
@@ -137,13 +142,16 @@ impl Error {
             | WorkerFailed | EmptyChange | OutOfScope | OwnChange | OldCandidate | BaseMoved
             | Conflict | NotLanded | GroundMoved | NotTheAssignee | Unaccepted | OverBudget
             | BeyondGrant | ModelFailed | TapeMiss | Interrupted | BadToken | NotLinked
-            | NotPermitted | RateLimited | Undisclosed | NotCarried | Found => Fault::Refused,
+            | NotPermitted | RateLimited | Undisclosed | NotCarried | Deploying | RolledBack
+            | Found => Fault::Refused,
             Usage | NoRepository | BadText | TooLarge | BadScope | UnknownScope | UnknownSymbol
             | AmbiguousSymbol | UnknownId | AmbiguousId | BadPattern | UnknownCommit | BadFile
             | BadKey | NotFound | StalePage | TooSlow => Fault::Input,
             NoIdentity | BadSetting | Upgrade | DamagedRecord | MissingReceipt | Busy | Git
             | Io | Internal | BadModel | Network | NoRemote | CannotSign | NotFetched
-            | CannotRun | NoDatabase | LedgerApart | ForgeDown | ForgeRefused => Fault::Environment,
+            | CannotRun | NoDatabase | LedgerApart | ForgeDown | ForgeRefused | RollbackFailed => {
+                Fault::Environment
+            }
         }
     }
 

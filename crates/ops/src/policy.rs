@@ -15,16 +15,26 @@ pub(crate) struct Policy {
     agent_proposals: usize,
     /// How many concerns from one source make a proposal.
     pub(crate) concern_threshold: usize,
+    /// How often one source raises pressure before a position is proposed for it.
+    pub(crate) pressure_threshold: std::num::NonZeroUsize,
 }
 
 impl Default for Policy {
     fn default() -> Self {
-        Self { agent_proposals: 25, concern_threshold: 3 }
+        Self {
+            agent_proposals: 25,
+            concern_threshold: 3,
+            pressure_threshold: std::num::NonZeroUsize::MIN.saturating_add(2),
+        }
     }
 }
 
 impl Policy {
     pub(crate) fn read(context: &Context) -> Result<Self, Error> {
+        Self::under(context.checkout().root())
+    }
+
+    pub(crate) fn under(root: &std::path::Path) -> Result<Self, Error> {
         #[derive(Deserialize)]
         struct File {
             #[serde(default)]
@@ -32,11 +42,11 @@ impl Policy {
         }
 
         let hint = format!(
-            "Mend tenet.toml. Its [knowledge] table takes `agent_proposals`, and \
+            "Mend tenet.toml. Its [knowledge] table takes `agent_proposals`, `pressure_threshold`, and \
              `concern_threshold` from 1 to {}.",
             Signal::MAX_OPEN
         );
-        let file = tenet_graph::read_settings::<File>(context.checkout().root());
+        let file = tenet_graph::read_settings::<File>(root);
         let policy = file.map_err(|it| Error::new(Code::BadSetting, it, &hint))?.knowledge;
         if !(1..=Signal::MAX_OPEN).contains(&policy.concern_threshold) {
             let message = "tenet.toml: `concern_threshold` is out of range";

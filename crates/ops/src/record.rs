@@ -101,6 +101,30 @@ pub(crate) fn pull(context: &Context) -> Result<(), Error> {
     follow_redactions(context).and(pulled.map(drop).map_err(Error::from))
 }
 
+/// Whether the remote is known to have the record. If not, this clone is the only one.
+pub(crate) fn is_shared(context: &Context) -> Result<bool, Error> {
+    Ok(context.replica()?.view_of_any()?.shared().events > 0)
+}
+
+pub(crate) fn pull_if_shared(context: &Context) -> Result<(), Error> {
+    is_shared(context)?.then(|| pull(context)).transpose().map(drop)
+}
+
+/// A sync of a shared record that asks nothing of a ledger.
+pub(crate) fn share(context: &Context) -> Result<(), Error> {
+    if !is_shared(context)? {
+        return Ok(());
+    }
+    let remote = GitRemote::configured(context.checkout())?.for_sync()?;
+    let options = SyncOptions { may_push: true, remedy: None, pause: &crate::contest::pause };
+    let synced = context.replica()?.sync(&remote, &options);
+    follow_redactions(context)?;
+    if !synced?.local.is_empty() {
+        context.announce(context.record_id()?, tenet_state::Home::Git, BTreeSet::new());
+    }
+    Ok(())
+}
+
 pub(crate) fn existing(view: View) -> Result<View, Error> {
     if view.exists() { Ok(view) } else { Err(ReplicaError::NoRecord.into()) }
 }

@@ -21,6 +21,9 @@ pub(crate) const LEDGER: Setting = Setting { variable: "TENET_LEDGER_URL", key: 
 pub(crate) const BUS: Setting = Setting { variable: "TENET_BUS_URL", key: "tenet.bus" };
 pub(crate) const SEAL_KEY: Setting = Setting { variable: "TENET_SEAL_KEY", key: "tenet.sealkey" };
 
+pub(crate) const PROMETHEUS: Setting =
+    Setting { variable: "TENET_PROMETHEUS_URL", key: "tenet.prometheus" };
+
 pub(crate) struct Services {
     checkout: Checkout,
     config: OnceLock<String>,
@@ -40,7 +43,7 @@ impl Services {
         Self { checkout: checkout.clone(), config: OnceLock::new() }
     }
 
-    fn value(&self, setting: &Setting) -> Result<Option<String>, Error> {
+    pub(crate) fn value(&self, setting: &Setting) -> Result<Option<String>, Error> {
         let given = std::env::var(setting.variable).unwrap_or_default();
         if given.trim().len() >= vault::MIN_BYTES {
             return Ok(Some(vault::meet(given.trim().to_owned())));

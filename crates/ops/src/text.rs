@@ -22,6 +22,7 @@ pub(crate) const ENTRY: Limit = Limit { noun: "text", bytes: 4_000 };
 pub(crate) const REASON: Limit = Limit { noun: "reason", bytes: 4_000 };
 pub(crate) const COMMENT: Limit = Limit { noun: "comment", bytes: 4_000 };
 pub(crate) const PATTERN: Limit = Limit { noun: "pattern", bytes: 1_000 };
+pub(crate) const EXPRESSION: Limit = Limit { noun: "query or command", bytes: 1_500 };
 pub(crate) const TASK: Limit = Limit { noun: "task", bytes: 4 << 20 };
 pub(crate) const WORK: Limit = Limit { noun: "text", bytes: 64 << 10 };
 pub(crate) const QUERY: Limit = Limit { noun: "query", bytes: 4 << 20 };

@@ -19,7 +19,8 @@ use crate::{Code, Error};
 const SERVICE: &str = "tenet";
 pub(crate) const CLIENT_SECRET_VARIABLE: &str = "TENET_OIDC_SECRET";
 /// No gate needs the key of a model or a forge, wherever that is kept.
-const KEYS: [&str; 13] = [
+const KEYS: [&str; 14] = [
+    crate::services::PROMETHEUS.variable,
     crate::services::LEDGER.variable,
     crate::services::BUS.variable,
     crate::services::SEAL_KEY.variable,
@@ -53,7 +54,9 @@ pub(crate) struct Secret {
     pub(crate) time: Timestamp,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Store {
     Keyring,

@@ -31,7 +31,7 @@ mod turn;
 pub use batch::{Batch, MAX_BATCH_BYTES, MAX_RECEIPT_BYTES};
 pub use error::{PushFailure, RecordError};
 pub use event::{Actor, Event, FORMAT};
-pub use git::{BranchMove, FALLBACK_BRANCH, GitRemote, GitStore, Lock, Mailbox, RECORD_REF};
+pub use git::{BranchMove, Cell, FALLBACK_BRANCH, GitRemote, GitStore, Lock, Mailbox, RECORD_REF};
 pub use id::{Digest, EventId, InvalidDigest, PersonId, RecordId};
 pub use json::{canonical, exactly, id_of};
 pub use key_file::KeyFile;

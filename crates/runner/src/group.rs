@@ -61,11 +61,20 @@ impl Drop for Group {
 /// to the child of the sandbox's first process.
 pub(crate) fn interrupt(child: &Child, is_confined: bool) -> bool {
     let id = if is_confined { eldest(child.id()).and_then(eldest) } else { Some(child.id()) };
-    id.is_some_and(|id| {
-        let mut kill = Command::new("/bin/sh");
-        kill.args(["-c", &format!("kill -s INT {id}")]);
-        kill.output().is_ok_and(|output| output.status.success())
-    })
+    id.is_some_and(|id| kill(&format!("INT {id}")))
+}
+
+/// Sends SIGTERM to all that a child has started. In a sandbox those are in the group of its first
+/// process, which like the leader takes no notice.
+pub(crate) fn terminate(group: &Group, child: &Child, is_confined: bool) {
+    let leader = if is_confined { eldest(child.id()) } else { Some(group.leader.id()) };
+    leader.map(|id| kill(&format!("TERM -- -{id}")));
+}
+
+fn kill(what: &str) -> bool {
+    let mut kill = Command::new("/bin/sh");
+    kill.args(["-c", &format!("kill -s {what}")]);
+    kill.output().is_ok_and(|output| output.status.success())
 }
 
 fn eldest(parent: u32) -> Option<u32> {

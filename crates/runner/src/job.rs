@@ -87,6 +87,12 @@ impl<'a> Job<'a> {
         listener: Option<Listener>,
         is_wanted: &mut dyn FnMut() -> bool,
     ) -> Result<Ran, RunError> {
+        let command = self.command();
+        let program = command.get_program().to_string_lossy().into_owned();
+        self.supervise(command, listener, is_wanted).map_err(|source| RunError { program, source })
+    }
+
+    pub(crate) fn command(&self) -> Command {
         let mut command = match self.sandbox {
             Some(sandbox) => sandbox.command(&self.program, self.folder),
             None => Command::new(&self.program),
@@ -94,8 +100,7 @@ impl<'a> Job<'a> {
         self.withheld.iter().for_each(|name| _ = command.env_remove(name));
         command.args(&self.args).current_dir(self.folder).envs(self.variables.iter().cloned());
         REPOSITORY_VARIABLES.iter().for_each(|name| _ = command.env_remove(name));
-        let program = command.get_program().to_string_lossy().into_owned();
-        self.supervise(command, listener, is_wanted).map_err(|source| RunError { program, source })
+        command
     }
 
     fn supervise(

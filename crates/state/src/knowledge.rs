@@ -112,6 +112,7 @@ impl State {
         if let Some(timetable) = entry.proposal.timetable() {
             self.declare(timetable, Some(entry.id), time);
         }
+        entry.proposal.reflex().inspect(|reflex| self.set_reflex(entry.id, Some(reflex)));
         if let Some(old) = entry.proposal.supersedes.and_then(|id| self.entry(id)) {
             entry.name = entry.name.or_else(|| old.name.clone());
             self.retire(old, Ending::Superseded(entry.id));
@@ -121,7 +122,8 @@ impl State {
         }
         // These are the team's from here on, and no longer their proposer's to redact.
         let patterns = entry.proposal.checks.iter().filter_map(|check| check.pattern());
-        for digest in patterns.chain([entry.proposal.text]) {
+        let of_reflex = entry.proposal.reflex().into_iter().flat_map(|it| it.receipts());
+        for digest in patterns.chain(of_reflex).chain([entry.proposal.text]) {
             if let Some(receipt) = self.receipt(digest) {
                 self.put_receipt(&Receipt { owner: None, ..receipt });
             }
@@ -145,6 +147,7 @@ impl State {
         {
             self.remove_schedule(name);
         }
+        entry.proposal.reflex().inspect(|_| self.set_reflex(entry.id, None));
         for link in std::mem::take(&mut entry.links) {
             let other = if link.from == entry.id { link.to } else { link.from };
             if let Some(mut other) = self.entry(other) {

@@ -1,7 +1,7 @@
 //! What the events of a record amount to.
 //!
 //! A [`Fold`] takes lines in order and keeps a [`State`] of people and their [`Chart`], entries,
-//! reviews, tasks, executions, schedules, changes, spend, signals and receipts, with a [`Step`] of history for each line. Each
+//! reviews, tasks, executions, schedules, changes, deploys, spend, signals and receipts, with a [`Step`] of history for each line. Each
 //! kind of event is an [`Act`], in a file with its rules.
 //!
 //! A writer hands its act to [`Fold::write`], which encodes it and reads it back like any
@@ -20,6 +20,7 @@ mod budget;
 mod change;
 mod chart;
 mod commits;
+mod deploy;
 mod engine;
 mod entry;
 mod family;
@@ -30,6 +31,7 @@ mod job;
 mod judge;
 mod knowledge;
 mod label;
+mod leader;
 mod ledger;
 mod letter;
 mod money;
@@ -37,7 +39,9 @@ mod org;
 mod owner;
 mod pull;
 mod reading;
+mod recall;
 mod receipt;
+mod reflex;
 mod refusal;
 mod review;
 mod route;
@@ -52,21 +56,24 @@ mod workflow;
 
 pub use account::Account;
 pub use act::{
-    Abandonment, About, Act, Admission, Adoption, Allotment, Alteration, Answer, Arrival, Briefed,
-    Call, Cancellation, Claim, Closing, Closure, Compensation, Conclusion, Consent, Costing,
-    Created, Cutover, DEFAULT_ATTEMPTS, Declaration, Delivery, Departure, Disclosure,
-    Disconnection, Dismissal, Dispatch, Earmark, Exception, Exhaustion, Expiry, FamilyProposal,
-    Fate, Fault, Filing, Hold, Joined, Landing, MAX_ATTEMPTS, MAX_CHECKS, MAX_INPUTS,
-    MAX_LEASE_SECONDS, MAX_PARTS, MAX_SCOPES, Members, Merge, Missed, Motion, Motions, Noting,
-    Occurrence, Offer, Opening, Passing, Posting, Proposal, Provision, Publication, Raising,
-    Reading, Reassignment, Recovery, Redaction, Refresh, Release, Remark, Renewal, Reply,
-    Reporting, Reservation, Resolution, Response, Retirement, Revision, Ruling, Sequel, Settlement,
-    Start, Submission, Surrender, Switch, Switching, Verdict, Withdrawal,
+    Abandonment, About, Act, Admission, Adoption, Advance, Allotment, Alteration, Answer, Arrival,
+    Beginning, Briefed, Call, Cancellation, Claim, Clearing, Closing, Closure, Compensation,
+    Conclusion, Consent, Costing, Created, Cutover, DEFAULT_ATTEMPTS, Declaration, Delivery,
+    Departure, Deposal, Disclosure, Disconnection, Dismissal, Dispatch, Earmark, Election,
+    Exception, Exhaustion, Expiry, FamilyProposal, Fate, Fault, Filing, Firing, Hold, Instance,
+    Joined, Landing, Launch, MAX_ATTEMPTS, MAX_CHECKS, MAX_INPUTS, MAX_INSTANCES,
+    MAX_LEASE_SECONDS, MAX_PARTS, MAX_SCOPES, MAX_SHIPPED, Members, Merge, Missed, Motion, Motions,
+    Noting, Occurrence, Offer, Opening, Passing, Posting, Proposal, Provision, Publication,
+    Raising, Reaction, Reading, Reassignment, Recalling, Recovery, Redaction, Refresh, Release,
+    Remark, Renewal, Reply, Reporting, Reservation, Resolution, Response, Retirement, Reversal,
+    Revision, Roster, Ruling, Sequel, Settlement, Start, Submission, Surrender, Switch, Switching,
+    Takeover, Touch, Verdict, Withdrawal,
 };
 pub use budget::{Allowance, AllowanceId, Balance, Budget, Charge, Purpose};
 pub use change::{Candidate, Change, Evidence, Land, Standing};
 pub use chart::{Chart, Contract, Grant, GrantUse, Limits, Pack, Placing, Post, Rank, Reform};
 pub use commits::Mark;
+pub use deploy::{Cause, Deploy, DeployId, Driver, Environment, Phase};
 pub use entry::{
     Check, CommitId, Ending, Entry, EntryId, EntryKind, EntryStatus, Link, Pin, Relation,
 };
@@ -77,6 +84,7 @@ pub use history::{Envelope, Outcome, Step};
 pub use job::{Acceptance, Duty, Exhibit, Grade, Job, Report};
 pub use knowledge::KnowledgeVersion;
 pub use label::{InvalidLabel, Label};
+pub use leader::Leader;
 pub use ledger::{Adopted, Home, Returned};
 pub use letter::{Addressee, Became, Letter, LetterId, LetterStatus, Replied, Stance};
 pub use money::{Currency, InvalidAmount, Micros, Window};
@@ -84,7 +92,9 @@ pub use org::{Key, KeyUse, Org, Person, Trust};
 pub use owner::Owner;
 pub use pull::Pull;
 pub use reading::{ReadingId, ReadingName};
+pub use recall::Recall;
 pub use receipt::{Order, Receipt};
+pub use reflex::{Action, FiringStatus, Outage, Reflex};
 pub use refusal::Refusal;
 pub use review::{
     Class, Decision, Given, Known, Position, Question, Review, ReviewId, ReviewStatus, Subject,

@@ -1,8 +1,8 @@
 use tenet_record::{BadSignature, Digest, Email, EventId, KeyId, RequestId};
 
 use crate::{
-    AttemptStatus, DataClass, EntryId, EntryStatus, HandoffId, InvalidScope, Known, Label,
-    Position, ReviewId, ReviewStatus, Scope, SpendId, TaskId, TaskState, Window,
+    AttemptStatus, DataClass, DeployId, EntryId, EntryStatus, HandoffId, InvalidScope, Known,
+    Label, Position, ReviewId, ReviewStatus, Scope, SpendId, TaskId, TaskState, Window,
 };
 
 /// Why an event does not count. A writer is told this, and a reader shows it.
@@ -189,6 +189,16 @@ pub enum Refusal {
     #[error("there is no hand-off {}", .0.short())]
     UnknownHandoff(HandoffId),
 
+    #[error("token {0} is not the leader's")]
+    Deposed(u64),
+    #[error("there is no deploy {}", .0.short())]
+    UnknownDeploy(DeployId),
+    #[error("deploy {} is under way there", .0.short())]
+    Deploying(DeployId),
+    #[error("another process has taken deploy {} over", .0.short())]
+    TakenOver(DeployId),
+    #[error("environment `{0}` is not as this supposes")]
+    EnvironmentMoved(Label),
     #[error("only {} can do this", listed(holders))]
     NotBoard { holders: Vec<Email> },
     #[error("no event names receipt {}", .0.short())]

@@ -164,7 +164,7 @@ pub enum End {
     Answered(Digest),
     Rejected(ReviewId),
     OutOfAttempts,
-    /// Its change landed, and the board then found it bad, for the reason in this receipt.
+    /// Its change landed, and was then found bad, for the reason in this receipt.
     Faulted(ReviewId, Digest),
     /// With the receipt of a reason.
     Cancelled(Option<Digest>),
@@ -421,6 +421,9 @@ impl State {
             self.tables.put(OPEN, task.order, &task.id);
         } else {
             self.tables.remove(OPEN, task.order);
+            if let Some(End::Landed(review)) = task.end {
+                self.note_landed(review);
+            }
             let running = task.attempts.iter_mut().filter(|it| it.status == AttemptStatus::Running);
             running.for_each(|attempt| {
                 let is_uncertain = attempt.effect == Effect::Uncertain;

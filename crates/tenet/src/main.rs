@@ -2,6 +2,7 @@
 
 mod cli;
 mod mcp;
+mod metered;
 mod serve;
 
 /// Parsing on all cores is mostly small allocations, at which the system's allocator is slow.

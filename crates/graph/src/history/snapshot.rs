@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io;
+use std::path::Path;
 use std::time::Duration;
 
 use tenet_git::{Checkout, GitError};
@@ -35,10 +36,29 @@ impl Snapshot {
         let folder = tempfile::Builder::new().prefix(PREFIX).tempdir()?;
         let lock = File::open(folder.path())?;
         lock.lock()?;
+        Ok(Self { checkout: Self::borrowing(source, folder.path())?, _folder: folder, _lock: lock })
+    }
+
+    /// A commit in a folder that stays, with what programs have left there. Only one may use it.
+    pub fn lasting(
+        source: &Checkout,
+        folder: &Path,
+        commit: &str,
+    ) -> Result<Checkout, SnapshotError> {
+        let checkout = Self::borrowing(source, folder)?;
+        for left in ["index.lock", "HEAD.lock"] {
+            fs::remove_file(checkout.git_dir().join(left)).ok();
+        }
+        checkout.run(&["update-ref", "--no-deref", "HEAD", commit])?;
+        offline(&checkout, &["read-tree", "--reset", "-u", "--no-recurse-submodules", commit], "")?;
+        Ok(checkout)
+    }
+
+    fn borrowing(source: &Checkout, folder: &Path) -> Result<Checkout, SnapshotError> {
         let format = source.run(&["rev-parse", "--show-object-format"])?;
         let format = format!("--object-format={}", String::from_utf8_lossy(&format).trim());
-        source.run(&["init", "-q", "--template=", &format, &folder.path().to_string_lossy()])?;
-        let checkout = Checkout::discover(folder.path())?;
+        source.run(&["init", "-q", "--template=", &format, &folder.to_string_lossy()])?;
+        let checkout = Checkout::discover(folder)?;
         let objects = source.common_dir().join("objects");
         for (path, content) in [
             ("objects/info/alternates", objects.as_os_str().as_encoded_bytes()),
@@ -52,7 +72,7 @@ impl Snapshot {
         if shallow.exists() {
             fs::copy(shallow, checkout.git_dir().join("shallow"))?;
         }
-        Ok(Self { checkout, _folder: folder, _lock: lock })
+        Ok(checkout)
     }
 
     /// Writes only the files that differ from the commit before.

@@ -32,8 +32,8 @@ const MANIFESTS: [&str; 5] = ["Cargo.toml", "go.mod", "package.json", "tsconfig"
 #[derive(Debug, thiserror::Error)]
 #[error("{FILE}{}: {why}", line.map(|line| format!(":{line}")).unwrap_or_default())]
 pub struct SettingsError {
-    line: Option<u32>,
-    why: String,
+    pub line: Option<u32>,
+    pub why: String,
 }
 
 /// Other tables belong to other crates.
@@ -88,6 +88,11 @@ pub fn parse_settings<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, SettingsEr
         line: cause.span().map(|span| tenet_syntax::Lines::of(&text).line_at(span.start as u32)),
         why: cause.message().trim().to_owned(),
     })
+}
+
+/// Whether the index could work by the file under `root`.
+pub fn check_settings(root: &Path) -> Result<(), SettingsError> {
+    Settings::read(root).map(drop)
 }
 
 fn error(why: String) -> SettingsError {

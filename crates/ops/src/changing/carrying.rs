@@ -8,6 +8,7 @@ use tenet_state::{Candidate, Change, CommitId, Land};
 use super::footprint::{Classifier, touches};
 use super::policy::{Gate, Policy};
 use super::{contains, git, resolve, tip, tree_of};
+use crate::deploying::plan_checks::Checked;
 use crate::{Code, Context, Error};
 
 pub(crate) fn pack(checkout: &Checkout, [base, commit]: [&CommitId; 2]) -> Result<Vec<u8>, Error> {
@@ -95,6 +96,10 @@ pub(crate) fn verify(context: &Context, view: &View, change: &Change) -> Result<
     } else if policy.land != candidate.land || !policy.gates_for(&real.paths).iter().all(has_passed)
     {
         "did not meet the gates and the policy of its base"
+    } else if Checked::of_change(checkout, &policy, [base, commit])?
+        .is_some_and(|it| !it.findings.is_empty())
+    {
+        "breaks a check of a plan"
     } else {
         return Ok(());
     };

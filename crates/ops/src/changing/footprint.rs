@@ -94,11 +94,15 @@ impl<'a> Classifier<'a> {
             [&self.policy.policy, &self.policy.deployment, &self.contracts]
                 .map(|it| covers_path(it));
         let gates: Vec<_> = self.policy.gates.iter().map(|gate| gate.is_made_of()).collect();
+        let environments =
+            Vec::from_iter(self.policy.environments.iter().map(|it| it.is_made_of()));
         move |path| match by_name(path) {
             _ if is_policy(path) => ChangeClass::Policy,
             class if class.is_the_boards() => class,
             _ if gates.iter().any(|is_part| is_part(path)) => ChangeClass::Gates,
-            _ if is_deployment(path) => ChangeClass::Deployment,
+            _ if is_deployment(path) || environments.iter().any(|is_part| is_part(path)) => {
+                ChangeClass::Deployment
+            }
             _ if is_contract(path) && self.is_checked(path) => ChangeClass::CheckedContract,
             class => class,
         }

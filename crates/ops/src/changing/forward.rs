@@ -3,18 +3,19 @@
 use std::path::Path;
 
 use tenet_git::{Checkout, GitError};
-use tenet_state::{Candidate, CommitId};
+use tenet_state::CommitId;
 
 use super::git;
 use crate::{Code, Error};
 
 /// Git itself refuses to go any way but forward, and to overwrite what is not committed.
-pub(super) fn fast_forward(
+pub(crate) fn fast_forward(
     checkout: &Checkout,
     branch: &str,
-    candidate: &Candidate,
+    commit: &CommitId,
+    paths: &[String],
 ) -> Result<(), Error> {
-    let (full, commit): (_, &CommitId) = (format!("refs/heads/{branch}"), &candidate.commit);
+    let full = format!("refs/heads/{branch}");
     let blocked = |why: &str| {
         let hint =
             "Nothing of yours was touched. Commit, stash, move or finish it, and approve again.";
@@ -34,9 +35,7 @@ pub(super) fn fast_forward(
             // A merge would bring such a file back without a word.
             let deleted = git(&there, &["ls-files", "--deleted", "-z"])?;
             let mut deleted = deleted.split_terminator('\0');
-            if let Some(path) =
-                deleted.find(|it| candidate.footprint.paths.iter().any(|own| own == it))
-            {
+            if let Some(path) = deleted.find(|it| paths.iter().any(|own| own == it)) {
                 return Err(blocked(&format!("{path} is deleted, and that is not committed")));
             }
             let mut command = there.command();

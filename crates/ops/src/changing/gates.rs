@@ -14,6 +14,7 @@ use super::policy::{self, CHECKS, Gate, Policy};
 use super::{ask, candidate, carrying};
 use crate::checking::Outcome;
 use crate::commands::check::{BASELINE, Check};
+use crate::deploying::plan_checks::{self, Checked};
 use crate::filing::Filer;
 use crate::output::{counted, listed};
 use crate::{Access, Code, Context, Error, Page, Render, Writing, record, vault};
@@ -86,6 +87,8 @@ impl Gauntlet<'_> {
         )?;
 
         let mut runs = Vec::from_iter(self.checks(snapshot.move_to(commit.as_str())?, ends)?);
+        runs.extend(self.plans(&policy, ends)?);
+        runs.sort_by_key(|run| run.failure.is_some());
         match self.context.check_access(Access::Read) {
             Ok(()) => snapshot.copy_refs(checkout)?,
             Err(_) => snapshot.keep_only([base.as_str(), commit.as_str()])?,
@@ -128,6 +131,30 @@ impl Gauntlet<'_> {
             duration: began.elapsed(),
             failure: (!findings.is_empty()).then(|| format!("has {found}")),
         }))
+    }
+
+    /// Absent if there is no plan for nodes.
+    fn plans(
+        &self,
+        policy: &Policy,
+        ends @ [_, commit]: [&CommitId; 2],
+    ) -> Result<Option<Run>, Error> {
+        let began = Instant::now();
+        Ok(Checked::of_change(self.context.checkout(), policy, ends)?.map(
+            |Checked { checks, findings }| {
+                let found = counted(findings.len(), "finding");
+                Run {
+                    gate: plan_checks::GATE.to_owned(),
+                    output: format!(
+                        "{} of plans on {commit}: {found}.\n{}",
+                        counted(checks, "check"),
+                        findings.join("\n")
+                    ),
+                    duration: began.elapsed(),
+                    failure: (!findings.is_empty()).then(|| format!("has {found}")),
+                }
+            },
+        ))
     }
 
     fn gate(&self, gate: &Gate, there: &Checkout, commit: &CommitId) -> Result<Run, Error> {

@@ -22,6 +22,19 @@ impl<'a> Lander<'a> {
         Ok(Self { context, _turn: Lock::wait(context.checkout(), "tenet-landing")? })
     }
 
+    /// For a write that fails a landed change's task. Those that come after it are cancelled, unless
+    /// they have landed, so any such landing is recorded first.
+    pub(crate) fn before_a_fault<T>(
+        context: &'a Context,
+        write: impl FnOnce() -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let lander = Self::wait(context)?;
+        let mut others = lander.contest(|it| Ok(it.state()?.open_tasks()))?;
+        others.retain(|task| task.review().is_some() && !task.admission.after.is_empty());
+        others.iter().try_for_each(|task| lander.settle(task.id, false))?;
+        write().inspect(|_| others.iter().for_each(|task| forge::withdraw(context, task.id)))
+    }
+
     /// Under `forge` it only offers the commit, until the branch has it.
     pub(crate) fn land(&self, review: ReviewId) -> Result<(), Error> {
         let (change, task) = record::read(self.context, |view| {
@@ -64,7 +77,8 @@ impl<'a> Lander<'a> {
         if !is_due {
             return Ok(());
         }
-        let moved = fast_forward(self.context.checkout(), branch, &change.candidate);
+        let Candidate { commit, footprint, .. } = &change.candidate;
+        let moved = fast_forward(self.context.checkout(), branch, commit, &footprint.paths);
         let settled = self.settle(change.task, false);
         moved.and(settled.map_err(|error| Error {
             message: format!(

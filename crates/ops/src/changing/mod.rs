@@ -16,6 +16,7 @@ use tenet_git::{Checkout, GitError};
 use tenet_record::GitRemote;
 use tenet_state::{CommitId, Land};
 
+pub(crate) use self::forward::fast_forward;
 use self::policy::Policy;
 use crate::{Code, Context, Error};
 

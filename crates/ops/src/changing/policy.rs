@@ -1,4 +1,4 @@
-//! The `[change]` and `[[gate]]` tables of `tenet.toml`, as one commit has them.
+//! The `[change]`, `[[gate]]` and `[[environment]]` tables of `tenet.toml`, as one commit has them.
 
 use std::collections::BTreeSet;
 
@@ -8,6 +8,7 @@ use tenet_state::{CommitId, Land, Scope, covers_path};
 
 use super::classes::read_by;
 use super::{ask, git};
+use crate::deploying::Definition;
 use crate::{Code, Context, Error};
 
 pub(crate) const FILE: &str = "tenet.toml";
@@ -29,6 +30,8 @@ pub(crate) struct Policy {
     pub(crate) deployment: Vec<Scope>,
     #[serde(skip)]
     pub(crate) gates: Vec<Gate>,
+    #[serde(skip)]
+    pub(crate) environments: Vec<Definition>,
 }
 
 #[derive(PartialEq, Deserialize)]
@@ -82,7 +85,7 @@ impl Policy {
         Self::parse(&file_at(checkout, commit)?).map_err(|why| {
             let hint = "Mend it in a commit on the task's branch. [change] takes `land`, `branch`, \
                 `policy` and `deployment`. Each [[gate]] takes `name`, `run` or `check`, `timeout_seconds`, \
-                `at` and `files`.";
+                `at` and `files`. docs/deploys.md has the keys of an [[environment]].";
             Error::new(Code::BadSetting, format!("in commit {}, {why}", commit.short()), hint)
         })
     }
@@ -94,13 +97,16 @@ impl Policy {
             change: Policy,
             #[serde(default)]
             gate: Vec<Gate>,
+            #[serde(default)]
+            environment: Vec<Definition>,
         }
-
-        let File { change, gate: gates } =
+        let File { change, gate: gates, environment: mut environments } =
             tenet_graph::parse_settings(bytes).map_err(|it| it.to_string())?;
         let all: toml::Table = tenet_graph::parse_settings(bytes).map_err(|it| it.to_string())?;
         // Other unknown tables may be a newer release's, but these would turn the gates off.
-        for (key, meant) in all.keys().flat_map(|key| [(key, "gate"), (key, "change")]) {
+        for (key, meant) in
+            all.keys().flat_map(|key| [(key, "gate"), (key, "change"), (key, "environment")])
+        {
             if is_slip(key, meant) {
                 return Err(format!("{FILE} has `{key}`, and the table is called `{meant}`"));
             }
@@ -125,7 +131,13 @@ impl Policy {
             };
             return Err(format!("gate `{name}` of {FILE} {flaw}"));
         }
-        Ok(Self { gates, ..change })
+        Definition::check_all(&mut environments)?;
+        Ok(Self { gates, environments, ..change })
+    }
+
+    /// The paths of the plans for nodes.
+    pub(crate) fn plans(&self) -> BTreeSet<&str> {
+        self.environments.iter().filter_map(|it| it.plan.as_deref()).collect()
     }
 
     /// Warns of each scope that matches no file of the commit, since a typo there turns a guard off.
@@ -164,16 +176,20 @@ impl Policy {
 impl Gate {
     /// A test of whether a change to a file could change what the gate asks.
     pub(crate) fn is_made_of(&self) -> impl Fn(&str) -> bool + '_ {
-        let words = self.run.split(|c: char| c.is_whitespace() || ";&|<>()=\"'`".contains(c));
-        let named: BTreeSet<_> = words.filter_map(tenet_graph::normalize).collect();
-        let covers = covers_path(&self.files);
-        // The command may change its folder first, so a word can stand for the end of a path.
-        move |path| {
-            let ends = std::iter::successors(Some(path), |it| Some(it.split_once('/')?.1));
-            let mut ends = ends
-                .filter(|end| *end == path || end.contains(['/', '.']) || end.ends_with("file"));
-            covers(path)
-                || ends.any(|end| named.iter().any(|it| it == end || read_by(it).contains(&end)))
-        }
+        let (covers, names) = (covers_path(&self.files), named_by(&self.run));
+        move |path| covers(path) || names(path)
+    }
+}
+
+/// A test of whether a shell command names a file, or a program that reads it.
+pub(crate) fn named_by(command: &str) -> impl Fn(&str) -> bool + use<> {
+    let words = command.split(|c: char| c.is_whitespace() || ";&|<>()=\"'`".contains(c));
+    let named: BTreeSet<_> = words.filter_map(tenet_graph::normalize).collect();
+    // The command may change its folder first, so a word can stand for the end of a path.
+    move |path| {
+        let ends = std::iter::successors(Some(path), |it| Some(it.split_once('/')?.1));
+        let mut ends =
+            ends.filter(|end| *end == path || end.contains(['/', '.']) || end.ends_with("file"));
+        ends.any(|end| named.iter().any(|it| it == end || read_by(it).contains(&end)))
     }
 }

@@ -5,6 +5,7 @@ use tenet_state::{Asks, Position, Rank, Review, TaskState};
 use crate::caller::identity;
 use crate::changing::landing::approved;
 use crate::commands::budget::BalanceView;
+use crate::commands::fleet::EnvironmentView;
 use crate::commands::handoff::HandoffView;
 use crate::commands::schedule::ScheduleView;
 use crate::output::counted;
@@ -35,6 +36,8 @@ pub struct Waiting {
     pub budget: Option<BalanceView>,
     /// Those that you answer for, and that cannot start or last failed.
     pub schedules: Vec<ScheduleView>,
+    /// For the board, why an environment waits for a person.
+    pub environments: Vec<Error>,
     /// For the board, the positions that nobody holds.
     pub vacant: Vec<Position>,
     /// How many reviews wait on others.
@@ -94,7 +97,12 @@ impl Operation for Board {
             });
             let mut handoffs = state.handoffs();
             handoffs.retain(|it| it.is_to_answer() && !positions.is_empty());
+            let environments = state.environments().into_iter().filter(|_| is_board);
+            let environments = environments
+                .map(|it| EnvironmentView::new(view, it))
+                .collect::<Result<Vec<_>, _>>()?;
             Ok(Waiting {
+                environments: environments.iter().filter_map(EnvironmentView::trouble).collect(),
                 handoffs: HandoffView::all(view, &handoffs)?,
                 schedules,
                 budget: BalanceView::now(state).filter(|it| is_board && it.spent),
@@ -116,6 +124,7 @@ impl Operation for Board {
 
 impl Render for Waiting {
     fn render(&self, page: &mut Page) {
+        self.environments.iter().for_each(|trouble| trouble.render(page));
         let lists = [
             ("To sign, with `tenet review`", &self.reviews),
             ("Approved, for `tenet change land` or `tenet change refresh`", &self.to_land),
@@ -139,6 +148,7 @@ impl Render for Waiting {
             + self.tasks.len()
             + self.handoffs.len()
             + self.schedules.len()
+            + self.environments.len()
             == 0
             && self.budget.is_none()
         {

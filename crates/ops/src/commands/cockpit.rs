@@ -134,6 +134,7 @@ impl Screen {
                 "for models spent",
                 "tenet budget",
             );
+            self.count(it.environments.len(), "environment", "waiting for a person", "tenet fleet");
             self.count(it.schedules.len(), "schedule", "in trouble", "tenet schedule");
             self.count(it.unsignable.len(), "change", "that nobody can sign", "tenet board");
         }
@@ -226,7 +227,7 @@ impl Render for Screen {
             row("Stale", self.stale.map(|it| counted(it, "entry")), "tenet knowledge stale");
             row("Work", work, "tenet task");
         } else {
-            row("Record", Some("none here; `tenet sync` gets a team's".into()), "tenet init");
+            row("Record", Some("none, and briefs need none".into()), "tenet status");
         }
         let names = self.present.iter().map(|it| it.agent.as_deref().unwrap_or("a person"));
         row(
@@ -243,10 +244,11 @@ impl Render for Screen {
             row(if number == 0 { "Alerts" } else { "" }, Some(headline(message, 200)), command);
         }
         match self.alerts.len().checked_sub(MAX_ALERTS + 1) {
+            _ if self.alerts.is_empty() && !self.has_record => {}
             _ if self.alerts.is_empty() => row("Alerts", Some("none".into()), "tenet watch"),
             Some(more) => row("", Some(format!("and {} more", more + 1)), "tenet --json"),
             None => {}
         }
-        page.gaps(&["`tenet --help` lists the commands.".into()]);
+        page.gaps(&["`tenet --help` has the commands to start with.".into()]);
     }
 }

@@ -4,13 +4,14 @@ use std::io::Read;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tenet_state::Label;
 
+use super::server::Machine;
 use crate::output::minute;
 pub use crate::vault::Store;
 use crate::vault::{self, Secret};
-use crate::{Caller, Code, Error, Host, Page, Render};
+use crate::{Caller, Code, Context, Error, Host, Page, Render, Settings};
 
 const BYTES: std::ops::RangeInclusive<usize> = vault::MIN_BYTES..=16_384;
 
@@ -21,6 +22,9 @@ pub struct Naming {
     /// Where to keep it [default: the system's keyring, or without one a file that only you can read]
     #[arg(long)]
     pub store: Option<Store>,
+    /// Keep it on a provisioned server, over ssh. Alone, on the one that this clone last provisioned
+    #[arg(long, value_name = "USER@HOST", num_args = 0..=1, default_missing_value = "", conflicts_with = "store")]
+    pub server: Option<String>,
     /// A value that was given by mistake, which must not be echoed.
     #[arg(hide = true, allow_hyphen_values = true)]
     pub stray: Vec<String>,
@@ -28,7 +32,9 @@ pub struct Naming {
 
 /// Keep a new secret, which is read from standard input
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  tenet secret set anthropic < key.txt")]
+#[command(
+    after_help = "Examples:\n  tenet secret set anthropic < key.txt\n  tenet secret set anthropic --server < key.txt"
+)]
 pub struct Set {
     #[command(flatten)]
     pub naming: Naming,
@@ -60,7 +66,7 @@ pub struct Secrets {
     pub secrets: Vec<SecretView>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct SecretView {
     pub name: Label,
     pub store: Store,
@@ -71,14 +77,14 @@ pub struct SecretView {
 }
 
 impl Set {
-    pub fn run(self, caller: &Caller, host: &dyn Host) -> Result<SecretView, Error> {
-        self.naming.write(caller, host, false)
+    pub fn run(self, settings: &Settings, host: &dyn Host) -> Result<SecretView, Error> {
+        self.naming.write(settings, host, false)
     }
 }
 
 impl Rotate {
-    pub fn run(self, caller: &Caller, host: &dyn Host) -> Result<SecretView, Error> {
-        self.naming.write(caller, host, true)
+    pub fn run(self, settings: &Settings, host: &dyn Host) -> Result<SecretView, Error> {
+        self.naming.write(settings, host, true)
     }
 }
 
@@ -113,7 +119,7 @@ fn unknown(name: &Label) -> Error {
 impl Naming {
     fn write(
         &self,
-        caller: &Caller,
+        settings: &Settings,
         host: &dyn Host,
         is_rotation: bool,
     ) -> Result<SecretView, Error> {
@@ -131,8 +137,11 @@ impl Naming {
         }
         let name: Label =
             self.name.parse().map_err(|why| usage(&format!("that cannot name a secret: {why}")))?;
-        caller.check_person()?;
+        settings.caller.check_person()?;
+        let reach = |typed| Machine::of(&Context::open(settings.clone(), host)?, Some(typed));
+        let machine = self.server.as_deref().map(reach).transpose()?;
         let old = match (Secret::read(&name)?, is_rotation) {
+            _ if machine.is_some() => None,
             (None, true) => return Err(unknown(&name)),
             (Some(_), false) => {
                 let hint = format!("`tenet secret rotate {name}` replaces its value.");
@@ -159,6 +168,23 @@ impl Naming {
             let message =
                 format!("a secret is a text of {} to {} bytes", BYTES.start(), BYTES.end());
             return Err(Error { code: Code::BadText, ..usage(&message) });
+        }
+        if let Some(machine) = machine {
+            let verb = if is_rotation { "rotate" } else { "set" };
+            // A unit has no keyring to unlock.
+            let printed = machine.tenet(
+                &["secret", verb, name.as_str(), "--store", "file", "--json"],
+                text.as_bytes(),
+            )?;
+            return serde_json::from_str(printed.lines.last().map_or("", String::as_str)).map_err(
+                |_| {
+                    Error::new(
+                        Code::CannotRun,
+                        "the server's answer was not understood",
+                        "Provision it again.",
+                    )
+                },
+            );
         }
         let store = self.store.or(old.as_ref().map(Secret::store));
         Ok(SecretView::new(name.clone(), &Secret::write(&name, text.trim(), store, old.as_ref())?))

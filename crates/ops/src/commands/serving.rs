@@ -7,11 +7,13 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use tenet_git::{Checkout, GitError};
 use tenet_record::Email;
-use tenet_state::{Label, Land};
+use tenet_state::{CommitId, Label, Land};
 
 use crate::changing::landing::Lander;
+use crate::changing::policy::{self, Policy};
 use crate::changing::{self, ask};
 use crate::local::Kept;
+use crate::workflows::Catalog;
 use crate::{Code, Context, Error, Host, Settings, ids, vault};
 
 /// The repositories that were added to the server of this clone, by name.
@@ -74,13 +76,23 @@ impl Context<'_> {
         })
     }
 
-    /// Moves the branch that is checked out forward to the remote's.
+    /// Moves the branch that is checked out forward to the remote's, unless its settings would
+    /// break what works here.
     pub fn pull(&self) -> Result<(), Error> {
         let (checkout, _turn) = (self.checkout(), Lander::wait(self)?);
         let Some(branch) = ask(checkout, &["symbolic-ref", "-q", "--short", "HEAD"])? else {
             return Err(Error::new(Code::Git, "no branch is checked out", "Check one out."));
         };
         let tip = changing::tip(self, &branch, Land::Push)?;
+        if let Some(head) = changing::resolve(checkout, "HEAD")?.filter(|it| *it != tip)
+            && let Err(error) = check_settings(checkout, &tip)
+            && check_settings(checkout, &head).is_ok()
+        {
+            return Err(Error {
+                hint: format!("This server stays at {} until that is mended.", head.short()),
+                ..error
+            });
+        }
         match checkout.run(&["merge", "-q", "--ff-only", "--no-autostash", tip.as_str()]) {
             Err(GitError::Failed { stderr, .. }) => {
                 let message = format!("`{branch}` cannot follow the remote's: {stderr}");
@@ -89,6 +101,29 @@ impl Context<'_> {
             merged => Ok(merged.map(drop)?),
         }
     }
+}
+
+/// Reads every table of a commit's `tenet.toml` that a server needs.
+fn check_settings(checkout: &Checkout, commit: &CommitId) -> Result<(), Error> {
+    Policy::at(checkout, commit)?;
+    Catalog::at(checkout, commit)?;
+    let folder = tempfile::tempdir().map_err(Error::internal)?;
+    let file = folder.path().join(policy::FILE);
+    std::fs::write(&file, policy::file_at(checkout, commit)?)
+        .map_err(|it| crate::local::failed("write", &file, it))?;
+    let root = folder.path();
+    let read = crate::record::pinned(root)
+        .and(crate::policy::Policy::under(root))
+        .and(check_index_settings(root));
+    read.map_err(|error| Error {
+        message: format!("in commit {}, {error}", commit.short()),
+        ..error
+    })
+}
+
+fn check_index_settings(root: &Path) -> Result<(), Error> {
+    tenet_graph::check_settings(root)
+        .map_err(|error| Error::new(Code::BadSetting, error, "Mend it."))
 }
 
 /// The secret of this name, or else that of the variable. Absent for a public client.

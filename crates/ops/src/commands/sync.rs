@@ -9,9 +9,12 @@ use tenet_state::{EntryId, Home, Outcome, Position, Step};
 
 use crate::contest::{check_place, pause};
 use crate::local::clone::ThisClone;
+use crate::local::teamless;
 use crate::output::counted;
 use crate::views::EventView;
-use crate::{Access, Context, Error, Operation, Page, Render, Style, Writing, projecting, record};
+use crate::{
+    Access, Code, Context, Error, Operation, Page, Render, Style, Writing, projecting, record,
+};
 
 const ARRIVALS_SHOWN: usize = 10;
 /// For a remote that is only asked in passing.
@@ -92,7 +95,8 @@ impl Operation for Sync {
             let followed = record::follow_redactions(context);
             synced.map_err(Error::from).and_then(|synced| followed.map(|()| synced))
         };
-        let mut synced = sync()?;
+        let mut synced = sync()
+            .inspect_err(|it| _ = (it.code == Code::NoRecord).then(|| teamless::note(context)))?;
         let (mut carried, mut gaps) = (Vec::new(), Vec::new());
         if self.join {
             carried = carry_over(context, &mut gaps)?;
@@ -144,7 +148,9 @@ fn tell_services(context: &Context, synced: &Synced) -> Result<Option<String>, E
 pub(super) fn remote_has_record(context: &Context) -> Result<Option<bool>, Error> {
     match GitRemote::configured(context.checkout()) {
         Err(RecordError::NoRemote(_)) => Ok(Some(false)),
-        remote => Ok(remote?.has_record(PATIENCE)),
+        remote => Ok(remote?
+            .has_record(PATIENCE)
+            .inspect(|it| _ = (!it).then(|| teamless::note(context)))),
     }
 }
 

@@ -219,6 +219,11 @@ impl From<Refusal> for Error {
             Refusal::Undisclosed(_) => {
                 (Code::Undisclosed, "The board gives one with `tenet disclosure give`.".into())
             }
+            Refusal::Deposed(_) => (Code::StaleLease, "`tenet server status` shows which server leads.".into()),
+            Refusal::UnknownDeploy(_) => (Code::UnknownId, "`tenet fleet history` lists them.".into()),
+            Refusal::Deploying(_) | Refusal::TakenOver(_) | Refusal::EnvironmentMoved(_) => {
+                (Code::Deploying, "`tenet fleet` shows how it stands. Try again once that has ended.".into())
+            }
             Refusal::OwnConnection => {
                 (Code::Refused, "Ask another. `tenet org seat board EMAIL` adds one.".into())
             }

@@ -8,7 +8,7 @@ use crate::{Context, Error};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct ThisClone {
-    /// Names it in a reservation.
+    /// Names it in a reservation, a deploy and a leader's lease.
     id: Option<Digest>,
     /// Whether it has begun a push of its record, which may have arrived though it seemed to fail.
     pub(crate) has_offered: bool,
@@ -19,8 +19,13 @@ impl Kept for ThisClone {
 }
 
 impl ThisClone {
+    /// Absent until something has needed one.
+    pub(crate) fn known_id(context: &Context) -> Result<Option<Digest>, Error> {
+        Ok(Self::read(context)?.id)
+    }
+
     pub(crate) fn id(context: &Context) -> Result<Digest, Error> {
-        if let Some(id) = Self::read(context)?.id {
+        if let Some(id) = Self::known_id(context)? {
             return Ok(id);
         }
         Self::replace(context, || {

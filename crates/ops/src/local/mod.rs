@@ -7,6 +7,7 @@ pub(crate) mod clone;
 pub(crate) mod feedback;
 pub(crate) mod notes;
 pub(crate) mod presence;
+pub(crate) mod teamless;
 pub(crate) mod trails;
 pub(crate) mod usage;
 pub(crate) mod withheld;

@@ -90,6 +90,9 @@ fn provision_in_words(provision: &Provision, texts: &Texts) -> String {
         Provision::Acceptance(terms) => {
             return format!("Such a job {}.", super::job::terms_in_words(terms));
         }
+        Provision::Reflex(it) => {
+            return crate::commands::reflex::in_words(it, |it| texts.get_or_say_so(it));
+        }
         Provision::Schedule(timetable) => timetable,
     };
     let inputs = it
@@ -120,9 +123,8 @@ impl EntryView {
         comparison: &Comparison,
     ) -> Result<Vec<Self>, Error> {
         let words = entries.iter().flat_map(|Entry { proposal, .. }| {
-            let inputs =
-                proposal.timetable().into_iter().flat_map(|it| it.inputs.values().copied());
-            proposal.checks.iter().filter_map(Check::pattern).chain(inputs).chain([proposal.text])
+            let patterns = proposal.checks.iter().filter_map(Check::pattern);
+            patterns.chain(proposal.provided()).chain([proposal.text])
         });
         let texts = Texts::read(view, words)?;
         Ok(entries.iter().map(|entry| Self::new(entry, &texts, comparison)).collect())

@@ -118,7 +118,8 @@ fn words(state: &State, step: &Step) -> Option<Digest> {
         Outcome::Accepted(Act::Revision(revision)) => return revision.because,
         Outcome::Accepted(Act::Submission(submission)) => return submission.because,
         Outcome::Accepted(Act::Motions(motions)) => return motions.because,
-        Outcome::Accepted(Act::Members(_) | Act::Briefed(_) | Act::Refresh(_) | Act::Call(_)) => {
+        Outcome::Accepted(Act::Members(_) | Act::Briefed(_) | Act::Refresh(_) | Act::Call(_))
+        | Outcome::Accepted(Act::Advance(_) | Act::Roster(_) | Act::Reaction(_)) => {
             return None;
         }
         Outcome::Accepted(Act::Occurrence(it)) if !matches!(it.fate, Fate::Refused { .. }) => {

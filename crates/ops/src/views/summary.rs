@@ -148,6 +148,49 @@ pub(super) fn of(state: &State, act: &Act, id: Option<Digest>) -> String {
         Act::Opening(it) => {
             format!("opened receipt {entity}, under disclosure {}", it.disclosure.short())
         }
+        Act::Election(it) => format!("began to lead {}, with token {}", it.owner, it.token),
+        Act::Deposal(it) => format!("took the lease from the leader of {}", it.owner),
+        Act::Beginning(it) => {
+            let verb = if it.recalled.is_some() { "roll back" } else { "deploy" };
+            format!(
+                "began to {verb} {} in {}, as {entity}",
+                it.launch.revision.short(),
+                it.launch.environment
+            )
+        }
+        Act::Advance(it) => format!("took deploy {entity} to `{}`", it.to),
+        Act::Takeover(_) => format!("took over deploy {entity}"),
+        Act::Recalling(_) => format!("rolled back the change of task {entity}"),
+        Act::Reversal(it) => {
+            format!("found the change of task {entity} undone by {}", it.commit.short())
+        }
+        Act::Roster(it) if it.stopped => format!("stopped node {} in {}", it.node, it.environment),
+        Act::Roster(it) => {
+            let (up, all) =
+                (it.instances.iter().filter(|it| it.exit.is_none()).count(), it.instances.len());
+            format!(
+                "has {up} of {} up on node {} in {}",
+                counted(all, "instance"),
+                it.node,
+                it.environment
+            )
+        }
+        Act::Firing(it) => match (it.entry, &it.restarts) {
+            (None, Some((instance, _))) => {
+                format!("called for a restart of {instance} in {}", it.environment)
+            }
+            (entry, _) => format!(
+                "fired reflex {} in {}",
+                entry.map(|it| it.short()).unwrap_or_default(),
+                it.environment
+            ),
+        },
+        Act::Reaction(it) => format!(
+            "found that firing {} {}",
+            it.firing.short(),
+            if it.failed { "failed" } else { "was carried out" }
+        ),
+        Act::Clearing(it) => format!("found the outage of firing {} over", it.firing.short()),
         Act::Consent(it) => format!("{} task {entity} for their owner", verdict(it.accepted)),
         Act::Disconnection(it) => format!("closed connection `{}`", it.connection),
         Act::Dispatch(it) => format!("sent hand-off {entity} to `{}`", it.connection),

@@ -1,6 +1,7 @@
 //! The record in a repository's refs, read and written by the user's own git.
 
 mod branch;
+mod cell;
 mod import;
 mod lock;
 mod mailbox;
@@ -16,6 +17,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use tenet_git::{Checkout, Ground};
 
 pub use self::branch::BranchMove;
+pub use self::cell::Cell;
 pub use self::lock::Lock;
 pub use self::mailbox::Mailbox;
 use self::objects::{Object, Objects};

@@ -182,12 +182,6 @@ impl Landing {
 impl Fault {
     pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
         state.org().check_board(occasion.author.person)?;
-        let task = state.task(TaskId(occasion.entity))?;
-        let Some(End::Landed(review)) = task.end else {
-            return Err(Refusal::TaskIs { task: task.id, state: state.state_of(&task) });
-        };
-        state.review(review).inspect(|review| state.blame_grants(review));
-        state.put_task(Task { end: Some(End::Faulted(review, self.why)), ..task });
-        Ok(())
+        state.fault(TaskId(occasion.entity), self.why).map(drop)
     }
 }

@@ -13,6 +13,11 @@ pub struct Created {
 }
 
 impl Created {
+    /// Only the first event of a record is one.
+    pub(super) fn apply(&self, _: &mut State, _: &Occasion) -> Result<(), Refusal> {
+        Err(Refusal::AlreadyCreated)
+    }
+
     pub(crate) fn found(&self, record: RecordId) -> Org {
         let founder = PersonId::of(record, &self.founder);
         let mut org = Org { record: Some(record), ..Org::default() };

@@ -7,7 +7,7 @@ use tenet_record::Digest;
 use super::Occasion;
 use crate::{
     Acceptance, Check, Class, Direction, Entry, EntryId, EntryKind, EntryStatus, Label, Pin,
-    Refusal, ReviewId, Scope, Signal, SignalKind, State, Subject, Terms, Timetable,
+    Reflex, Refusal, ReviewId, Scope, Signal, SignalKind, State, Subject, Terms, Timetable,
 };
 
 pub const MAX_SCOPES: usize = 32;
@@ -50,6 +50,7 @@ pub enum Provision {
     Schedule(Timetable),
     /// For the jobs of the obligation that the entry is named after.
     Acceptance(Acceptance),
+    Reflex(Reflex),
 }
 
 impl Proposal {
@@ -87,12 +88,22 @@ impl Proposal {
         if let Provision::Schedule(it) = self.provision.as_deref()? { Some(it) } else { None }
     }
 
+    pub fn reflex(&self) -> Option<&Reflex> {
+        if let Provision::Reflex(it) = self.provision.as_deref()? { Some(it) } else { None }
+    }
+
+    /// Those that its provision names.
+    pub fn provided(&self) -> impl Iterator<Item = Digest> {
+        let inputs = self.timetable().into_iter().flat_map(|it| it.inputs.values().copied());
+        inputs.chain(self.reflex().into_iter().flat_map(Reflex::receipts))
+    }
+
     /// Its text first.
     pub fn receipts(&self) -> impl Iterator<Item = Digest> {
         let sources = self.pins.iter().map(|pin| pin.source);
         let patterns = self.checks.iter().filter_map(Check::pattern);
-        let inputs = self.timetable().into_iter().flat_map(|it| it.inputs.values().copied());
-        [self.text].into_iter().chain(self.because).chain(sources).chain(patterns).chain(inputs)
+        let provided = self.provided();
+        [self.text].into_iter().chain(self.because).chain(sources).chain(patterns).chain(provided)
     }
 
     pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
@@ -121,6 +132,7 @@ impl Proposal {
         self.from.validate()?;
         match self.provision.as_deref() {
             Some(Provision::Schedule(timetable)) => timetable.check(state)?,
+            Some(Provision::Reflex(reflex)) => reflex.check()?,
             Some(Provision::Acceptance(terms)) => {
                 let unknown = terms
                     .exceptions_by

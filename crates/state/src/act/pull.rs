@@ -47,8 +47,8 @@ pub struct Departure {
     pub review: Terms,
 }
 
-/// Where signatures are required, only a server speaks for a forge.
-fn check_server(state: &State, occasion: &Occasion) -> Result<(), Refusal> {
+/// Where signatures are required, only a server speaks for a forge, or leads.
+pub(super) fn check_server(state: &State, occasion: &Occasion) -> Result<(), Refusal> {
     let keys = occasion.signers.iter().filter_map(|it| state.org().keys().get(&it.key));
     let mut servers = keys.filter(|key| key.used_by == KeyUse::Server && !key.is_revoked);
     match state.org().trust() == Trust::Local || servers.next().is_some() {

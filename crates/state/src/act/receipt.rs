@@ -29,6 +29,13 @@ pub struct Redaction {
     pub why: Digest,
 }
 
+impl Filing {
+    /// Every event's receipts are noted, and it does no more.
+    pub(super) fn apply(&self, _: &mut State, _: &Occasion) -> Result<(), Refusal> {
+        Ok(())
+    }
+}
+
 impl Hold {
     pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
         state.org().check_board(occasion.author.person)?;

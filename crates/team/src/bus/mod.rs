@@ -120,6 +120,14 @@ impl Bus {
         Subjects::of(record).application(application.as_str())
     }
 
+    /// Absent unless its account is that of an application.
+    pub fn application(&self) -> Option<tenet_state::Label> {
+        match Holder::of(&self.subjects, self.url.username())? {
+            Holder::Application(name) => Some(name),
+            Holder::Role(..) => None,
+        }
+    }
+
     /// False for an account that Tenet made with a lesser role.
     pub fn takes_readings(&self) -> bool {
         let holder = Holder::of(&self.subjects, self.url.username());

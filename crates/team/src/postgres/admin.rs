@@ -12,11 +12,14 @@ use crate::runtime::RUNTIME;
 use crate::{LoginName, Role};
 
 /// A released step is never edited.
-const MIGRATIONS: &[&[&str]] = &[&[
-    include_str!("schema/1-ledger.sql"),
-    include_str!("schema/1-projection.sql"),
-    include_str!("schema/1-sealed.sql"),
-]];
+const MIGRATIONS: &[&[&str]] = &[
+    &[
+        include_str!("schema/1-ledger.sql"),
+        include_str!("schema/1-projection.sql"),
+        include_str!("schema/1-sealed.sql"),
+    ],
+    &[include_str!("schema/2-leaders.sql")],
+];
 pub const SCHEMA_VERSION: i32 = MIGRATIONS.len() as i32;
 const GRANTS: &str = include_str!("schema/grants.sql");
 /// Every version keeps `meta` as it is, so that an older build can tell that it is older.

@@ -3,6 +3,7 @@
 mod address;
 mod admin;
 mod failure;
+mod leaders;
 mod ledger;
 mod projection;
 mod rows;

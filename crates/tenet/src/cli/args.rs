@@ -2,13 +2,17 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueHint};
 use tenet_ops::commands::{
-    board, brief, calibrate, check, dev, dismiss, doctor, embeddings, explore, export, find, grep,
-    handoff, history, impact, import, index, init, learn, log, map, outline, predict, remember,
-    report, route, show, signal, status, sync, tick, trace, usage, verify, watch,
+    board, brief, calibrate, check, deploy, dev, dismiss, doctor, embeddings, explore, export,
+    find, grep, handoff, history, impact, import, index, init, learn, log, map, node, outline,
+    predict, remember, report, rollback, route, show, signal, status, sync, tick, trace, usage,
+    verify, watch,
 };
 
 use super::completions::Completions;
 use super::hook::Hook;
+use super::man::Man;
+use super::overview;
+use super::running::{Fleet, Reflex, Server};
 use super::scaling::{App, Bus, Disclosure, Handoff, Ledger, Owner, Projection, Reading};
 use super::verbs::{
     Budget, Change, Concern, Effect, Embeddings, Forge, Hosts, Job, Knowledge, Models, Note, Org,
@@ -17,8 +21,10 @@ use super::verbs::{
 };
 use super::working::{Analyze, Edit, Inbox, Presence, Trail};
 use crate::mcp::Mcp;
+use crate::metered::Metered;
 use crate::serve::Serve;
 
+/// For the man page. On a terminal [`overview::HELP`] takes the place of all.
 const AFTER_HELP: &str = "\
 Examples:
   tenet brief \"make Mailer.send survive a timeout\"
@@ -32,7 +38,7 @@ Exit status: 0 done, 1 refused, 2 bad input, 3 the environment failed.";
 /// The code that a task needs, and what your team has agreed about it
 #[derive(Debug, Parser)]
 #[command(name = "tenet", bin_name = "tenet", version, after_help = AFTER_HELP)]
-#[command(max_term_width = 100)]
+#[command(max_term_width = 100, override_help = overview::HELP)]
 pub(super) struct Arguments {
     /// Run as if started in this folder
     #[arg(short = 'C', global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
@@ -119,7 +125,7 @@ pub(super) enum Command {
         command: Option<Knowledge>,
     },
     Check(check::Check),
-    Watch(watch::Watch),
+    Watch(Metered<watch::Watch>),
     /// Leave and answer letters for some code, a position or a task
     ///
     /// Alone, this lists those that are not closed.
@@ -305,7 +311,38 @@ pub(super) enum Command {
     Doctor(doctor::Doctor),
     Status(status::Status),
     Log(log::Log),
-    Serve(Serve),
+    Serve(Metered<Serve>),
+    /// See which server leads, and set one up on another machine
+    ///
+    /// Alone, this shows the leaders.
+    #[command(
+        after_help = "Examples:\n  tenet server\n  tenet server provision tenet@ops.example.com"
+    )]
+    Server {
+        #[command(subcommand)]
+        command: Option<Server>,
+    },
+    Deploy(deploy::Deploy),
+    Rollback(rollback::Rollback),
+    /// See what runs where, and how it came there
+    ///
+    /// Alone, this shows each environment and its instances.
+    #[command(after_help = "Examples:\n  tenet fleet\n  tenet fleet history production")]
+    Fleet {
+        #[command(subcommand)]
+        command: Option<Fleet>,
+    },
+    Node(Metered<node::Node>),
+    /// Let the leading server act on an outage by itself
+    ///
+    /// Alone, this lists the reflexes.
+    #[command(
+        after_help = "Examples:\n  tenet reflex\n  tenet reflex propose hung --when 'up == 0' --restart api-1"
+    )]
+    Reflex {
+        #[command(subcommand)]
+        command: Option<Reflex>,
+    },
     /// Let services and agents call this clone's server
     ///
     /// Alone, this lists the tokens.
@@ -390,7 +427,9 @@ pub(super) enum Command {
         #[command(subcommand)]
         command: Option<Handoff>,
     },
-    Dev(dev::Dev),
-    Mcp(Mcp),
+    Dev(Metered<dev::Dev>),
+    Mcp(Metered<Mcp>),
+    Commands(overview::Commands),
     Completions(Completions),
+    Man(Man),
 }

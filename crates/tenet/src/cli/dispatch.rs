@@ -9,6 +9,7 @@ use tenet_ops::commands::{
 use tenet_ops::{Context, Error};
 
 use super::args::{Arguments, Command};
+use super::running::{Fleet, Reflex, Server};
 use super::scaling::{App, Disclosure, Handoff, Ledger, Owner, Projection, Reading};
 use super::verbs::{
     Budget, Change, Concern, Effect, Embeddings, Forge, Hosts, Job, Knowledge, Models, Note, Org,
@@ -21,9 +22,10 @@ use super::{Cli, stale, walk};
 /// Outside a repository there is nothing to show but the help.
 fn cockpit(cli: &Cli) -> Result<(), Error> {
     cli.answer(tenet_ops::commands::cockpit::Cockpit {}).map_err(|error| match error.code {
-        tenet_ops::Code::NoRepository => {
-            Error { hint: format!("{}\n`tenet --help` lists the commands.", error.hint), ..error }
-        }
+        tenet_ops::Code::NoRepository => Error {
+            hint: format!("{}\n`tenet --help` has the commands to start with.", error.hint),
+            ..error
+        },
         _ => error,
     })
 }
@@ -38,12 +40,13 @@ pub(super) fn dispatch(arguments: Arguments, cli: &Cli) -> Result<(), Error> {
         Command::Edit { command } => command.run(cli),
         Command::Presence { command } => Presence::run(command, cli),
         Command::Inbox { command } => Inbox::run(command, cli),
-        Command::Watch(watch) => {
-            watch.run(Context::open(cli.settings.clone(), terminal)?, &|news| {
+        Command::Watch(watch) => watch.begin("watch", terminal)?.run(
+            Context::open(cli.settings.clone(), terminal)?,
+            &|news| {
                 terminal.end_progress();
                 terminal.print(news)
-            })
-        }
+            },
+        ),
         Command::Brief(request) => cli.answer(request),
         Command::Find(request) => cli.answer(request),
         Command::Show(request) => cli.answer(request),
@@ -132,7 +135,7 @@ pub(super) fn dispatch(arguments: Arguments, cli: &Cli) -> Result<(), Error> {
             Work::Release(request) => cli.answer(request),
             Work::Friction(request) => cli.answer(request),
             Work::Run(request) => cli.answer(request),
-            Work::Loop(request) => cli.answer(request),
+            Work::Loop(request) => cli.answer(request.begin("worker", terminal)?),
             Work::Clean(request) => cli.answer(request),
         },
         Command::Change { command } => {
@@ -199,10 +202,8 @@ pub(super) fn dispatch(arguments: Arguments, cli: &Cli) -> Result<(), Error> {
         }
         Command::Secret { command } => match command.unwrap_or(Secret::List(secret::List {})) {
             Secret::List(request) => terminal.print(&request.run()?),
-            Secret::Set(request) => terminal.print(&request.run(&cli.settings.caller, terminal)?),
-            Secret::Rotate(request) => {
-                terminal.print(&request.run(&cli.settings.caller, terminal)?)
-            }
+            Secret::Set(request) => terminal.print(&request.run(&cli.settings, terminal)?),
+            Secret::Rotate(request) => terminal.print(&request.run(&cli.settings, terminal)?),
             Secret::Remove(request) => terminal.print(&request.run(&cli.settings.caller)?),
         },
         Command::Tick(request) => cli.answer(request),
@@ -282,8 +283,18 @@ pub(super) fn dispatch(arguments: Arguments, cli: &Cli) -> Result<(), Error> {
         Command::Status(request) => cli.answer(request),
         Command::Log(request) => cli.answer(request),
         Command::Serve(server) => {
-            server.serve(cli.settings.clone(), terminal, &|started| terminal.print(started))
+            server
+                .begin("server", terminal)?
+                .serve(cli.settings.clone(), terminal, &|started| terminal.print(started))
         }
+        Command::Server { command } => Server::run(command, cli),
+        Command::Deploy(request) => cli.answer(request),
+        Command::Rollback(request) => cli.answer(request),
+        Command::Fleet { command } => Fleet::run(command, cli),
+        Command::Node(node) => {
+            node.begin("node", terminal)?.run(&Context::open(cli.settings.clone(), terminal)?)
+        }
+        Command::Reflex { command } => Reflex::run(command, cli),
         Command::Token { command } => match command.unwrap_or(Token::List(token::List {})) {
             Token::List(request) => cli.answer(request),
             Token::Create(request) => cli.answer(request),
@@ -308,9 +319,11 @@ pub(super) fn dispatch(arguments: Arguments, cli: &Cli) -> Result<(), Error> {
         Command::Disconnect(request) => cli.answer(request),
         Command::Dev(dev) => {
             let context = Context::open(cli.settings.clone(), terminal)?;
-            dev.run(&context, &|running| terminal.print(running))
+            dev.begin("dev", terminal)?.run(&context, &|running| terminal.print(running))
         }
-        Command::Mcp(server) => server.serve(arguments.folder),
+        Command::Mcp(server) => server.begin("mcp", terminal)?.serve(arguments.folder),
+        Command::Commands(request) => terminal.print(&request.list()),
+        Command::Man(request) => terminal.print(&request.write(&cli.settings.folder)?),
         Command::Completions(request) => request.print(terminal),
     }
 }

@@ -23,7 +23,7 @@ pub(super) fn explain(error: &clap::Error, terminal: &Terminal) -> Result<(), Er
             return Err(Error::new(
                 Code::Usage,
                 "no command was given",
-                "`tenet --help` lists them.",
+                "`tenet commands` lists them.",
             ));
         }
         // These hold only our own words, and clap ends quietly on a closed pipe.

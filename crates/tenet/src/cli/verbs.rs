@@ -84,7 +84,7 @@ pub(super) enum Work {
     Release(work::Release),
     Friction(work::Friction),
     Run(work::Run),
-    Loop(work::Loop),
+    Loop(crate::metered::Metered<work::Loop>),
     Clean(work::Clean),
 }
 

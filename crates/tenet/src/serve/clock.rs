@@ -9,30 +9,35 @@ use serde_json::json;
 use tenet_ops::commands::structure::Structure;
 use tenet_ops::commands::watermark::Watermark;
 use tenet_ops::commands::{forge, handoff, sync, tick, work};
-use tenet_ops::{Code, Context, Error, Host, Operation, Render, Settings};
+use tenet_ops::{Code, Context, Error, Host, Operation, Render, Settings, Term, metrics};
 
 use super::api::{self, ask};
 use super::repositories::Repository;
 use super::site::{Site, Stage, held, log};
 
 /// Writes that come close together share one sync.
-const SETTLING: Duration = Duration::from_secs(1);
+pub(super) const SETTLING: Duration = Duration::from_secs(1);
 
 /// After so many readings or quiet seconds the stream is opened anew, and a failure counts as over.
 const COLLECTED_AT_ONCE: usize = 30;
 
-struct Clock {
-    site: Arc<Site>,
-    repository: Arc<Repository>,
+pub(super) struct Clock {
+    pub(super) site: Arc<Site>,
+    pub(super) repository: Arc<Repository>,
+    /// With one, all that it runs is stopped the moment that the lease is in doubt.
+    pub(super) term: Option<Term>,
 }
 
 pub(super) fn start(site: &Arc<Site>, repository: &Arc<Repository>) {
     let spawn = |job: fn(&Clock)| {
-        let clock = Clock { site: site.clone(), repository: repository.clone() };
+        let clock = Clock { site: site.clone(), repository: repository.clone(), term: None };
         held(&repository.threads).push(std::thread::spawn(move || job(&clock)));
     };
     // So that the first visitor does not wait for the index.
-    spawn(|clock| clock.step("index", |context, _| ask::<Structure>(context, json!({})).map(drop)));
+    spawn(|clock| {
+        _ = clock.step("index", |context, _| ask::<Structure>(context, json!({})).map(drop))
+    });
+    site.options.elect.then(|| [Clock::stand, Clock::watch_tenure, Clock::operate].map(spawn));
     (site.options.every > 0).then(|| spawn(Clock::keep_time));
     spawn(Clock::attend_bus);
     site.options.workers.is_some().then(|| spawn(Clock::work));
@@ -40,8 +45,23 @@ pub(super) fn start(site: &Arc<Site>, repository: &Arc<Repository>) {
 }
 
 impl Clock {
-    fn is_going(&self) -> bool {
+    pub(super) fn is_going(&self) -> bool {
         self.repository.is_served(&self.site)
+    }
+
+    /// A clock for what the server starts by itself. Absent while it stands for leader and is not.
+    pub(super) fn leading(&self) -> Option<Self> {
+        let term =
+            if self.site.options.elect { Some(self.repository.tenure.term()?) } else { None };
+        Some(Self { site: self.site.clone(), repository: self.repository.clone(), term })
+    }
+
+    /// Only a stop cuts it short.
+    pub(super) fn rest(&self, time: Duration) {
+        let began = Instant::now();
+        while self.is_going() && began.elapsed() < time {
+            std::thread::park_timeout(time.saturating_sub(began.elapsed()));
+        }
     }
 
     fn keep_time(&self) {
@@ -61,18 +81,22 @@ impl Clock {
             is_due.then(|| self.act("projection", |context| context.project()));
             if now >= next {
                 options.pull.then(|| self.step("pull", |context, _| context.pull()));
-                self.act("tick", |context| context.perform(tick::Tick {}).map(|it| self.tell(&it)));
-                self.act("hand-offs", |context| self.carry_messages(context));
+                self.lead("tick", |context| {
+                    context.perform(tick::Tick {}).map(|it| self.tell(&it))
+                });
+                self.lead("hand-offs", |context| self.carry_messages(context));
+                self.step("figures", |context, watermark| {
+                    watermark
+                        .record
+                        .map_or(Ok(()), |_| metrics::survey(context, &self.repository.name))
+                });
                 next = Instant::now() + every;
             }
             if now >= next_forge {
-                self.act("forge", |context| self.exchange(context));
+                self.lead("forge", |context| self.exchange(context));
                 next_forge = now + forge_every;
             }
-            let began = Instant::now();
-            while self.is_going() && began.elapsed() < SETTLING {
-                std::thread::park_timeout(SETTLING.saturating_sub(began.elapsed()));
-            }
+            self.rest(SETTLING);
         }
         // What was acknowledged last should not wait for the next start.
         while self.site.stage() == Stage::Draining && self.site.has_requests() {
@@ -159,23 +183,35 @@ impl Clock {
         let options = &self.site.options;
         let asked =
             json!({ "parallel": options.workers, "lead": options.lead, "grace": options.grace });
-        self.step("workers", |context, _| {
+        let work = |context: &Context, _| {
             let mut request: work::Loop = api::request(asked.clone())?;
             request.confining.writable.clone_from(&self.site.settings.writable);
             work::Loop::finding(&context.perform(request)?).cloned().map_or(Ok(()), Err)
-        });
+        };
+        while self.is_going() {
+            let has_failed = self.leading().is_some_and(|clock| !clock.step("workers", work));
+            if !options.elect {
+                return;
+            }
+            self.rest(if has_failed { 30 * SETTLING } else { SETTLING });
+        }
+    }
+
+    /// As [`Self::act`], for what is the leader's under `--elect`.
+    fn lead(&self, name: &str, act: impl Fn(&Context) -> Result<(), Error>) {
+        self.leading().map(|clock| clock.act(name, act));
     }
 
     /// A step that writes events, as the server's own agent.
-    fn act(&self, name: &'static str, act: impl Fn(&Context) -> Result<(), Error>) {
+    pub(super) fn act(&self, name: &str, act: impl Fn(&Context) -> Result<(), Error>) -> bool {
         self.step(name, |context, watermark| match watermark.record {
             Some(_) if !self.site.options.read_only => act(&context.as_server()?),
             _ => Ok(()),
-        });
+        })
     }
 
-    /// A failure is logged once, and shown until the step succeeds.
-    fn step(&self, name: &'static str, step: impl Fn(&Context, Watermark) -> Result<(), Error>) {
+    /// Whether it succeeded. A failure is logged once, and shown until it does.
+    fn step(&self, name: &str, step: impl Fn(&Context, Watermark) -> Result<(), Error>) -> bool {
         let settings = Settings { read_only: false, ..self.site.settings.clone() };
         let run = std::panic::AssertUnwindSafe(|| {
             let (context, watermark) = self.repository.open(settings, self)?;
@@ -183,7 +219,12 @@ impl Clock {
         });
         let outcome =
             std::panic::catch_unwind(run).unwrap_or_else(|_| Err(Error::internal("it panicked")));
-        let mut troubles = held(&self.repository.troubles);
+        // What was cut off by the end of a term is the next leader's.
+        let is_over = self.term.as_ref().is_some_and(Term::is_over);
+        let (outcome, mut troubles) =
+            (if is_over { Ok(()) } else { outcome }, held(&self.repository.troubles));
+        let is_ok = outcome.is_ok();
+        metrics::note_step(self.repository.name.as_str(), name, !is_ok);
         match (outcome, troubles.remove(name)) {
             (Ok(()), None) => {}
             (Ok(()), Some(_)) => log(&format!("{}: {name} works again", self.repository.name)),
@@ -191,9 +232,10 @@ impl Clock {
                 if before.as_ref() != Some(&error) {
                     self.warn(&format!("{name}: {error}. {}", error.hint));
                 }
-                troubles.insert(name, error);
+                troubles.insert(name.to_owned(), error);
             }
         }
+        is_ok
     }
 
     fn tell(&self, news: &impl Render) {
@@ -203,11 +245,11 @@ impl Clock {
 
 impl Host for Clock {
     fn stops(&self) -> usize {
-        (self.site.stage() as usize).max(usize::from(!self.is_going()))
+        if self.is_stopped() { Stage::Stopping as usize } else { usize::from(!self.is_going()) }
     }
 
     fn is_stopped(&self) -> bool {
-        self.site.stage() == Stage::Stopping
+        self.site.stage() == Stage::Stopping || self.term.as_ref().is_some_and(Term::is_over)
     }
 
     fn tell(&self, news: &str) {

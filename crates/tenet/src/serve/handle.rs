@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use http_body_util::{BodyExt, Limited};
 use hyper::body::{Body, Bytes, Incoming};
@@ -35,7 +35,7 @@ pub(super) async fn request(
 ) -> Reply {
     let (head, body) = request.into_parts();
     let mut request = Request { head, peer, body };
-    let path = request.head.uri.path().to_owned();
+    let (path, began) = (request.head.uri.path().to_owned(), Instant::now());
     let mut reply = match path.as_str() {
         // A probe comes by an address of its own, and learns nothing.
         "/healthz" if site.stage() == Stage::Serving => {
@@ -55,6 +55,7 @@ pub(super) async fn request(
     if !request.skip_the_rest().await {
         reply.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
     }
+    tenet_ops::metrics::note_request(reply.status().as_u16(), began.elapsed());
     reply::finish(reply)
 }
 

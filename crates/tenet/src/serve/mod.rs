@@ -9,6 +9,7 @@ mod access;
 mod api;
 mod clock;
 mod handle;
+mod leading;
 mod listen;
 mod reply;
 mod repositories;
@@ -36,6 +37,7 @@ use self::site::Site;
 #[command(after_help = "Examples:
   tenet serve
   tenet serve --repo ../billing --workers 2 --lead
+  tenet serve --elect --pull --metrics 127.0.0.1:7421
   tenet serve --url https://tenet.example.com --oidc-issuer https://id.example.com --oidc-client tenet")]
 pub(crate) struct Serve {
     /// With 0, any that is free
@@ -74,6 +76,12 @@ pub(crate) struct Serve {
     /// Also move the branch that is checked out forward to the remote's
     #[arg(long)]
     pull: bool,
+    /// Stand for leader of your owner. Only while it leads does it tick and run workers, and it then also deploys and fires reflexes
+    #[arg(long, conflicts_with = "read_only")]
+    elect: bool,
+    /// How long another server waits for a leader that has gone silent
+    #[arg(long, value_name = "SECONDS", default_value_t = 90, requires = "elect", value_parser = clap::value_parser!(u32).range(4..=3_600))]
+    lease: u32,
     /// Also run so many workers in each repository, as `tenet work loop` does
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
     workers: Option<u8>,
@@ -113,6 +121,13 @@ impl Serve {
     ) -> Result<(), Error> {
         let origin = self.url.as_deref().map(Origin::parse).transpose()?;
         self.check_reach(origin.as_ref())?;
+        if self.elect && self.every == 0 {
+            return Err(Error::new(
+                Code::Usage,
+                "with `--every 0` a leader would do nothing",
+                "Leave one of them out.",
+            ));
+        }
         let listener = TcpListener::bind((self.bind, self.port));
         let (address, listener) =
             listener.and_then(|it| Ok((it.local_addr()?, it))).map_err(|error| {

@@ -8,7 +8,7 @@ use std::thread::JoinHandle;
 
 use tenet_ops::commands::serving::Warm;
 use tenet_ops::commands::watermark::{Ask, Watermark};
-use tenet_ops::{Announcement, Code, Context, Error, Host, Settings};
+use tenet_ops::{Announcement, Code, Context, Error, Host, Settings, Tenure};
 use tenet_record::RecordId;
 use tenet_state::{Home, Label};
 use tokio::sync::{Notify, watch};
@@ -27,7 +27,9 @@ pub(super) struct Repository {
     /// The first that it was seen to have. It never answers for another.
     record: OnceLock<RecordId>,
     /// What its clock last failed at, by step.
-    pub(super) troubles: Mutex<BTreeMap<&'static str, Error>>,
+    pub(super) troubles: Mutex<BTreeMap<String, Error>>,
+    /// It proves nothing unless the server stands for leader.
+    pub(super) tenure: Arc<Tenure>,
     /// For the streams of events.
     pub(super) news: watch::Sender<Option<Watermark>>,
     pub(super) written: Notify,
@@ -111,6 +113,7 @@ impl Repositories {
             root,
             record,
             troubles,
+            tenure: Arc::default(),
             news,
             written,
             is_unsynced,

@@ -64,6 +64,7 @@ mod released;
 mod remotes;
 mod review;
 mod routing;
+mod running;
 mod scaling;
 mod schedules;
 mod scopes;

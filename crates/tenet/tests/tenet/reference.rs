@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::shop::{Shop, assert_has};
+use crate::shop::{Shop, assert_has, column};
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/commands.md");
 
@@ -28,10 +28,29 @@ fn describe(shop: &Shop, command: &[&str], page: &mut String) {
 
     let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
     let listed = listed.take_while(|line| !line.is_empty()).filter(|line| !line.starts_with("   "));
-    for name in listed.filter_map(|line| line.split_whitespace().next()) {
-        if name != "help" {
-            describe(shop, &[command, &[name]].concat(), page);
-        }
+    let mut names =
+        Vec::from_iter(listed.filter_map(|line| line.split_whitespace().next()).map(str::to_owned));
+    if command.is_empty() {
+        *page += &format!("\n```text\n{}```\n", shop.text(&["commands"]));
+        names = column(&shop.json(&["commands"])["commands"], "name");
+    }
+    for name in names.iter().filter(|it| *it != "help") {
+        describe(shop, &[command, &[name]].concat(), page);
+    }
+}
+
+#[test]
+fn the_help_fits_one_screen_and_every_command_has_a_man_page() {
+    let shop = Shop::without_record();
+    let help = shop.text(&["--help"]);
+    assert!(help.lines().count() < 24 && help.lines().all(|line| line.len() < 80), "{help}");
+    assert_eq!(shop.text(&["help"]), help);
+
+    shop.text(&["man", "pages"]);
+    let page = fs::read_to_string(PATH).unwrap();
+    for command in page.lines().filter_map(|line| line.strip_prefix("## ")) {
+        let path = shop.root().join(format!("pages/{}.1", command.replace(' ', "-")));
+        assert_has(&fs::read_to_string(path).expect(command), ".SH SYNOPSIS");
     }
 }
 

@@ -97,7 +97,7 @@ impl Brief {
                 followup::keep_new(&mut material, handed);
                 match before {
                     Some(Before::Brief(earlier)) => followup::mention(&mut material, earlier),
-                    _ if has_record => {}
+                    _ if has_record || !crate::local::teamless::may_have_team(context) => {}
                     None => material.gaps.push(NO_RECORD.to_owned()),
                     Some(Before::Hooks(_)) => material.knowledge.gaps.push(NO_RECORD.to_owned()),
                 }

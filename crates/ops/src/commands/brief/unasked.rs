@@ -96,7 +96,8 @@ fn for_places(context: &Context, cue: Cue, handed: &Handed, room: Size) -> Resul
             let gathering = Gathering { context, tree, places, wish, aids: None, is_narrow };
             let mut knowledge = view.ask(|view| gathering.ratified(view, &catalogue))?;
             gathering.add_private(&mut knowledge);
-            knowledge.gaps.extend((!view.exists()).then(|| NO_RECORD.to_owned()));
+            let may_lack = !view.exists() && crate::local::teamless::may_have_team(context);
+            knowledge.gaps.extend(may_lack.then(|| NO_RECORD.to_owned()));
             Ok(knowledge)
         })
     })?;

@@ -52,7 +52,7 @@ pub struct Drop {
 /// Record that a landed change was bad. Only a person who holds the board can
 ///
 /// Its task has then failed, and it counts against the grant that approved it. The branch stays as
-/// it is.
+/// it is. `tenet rollback` also reverts it.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  tenet change fault 3f9a --why \"It doubled the alerts\"")]
 pub struct Fault {
@@ -169,18 +169,15 @@ impl Operation for Fault {
 
     fn run(self, context: &Context) -> Result<TaskView, Error> {
         let why = text::REASON.read(context, &self.why)?;
-        let (lander, none) = (Lander::wait(context)?, Writing::default());
-        // Those that come after it are cancelled, unless they have landed.
-        let mut others = none.contest(context, |it| Ok(it.state()?.open_tasks()))?;
-        others.retain(|task| task.review().is_some() && !task.admission.after.is_empty());
-        others.iter().try_for_each(|task| lander.settle(task.id, false))?;
-        let task = self.writing.contest(context, |transaction| {
-            let task = ids::task(transaction.state()?, &self.id)?.id;
-            let why = self.writing.file(transaction, "the reason", &why)?;
-            transaction.act(task.0, &Act::Fault(tenet_state::Fault { why }))?;
-            Ok(task)
-        })?;
-        others.iter().for_each(|task| forge::withdraw(context, task.id));
+        let write = || {
+            self.writing.contest(context, |transaction| {
+                let task = ids::task(transaction.state()?, &self.id)?.id;
+                let why = self.writing.file(transaction, "the reason", &why)?;
+                transaction.act(task.0, &Act::Fault(tenet_state::Fault { why }))?;
+                Ok(task)
+            })
+        };
+        let task = Lander::before_a_fault(context, write)?;
         record::read(context, |view| TaskView::one(context, view, task))
     }
 }

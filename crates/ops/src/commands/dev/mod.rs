@@ -107,6 +107,7 @@ impl Dev {
         while context.host.stops() == 0 {
             for server in &mut servers {
                 if server.revive()? {
+                    crate::metrics::note_restart(server.name);
                     context
                         .host
                         .warn(&format!("{} had stopped, and is started again", server.name));

@@ -26,6 +26,9 @@ pub(super) fn git(context: &Context, topic: &mut Topic) -> Result<(), Error> {
 
 pub(super) fn identity(context: &Context, topic: &mut Topic) -> Result<(), Error> {
     match (caller::identity(context), &context.settings.caller) {
+        _ if !context.replica().and_then(|it| Ok(it.view_of_any()?.exists())).unwrap_or(true) => {
+            topic.ok("none is needed without a record");
+        }
         (Err(error), _) if error.code == Code::NoIdentity => {
             topic.warning(error.message, error.hint);
         }

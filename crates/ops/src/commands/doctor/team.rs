@@ -14,7 +14,7 @@ pub(super) fn record(context: &Context, topic: &mut Topic) -> Result<(), Error> 
     let Some(record) = status.record else {
         match status.unfetched {
             true => topic.problem("the team has one, and this clone lacks it", "Run `tenet sync`."),
-            false => topic.warning("there is none, so briefs have only code", "Run `tenet init`."),
+            false => topic.ok("there is none, so briefs have only code. `tenet init` starts one"),
         }
         return Ok(());
     };

@@ -24,7 +24,9 @@ impl Providing<'_> {
             // It is about who does what and when, and so stays out of the briefs for code.
             let scope: Scope = match &provision {
                 Provision::Schedule(timetable) => mandate(&timetable.convener),
-                Provision::Acceptance(_) => mandate(&tenet_state::Position::board()),
+                Provision::Acceptance(_) | Provision::Reflex(_) => {
+                    mandate(&tenet_state::Position::board())
+                }
             };
             let state = transaction.state()?;
             let is_taken =

@@ -1,6 +1,7 @@
 //! Concerns and pressure: what agents and people report without asking for a verdict.
 
 mod escalation;
+mod growth;
 mod list;
 
 use schemars::JsonSchema;
@@ -9,6 +10,7 @@ use tenet_replica::Transaction;
 use tenet_state::{Act, Raising, ReadingName, Scope, Signal, SignalKind};
 
 use self::escalation::Escalation;
+pub use self::growth::Growth;
 pub use self::list::{List, SignalView, Signals};
 use super::remember::Proposed;
 use crate::freshness::Tree;
@@ -44,7 +46,9 @@ pub struct RaiseConcern {
     pub report: Report,
 }
 
-/// Report that a source is strained. It is counted, and proposes nothing
+/// Report that a source is strained
+///
+/// The third time, a position is proposed for it, which the board decides.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  tenet pressure raise src/mail \"Its tests take ten minutes\"")]
 pub struct RaisePressure {
@@ -64,6 +68,8 @@ pub struct Raised {
     pub threshold: usize,
     /// The one that this request made.
     pub proposal: Option<Proposed>,
+    /// The position that this request's pressure has proposed.
+    pub growth: Option<Growth>,
     /// False when an earlier try of the request had done it.
     pub written: bool,
 }
@@ -131,22 +137,25 @@ impl Raiser<'_> {
         transaction: &mut Transaction,
     ) -> Result<Raised, Error> {
         let Self { writing, kind, source, said, severity, pins, reading } = *self;
-        let (threshold, text) = (
-            Policy::read(context)?.concern_threshold,
-            writing.file(transaction, "the text", said)?,
-        );
+        let (policy, text) = (Policy::read(context)?, writing.file(transaction, "the text", said)?);
+        let threshold = policy.concern_threshold;
         let raising =
             Raising { kind, source: source.clone(), text, severity, reading: reading.cloned() };
         transaction.act(Signal::id(kind, source), &Act::Raising(raising))?;
         let escalation = Escalation { writing, pins, latest: said, threshold };
-        let proposal = match transaction.state()?.signal(kind, source) {
-            Some(signal) => escalation.of(context, transaction, &signal)?,
-            None => None,
+        let (proposal, growth) = match transaction.state()?.signal(kind, source) {
+            Some(signal) if kind == SignalKind::Concern => {
+                (escalation.of(context, transaction, &signal)?, None)
+            }
+            Some(signal) if signal.count >= policy.pressure_threshold.get() => {
+                (None, Growth::propose(context, transaction, &signal, said)?)
+            }
+            _ => (None, None),
         };
         let signal = transaction.state()?.signal(kind, source);
         let (count, open) = signal.map_or((0, 0), |it| (it.count, it.open.len()));
         let (source, written) = (source.to_string(), transaction.wrote());
-        Ok(Raised { kind, source, count, open, threshold, proposal, written })
+        Ok(Raised { kind, source, count, open, threshold, proposal, growth, written })
     }
 }
 
@@ -156,6 +165,9 @@ impl Render for Raised {
         let verb = if self.written { "Counted" } else { "Already counted" };
         let (source, count) = (in_words(&self.source), counted(self.count, "time"));
         page.line(format!("{verb}. {source} has raised a {kind} {count}."));
+        for Growth { position, scope, review } in self.growth.iter() {
+            page.line(format!("Proposed position `{position}` for {scope}. The board decides: tenet review show {}", review.short()));
+        }
         match &self.proposal {
             Some(proposed) => proposed.render(page),
             None if open >= threshold => {

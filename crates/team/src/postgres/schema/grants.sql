@@ -23,4 +23,4 @@ GRANT SELECT ON ALL TABLES IN SCHEMA @s TO @s_reader;
 REVOKE SELECT ON @s.sealed FROM @s_reader;
 GRANT EXECUTE ON FUNCTION @s.tip, @s.key_id TO @s_reader;
 GRANT EXECUTE ON FUNCTION @s.turn, @s.append, @s.seal, @s.unseal TO @s_writer;
-GRANT EXECUTE ON FUNCTION @s.project, @s.embed TO @s_server;
+GRANT EXECUTE ON FUNCTION @s.project, @s.embed, @s.swap_lease TO @s_server;

@@ -243,6 +243,13 @@ pub(super) static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
         of::<handoff::Sync>("handoff/sync"),
         of::<handoff::Accept>("handoff/accept"),
         of::<handoff::Decline>("handoff/decline"),
+        // What runs
+        of::<fleet::Show>("fleet/show"),
+        of::<fleet::History>("fleet/history"),
+        of::<fleet::Check>("fleet/check"),
+        of::<reflex::List>("reflex/list"),
+        of::<reflex::Propose>("reflex/propose"),
+        of::<server::Status>("server/status"),
         // The clone's own
         of::<init::Init>("init").own(),
         of::<index::Index>("index").own(),

@@ -9,7 +9,7 @@ use crate::serve::visit::Visit;
 const SECTIONS: [&[(&str, &str)]; 4] = [
     &[("", "Inbox"), ("reviews", "Reviews"), ("concerns", "Concerns")],
     &[("knowledge", "Knowledge"), ("brief", "Brief"), ("map", "Map")],
-    &[("tasks", "Tasks"), ("workflows", "Workflows"), ("usage", "Usage")],
+    &[("tasks", "Tasks"), ("workflows", "Workflows"), ("deploys", "Deploys"), ("usage", "Usage")],
     &[("org", "Organization"), ("history", "History"), ("settings", "Settings")],
 ];
 

@@ -6,6 +6,7 @@ mod assets;
 mod brief;
 mod change;
 mod code;
+mod deploys;
 mod history;
 mod inbox;
 mod knowledge;
@@ -133,6 +134,7 @@ impl Scene<'_> {
             ("tasks", Some(id)) => tasks::task(self, id),
             ("workflows", None) => workflows::page(self),
             ("workflows", Some(id)) => workflows::execution(self, id),
+            ("deploys", None) => deploys::page(self),
             ("concerns", None) => signals::page(self),
             ("org", None) => org::page(self),
             ("usage", None) => usage::page(self),

@@ -44,12 +44,14 @@ pub(super) fn badge(word: impl Display) -> Markup {
     let word = word.to_string();
     let tone = match word.as_str() {
         "approved" | "ratified" | "done" | "fresh" | "passed" | "landed" | "act" | "signed"
-        | "signed-in" | "added" => "good",
+        | "signed-in" | "added" | "kept" | "up" => "good",
         "rejected" | "failed" | "gone" | "refused" | "unknown" | "overran" | "expired"
-        | "removed" | "conflict" => "bad",
+        | "removed" | "conflict" | "stuck" | "exited" | "rolled-back" => "bad",
         "pending" | "proposed" | "review" | "changed" | "moved" | "reverify" | "revised"
-        | "vacant" | "waiting" => "warn",
-        "running" | "ready" | "change" | "always" => "info",
+        | "vacant" | "waiting" | "rolling-back" | "stopped" => "warn",
+        "running" | "ready" | "change" | "always" | "deploying" | "observing" | "confirming" => {
+            "info"
+        }
         _ => "",
     };
     html! { span class={ "badge " (tone) } { (word) } }

@@ -4,6 +4,7 @@ mod adoption;
 mod bus;
 mod chaos;
 mod gate;
+mod leading;
 mod ledger;
 mod outages;
 mod projection;

@@ -175,7 +175,13 @@ fn one_server_holds_several_repositories_and_never_answers_for_another() {
 }
 
 /// They change the machine, its files or its keys, or run for good.
-const LOCAL: [&str; 31] = [
+const LOCAL: [&str; 37] = [
+    "commands",
+    "deploy",
+    "fleet restart",
+    "man",
+    "node",
+    "rollback",
     "bus",
     "completions",
     "dev",

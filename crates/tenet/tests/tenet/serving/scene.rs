@@ -118,6 +118,7 @@ impl Scene {
             ("task", format!("tasks/{task}")),
             ("job", format!("tasks/{job}")),
             ("workflows", "workflows".into()),
+            ("deploys", "deploys".into()),
             ("execution", format!("workflows/{execution}")),
             ("definition", "workflows/deliver".into()),
             ("usage", "usage".into()),

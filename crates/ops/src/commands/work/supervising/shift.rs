@@ -19,7 +19,7 @@ use crate::performing::builtin;
 use crate::performing::lead::Case;
 use crate::text::headline;
 use crate::writing::now;
-use crate::{Code, Context, Error, Fault, Host, Operation, Render, record};
+use crate::{Code, Context, Error, Fault, Host, Operation, Render, metrics, record};
 
 const BEAT: Duration = Duration::from_millis(50);
 const FIRST_REST: Duration = Duration::from_secs(30);
@@ -102,7 +102,9 @@ impl Shift {
                 }
                 if drain.is_none() && running < self.places && Instant::now() >= next_look {
                     bell.follow_git(worker, self.poll);
-                    match self.look(worker, lead, crew, &mut course) {
+                    let found = self.look(worker, lead, crew, &mut course);
+                    metrics::note_step("", "claim", found.is_err());
+                    match found {
                         Ok(Some(piece)) => {
                             let (sender, work) = (
                                 sender.clone(),
@@ -219,6 +221,7 @@ impl Course {
             }
             Done::Attempt(asks, outcome) => {
                 is_a_programs = asks != Asks::Command;
+                metrics::note_attempt(outcome.failure.is_none());
                 keep(host, &mut self.looped.attempts, outcome, |it| &it.failure)
             }
         };

@@ -1,0 +1,89 @@
+//! What a leader does for its environments without being asked.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use tenet_state::{Deploy, Label, Phase};
+
+use super::reflexes::Reflexes;
+use super::{Course, Definition, Ground, Operator, Turn};
+use crate::views::DeployView;
+use crate::{Code, Context, Error, Render, Writing, caller, record};
+
+/// One environment's. It can take as long as a window, so each has its own thread.
+pub struct Round {
+    pub environment: Label,
+    ground: Arc<Ground>,
+}
+
+impl Round {
+    /// Those of the caller's owner, and what is wrong with the newest settings.
+    pub fn all(context: &Context) -> Result<(Vec<Self>, Option<Error>), Error> {
+        let ((ground, trouble), email) = (Ground::lasting(context)?, caller::identity(context)?);
+        let names = record::read(context, |view| {
+            let (state, org) = (view.state(), view.state().org());
+            let owner = org.person_id(&email).map(|it| org.owner_of(it)).unwrap_or_default();
+            let defined = ground.environments.iter().filter(|it| it.owner() == owner);
+            // One that is no longer defined is not left half deployed.
+            let open =
+                state.environments().into_iter().filter(|it| ground.find(&it.name).is_none());
+            let open = open.filter(|it| {
+                state.deploy(it.last).is_ok_and(|it| {
+                    it.phase.is_open() && org.owner_of(it.driven_by.person) == owner
+                })
+            });
+            Ok(BTreeSet::from_iter(defined.map(|it| it.name.clone()).chain(open.map(|it| it.name))))
+        })?;
+        let ground = Arc::new(ground);
+        Ok((
+            names
+                .into_iter()
+                .map(|environment| Self { environment, ground: ground.clone() })
+                .collect(),
+            trouble,
+        ))
+    }
+
+    /// It fails for as long as the environment is stuck, so that the server keeps saying so.
+    pub fn run(&self, context: &Context, token: u64) -> Result<(), Error> {
+        let (operator, name) = (Operator { context, token: Some(token) }, &self.environment);
+        let Some(turn) = Turn::take(context, name)? else { return Ok(()) };
+        let definition = self.ground.find(name);
+        let deployed = match (operator.resume(&turn, None), definition.filter(|it| !it.manual)) {
+            (Err(error), _) if error.code == Code::Deploying => return Ok(()),
+            (Ok(None), Some(definition)) => operator.deploy_next((&turn, &self.ground), definition),
+            (resumed, _) => resumed,
+        };
+        let view = |deploy: &Deploy| record::read(context, |view| DeployView::new(view, deploy));
+        if let Ok(Some(deploy)) = &deployed {
+            context.host.tell(view(deploy)?.page().to_string().trim_end());
+        }
+        // A deploy that cannot begin holds up neither of these.
+        let unreverted = operator.revert_all()?.1;
+        match (operator.read(|state| Ok(state.deploys(name).next()))?, definition) {
+            (Some(last), _) if last.phase == Phase::Stuck => {
+                view(&last)?.failure().map_or(Ok(()), Err)?
+            }
+            (Some(last), Some(definition)) if !last.phase.is_open() => {
+                Reflexes { operator: &operator, turn: &turn, definition, last: &last }.round()?;
+            }
+            _ => {}
+        }
+        deployed.and(unreverted.map_or(Ok(()), Err))
+    }
+}
+
+impl Operator<'_> {
+    /// Absent if nothing is due.
+    pub(crate) fn deploy_next(
+        &self,
+        (turn, ground): (&Turn, &Ground),
+        definition: &Definition,
+    ) -> Result<Option<Deploy>, Error> {
+        let launch = self.read(|state| {
+            let course = Course { checkout: self.context.checkout(), state, ground, definition };
+            course.next()?.map(|revision| course.launch(&revision)).transpose()
+        })?;
+        launch.map(|it| self.deploy((turn, ground), &it, (&Writing::default(), None))).transpose()
+    }
+}

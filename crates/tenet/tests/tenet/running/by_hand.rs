@@ -1,0 +1,102 @@
+//! `tenet rollback`, and a revision that a person chooses.
+
+use super::{SCRIPTED, until};
+use crate::shop::{Shop, assert_has, column};
+use crate::team::Team;
+
+/// With these changes deployed and kept.
+fn with<const N: usize>(changes: [(&str, &str); N]) -> (Shop, [String; N]) {
+    let shop = Shop::deploying(SCRIPTED);
+    shop.json(&["deploy", "main"]);
+    let reviews = changes.map(|(path, text)| shop.lands(path, text));
+    shop.json(&["deploy"]);
+    (shop, reviews)
+}
+
+#[test]
+fn the_last_change_goes_back_by_the_rollback_command_once() {
+    let (shop, [change]) = with([("site", "two")]);
+    for _ in 0..2 {
+        shop.json(&["rollback", &change, "--why", "It doubled the alerts"]);
+        assert_eq!(shop.beside("calls"), "deploy one\ndeploy two\nrollback one");
+    }
+    assert_eq!(
+        (shop.state(&change), shop.git(&["show", "HEAD:site"])),
+        ("failed".into(), "one".into())
+    );
+    assert!(
+        matches!(&shop.concerns()[..], [only] if only.contains("by hand: It doubled the alerts"))
+    );
+    assert_eq!(shop.text(&["deploy"]), "Nothing is due.\n");
+}
+
+#[test]
+fn an_older_change_goes_by_a_deploy_of_its_revert_which_keeps_the_later_one() {
+    let (shop, [old, later]) = with([("site", "two"), ("other", "x")]);
+    assert_eq!(column(&shop.json(&["rollback", &old])["deploys"], "revision"), [shop.head()]);
+    assert_eq!((shop.beside("running"), shop.state(&later)), ("one".into(), "done".into()));
+    shop.fails(&["rollback", &shop.change(&[("site", "open\n")])], 1, "refused");
+}
+
+#[test]
+fn a_revert_that_conflicts_waits_for_a_person_and_nothing_ships_meanwhile() {
+    let (shop, [old, _]) = with([("site", "two"), ("site", "three")]);
+    assert_has(&shop.asked(&["rollback", &old]).error(1, "conflict"), "conflict in site");
+    shop.lands("site", "four");
+    shop.asked(&["deploy"]).error(1, "conflict");
+    assert_has(&shop.text(&["fleet"]), "is yet to be reverted on main");
+    assert_eq!(shop.beside("running"), "three");
+    shop.json(&["deploy", "main", "--force"]);
+    shop.lands("site", "five");
+    shop.json(&["deploy"]);
+    assert_eq!(shop.beside("running"), "five");
+}
+
+#[test]
+fn a_branch_that_takes_no_push_gets_the_revert_to_merge() {
+    let team = Team::deploying(SCRIPTED);
+    let alice = &team.alice;
+    alice.json(&["deploy", "main"]);
+    alice.lands("site", "bad");
+    team.refuse("refs/heads/main");
+    assert_has(
+        &alice.asked(&["deploy"]).error(1, "rolled_back"),
+        "the revert is there as `tenet-revert/",
+    );
+    let revert = team.git(&["for-each-ref", "--format=%(objectname)", "refs/heads/tenet-revert"]);
+    team.git(&["update-ref", "refs/heads/main", &revert]);
+    assert_eq!(alice.json(&["deploy"])["recalls"][0]["revert"], revert);
+}
+
+#[test]
+fn a_window_that_a_leader_is_watching_is_cut_short() {
+    let team = Team::deploying(&SCRIPTED.replace("window_seconds = 1", "window_seconds = 600"));
+    let (alice, server) = (&team.alice, team.member("server"));
+    for (shop, text) in [(&server, "two"), (alice, "three")] {
+        let (change, mut leader) = (alice.lands("site", text), shop.leader(&[]));
+        until("the window", || alice.sync().is_object() && alice.phase() == "observing");
+        alice.json(&["rollback", &change]);
+        assert_eq!((alice.phase(), alice.beside("running")), ("rolled-back".into(), "one".into()));
+        leader.stop();
+        assert_eq!(alice.phase(), "rolled-back");
+    }
+}
+
+#[test]
+fn an_older_revision_that_a_person_chose_stays() {
+    let (shop, _) = with([("site", "two")]);
+    shop.json(&["deploy", "HEAD~"]);
+    assert_has(&shop.asked(&["deploy"]).error(1, "refused"), "which a person chose");
+    assert_eq!(shop.beside("running"), "one");
+}
+
+#[test]
+fn among_several_changes_none_is_blamed_until_a_person_names_one() {
+    let (shop, _) = with([]);
+    let [bad, fine] = [("site", "bad"), ("other", "x")].map(|it| shop.lands(it.0, it.1));
+    shop.asked(&["deploy", "main"]).error(1, "rolled_back");
+    assert_eq!([&bad, &fine].map(|it| shop.state(it)), ["done", "done"]);
+    shop.json(&["rollback", &bad]);
+    shop.json(&["deploy"]);
+    assert_eq!(shop.fleet()["runs"], shop.head());
+}
