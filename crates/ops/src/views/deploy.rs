@@ -140,11 +140,15 @@ impl Render for DeployView {
         let ships = if tasks.is_empty() { tasks } else { format!(", with task {tasks}") };
         page.styled(Style::Aside, format!("  {}, by {}{ships}", minute(self.time), self.author));
         for PhaseView { phase, receipt, summary } in &self.evidence {
-            page.line(format!(
-                "  {:<13}{summary} (receipt {})",
-                phase.to_string(),
-                receipt.short()
-            ));
+            let after = match phase {
+                Phase::Deploying | Phase::Observing => "deployed",
+                Phase::Confirming => "watched",
+                Phase::Kept => "kept",
+                Phase::RollingBack => "failed",
+                Phase::RolledBack => "went back",
+                Phase::Stuck => "stuck",
+            };
+            page.line(format!("  {after:<10} {summary} (receipt {})", receipt.short()));
         }
     }
 }

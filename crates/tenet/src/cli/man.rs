@@ -12,35 +12,32 @@ use super::args::Arguments;
 pub(super) struct Man {
     /// It is made if it is not there
     #[arg(value_name = "DIR")]
-    folder: PathBuf,
+    dir: PathBuf,
 }
 
 #[derive(Serialize)]
 pub(super) struct Written {
-    folder: PathBuf,
+    dir: PathBuf,
 }
 
 impl Man {
     pub(super) fn write(&self, from: &Path) -> Result<Written, Error> {
-        let folder = from.join(&self.folder);
+        let folder = from.join(&self.dir);
         std::fs::create_dir_all(&folder)
             .and_then(|()| clap_mangen::generate_to(Arguments::command(), &folder))
             .map_err(|error| {
                 Error::new(
                     Code::Io,
-                    format!("cannot write to {}: {error}", self.folder.display()),
+                    format!("cannot write to {}: {error}", self.dir.display()),
                     "Give a folder of your own.",
                 )
             })?;
-        Ok(Written { folder: self.folder.clone() })
+        Ok(Written { dir: self.dir.clone() })
     }
 }
 
 impl Render for Written {
     fn render(&self, page: &mut Page) {
-        page.line(format!(
-            "The man pages are in {}. `tenet.1` is the first.",
-            self.folder.display()
-        ));
+        page.line(format!("The man pages are in {}. `tenet.1` is the first.", self.dir.display()));
     }
 }

@@ -35,6 +35,9 @@ as `trust enrol` if they open a review.
 `ledger login add` gives `{bound, name, owner, person, role, url}`, `bus add` gives `{name, password, role, subject, url, user}`, and `dev` one line of `{accounts, bus, database, env}`.
 Every analysis answers as `analyze twins`. Each `kind` of finding has fields of its own, which are in the API's description, as are the other `inbox` commands.
 `trail back`, `branch` and `resume` answer as `trail show`, `trail save` and `forget` as `trail list`, and each `presence` command as `presence list`.
+`rollback` answers as `deploy`, each of whose `recalls` is `{branch, commit, revert, task}`. `reflex propose` answers as `remember`, and `fleet restart` as one of the `firings` of `reflex list`.
+`server claim` and `release` answer as one of the `leaders` of `server status`, `server start`, `stop` and `logs` as `{lines[], server}`, and `server provision` also has `script` and `sha256`.
+The API's description has the other `fleet` commands, and the fields of `instances` and `firings`.
 `hosts uninstall` answers as `hosts install`, and `pressure raise` as `concern raise`. When `verify`
 fails, each of its `problems` has `event`, `number` and `why`. It, `check`, `doctor` and
 `knowledge export --check` have `error` only when they find something, beside the rest of their answer. So do
@@ -188,7 +191,7 @@ fn the_json_reference_has_the_fields_of_real_answers() {
     ask("trust show", &[]);
     shop.write("compose.yaml", "services:\n  mail: { build: src }\n");
     shop.write("src/mail.proto", "");
-    shop.write("tenet.toml", "[[gate]]\nname = 'tests'\nrun = 'true'\n");
+    shop.write("tenet.toml", "gate = [{ name = 'tests', run = 'true' }]\nenvironment = [{ name = 'live', deploy = 'true' }]");
     shop.commit("Gate");
     ask("org suggest", &[]);
     let batch =
@@ -213,6 +216,11 @@ fn the_json_reference_has_the_fields_of_real_answers() {
     shop.json(&["review", "approve", &review]);
     for command in ["change land", "change drop", "task show"] {
         ask(command, &[&task]);
+    }
+    ask("deploy", &["main"]);
+    shop.carry(&["reflex", "propose", "down", "--when", "up == 0", "--run", "true"]);
+    for command in ["fleet show", "reflex list", "server status", "commands"] {
+        ask(command, &[]);
     }
     ask("task cancel", &[&shop.task("Never", &[])]);
     ask("work clean", &[]);

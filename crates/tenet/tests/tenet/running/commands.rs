@@ -41,7 +41,8 @@ fn approved_changes_go_one_at_a_time_and_a_bad_one_is_taken_out_of_all() {
 
 #[test]
 fn two_rollbacks_in_a_row_halve_the_grant_that_approved_them() {
-    let shop = started(SCRIPTED);
+    // A file that a command names would be the board's.
+    let shop = started(&SCRIPTED.replace("site", "sit?"));
     shop.organize(
         "step = [{ do = 'open', position = 'ops', rank = 'supervisor', scopes = ['.'] },
           { do = 'fill', position = 'ops', holders = ['bob@example.com'] },

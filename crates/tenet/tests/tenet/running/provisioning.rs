@@ -197,6 +197,7 @@ fn a_name_is_never_an_option_of_ssh_and_a_password_never_in_the_script() {
     alice.fails(&[&dry[..], &["--remote", "https://me:pass@example.com/x"]].concat(), 1, "secret");
     let script = alice.text(&[&dry[..], &["--", "--url", "a\"b %h $HOME"]].concat());
     let line = script.lines().find(|it| it.starts_with("OPTIONS=")).unwrap();
-    let options = Command::new("sh").args(["-c", &format!("{line}; printf %s \"$OPTIONS\"")]).output();
+    let options =
+        Command::new("sh").args(["-c", &format!("{line}; printf %s \"$OPTIONS\"")]).output();
     assert_eq!(options.unwrap().stdout, br#" "--url" "a\"b %%h $$HOME""#);
 }

@@ -8,6 +8,10 @@ const SETTINGS: &str = r#"
 [[gate]]
 name = "compiles"
 run = "for file in src/*/*.py; do echo \"$file is fine\"; done"
+
+[[environment]]
+name = "production"
+deploy = "echo rolled out"
 "#;
 
 const CHART: &str = r#"
@@ -59,6 +63,7 @@ impl Scene {
     pub(super) fn new(words: &str) -> Self {
         let (shop, said) = (Shop::with_settings(SETTINGS), |text: &str| format!("{text}{words}"));
         shop.organize(CHART);
+        shop.json(&["deploy", "main"]);
         let entry = shop.ratify(&said(RETRY), "src/mail", &["--cite", "Mailer.send"]);
         shop.ratify(
             &said("Amounts are whole cents, and never floats"),
