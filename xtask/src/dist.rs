@@ -5,7 +5,14 @@ use std::process::Command;
 
 use crate::{Result, build, output, project_root};
 
-const DOCUMENTS: [&str; 4] = ["README.md", "LICENSE-MIT", "LICENSE-APACHE", "deploy/tenet.service"];
+const DOCUMENTS: [&str; 6] = [
+    "README.md",
+    "LICENSE-MIT",
+    "LICENSE-APACHE",
+    "deploy/tenet.service",
+    "deploy/prometheus/prometheus.yml",
+    "deploy/prometheus/alerts.yml",
+];
 /// Each shell, with the name that it looks for.
 const COMPLETIONS: [(&str, &str); 3] =
     [("bash", "tenet"), ("zsh", "_tenet"), ("fish", "tenet.fish")];
@@ -29,7 +36,9 @@ impl Dist {
         }
         fs::create_dir_all(stage.join("completions"))?;
         fs::create_dir_all(stage.join("docs"))?;
-        fs::create_dir_all(stage.join("deploy"))?;
+        fs::create_dir_all(stage.join("deploy/prometheus"))?;
+        fs::write(stage.join("NOTICES"), crate::notices::text()?)?;
+        output(Command::new(&program).arg("man").arg(stage.join("man/man1")))?;
 
         fs::copy(&program, stage.join("tenet"))?;
         for (shell, file) in COMPLETIONS {

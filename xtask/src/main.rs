@@ -11,6 +11,7 @@ mod bench_workflows;
 mod cost;
 mod dist;
 mod history;
+mod notices;
 mod planted_bugs;
 mod repository;
 mod services;

@@ -48,6 +48,7 @@ mod services;
 mod similar;
 mod spot;
 mod text;
+mod troubles;
 mod vault;
 pub mod views;
 mod workflows;
@@ -66,4 +67,5 @@ pub use output::{Page, Render, Size, Style, counted, listed, minute, printable, 
 pub use spot::Spot;
 pub use tenet_graph::{Phase, Progress};
 pub use tenet_team::{Announcement, Listener, MAX_READING_BYTES};
+pub use troubles::Troubles;
 pub use writing::Writing;

@@ -142,6 +142,11 @@ impl<'a> Job<'a> {
 }
 
 impl Ending {
+    /// Whether it is a shell's for a command that it cannot find or run.
+    pub fn is_not_found(self) -> bool {
+        matches!(self, Self::Exited(status) if matches!(status.code(), Some(126 | 127)))
+    }
+
     pub fn is_success(self) -> bool {
         matches!(self, Self::Exited(status) if status.success())
     }

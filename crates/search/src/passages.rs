@@ -10,6 +10,7 @@ use crate::signals::{Evidence, Passage, Role};
 const WORDS: f32 = 4.0;
 const TITLE: f32 = 3.0;
 const NAMED: f32 = 2.0;
+const QUALIFIED: f32 = 3.0;
 const FRAME: f32 = 3.0;
 const PHRASE: f32 = 1.5;
 const REACHED: f32 = 1.0;
@@ -40,6 +41,7 @@ impl Scorer {
         WORDS * passage.words / self.most_words
             + TITLE * passage.title / self.most_title
             + NAMED * marks.named
+            + QUALIFIED * f32::from(marks.is_qualified == Some(true))
             + FRAME * marks.frame
             + PHRASE * marks.phrase / (1.0 + marks.phrase)
             + REACHED * marks.reached

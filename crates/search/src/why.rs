@@ -19,7 +19,7 @@ impl Found<'_> {
             (taught > 0.0, "feedback on a like task raised it"),
             (taught < 0.0, "feedback on a like task lowered it"),
             (marks.frame > 0.0, "the task or its stack trace points at it"),
-            (marks.named >= 0.25, "the task names it"),
+            (marks.named >= 0.25 && marks.is_qualified != Some(false), "the task names it"),
             (marks.phrase >= 0.5, "it has text that the task quotes"),
             (marks.similar >= 0.3, "it is near the task in meaning"),
             (marks.reached >= 0.15, "code that matches the task uses it"),

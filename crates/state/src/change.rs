@@ -128,7 +128,7 @@ impl State {
     }
 
     /// An author never approves their change, though they may approve their agent's.
-    pub fn is_barred(&self, review: &Review, person: PersonId) -> bool {
+    pub(crate) fn is_barred(&self, review: &Review, person: PersonId) -> bool {
         let is_own = review.author.person == person && review.author.agent.is_none();
         is_own && review.task().is_some() && !self.org().chart().allows_own_changes
     }

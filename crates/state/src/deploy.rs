@@ -8,7 +8,7 @@ use tenet_record::{Digest, id_type};
 
 use crate::entry::display_as_word;
 use crate::tables::{Table, Tag};
-use crate::{Author, CommitId, Label, Launch, Refusal, State};
+use crate::{Author, CommitId, Label, Launch, Owner, Refusal, State};
 
 const ENVIRONMENTS: Table<Digest, Environment> = Table::new(Tag::Environments);
 const DEPLOYS: Table<Digest, Deploy> = Table::new(Tag::Deploys);
@@ -21,6 +21,8 @@ id_type! {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Environment {
     pub name: Label,
+    /// Whose leader may act there. Only a person's deploy changes it.
+    pub owner: Owner,
     /// Only this one can be open.
     pub last: DeployId,
     /// What the next deploy goes back to.
@@ -56,7 +58,7 @@ pub struct Deploy {
 /// The process that takes a deploy through its phases.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Driver {
-    /// A random id of its clone.
+    /// Stands for its clone, and for no copy of that.
     pub clone: Digest,
     /// That of a leader. Absent for a person.
     pub token: Option<u64>,
@@ -80,7 +82,7 @@ pub enum Phase {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Cause {
-    /// The only one that counts against its change.
+    /// A command, a probe or an instance failed.
     Unhealthy,
     /// What was to show its health could not be asked.
     Unproven,
@@ -108,7 +110,15 @@ impl Deploy {
         (!self.phase.is_moving() && self.phase != Phase::Stuck).then(|| self.aim())
     }
 
-    /// What nodes are to run.
+    /// The path of the plan in that revision, if nodes run it.
+    pub fn plan(&self) -> Option<&String> {
+        match self.cause.and(self.launch.previous.as_ref()) {
+            Some(_) => self.launch.previous_plan.as_ref(),
+            None => self.launch.plan.as_ref(),
+        }
+    }
+
+    /// The revision that it is to leave running.
     pub fn aim(&self) -> &CommitId {
         self.cause.and(self.launch.previous.as_ref()).unwrap_or(&self.launch.revision)
     }

@@ -68,9 +68,11 @@ impl Reflex {
     pub const MAX_TIMEOUT_SECONDS: u32 = 600;
 
     pub fn receipts(&self) -> impl Iterator<Item = Digest> + use<> {
-        let command =
-            if let Action::Run { command, .. } = self.action { Some(command) } else { None };
-        [self.query].into_iter().chain(command)
+        [self.query].into_iter().chain(self.command())
+    }
+
+    pub fn command(&self) -> Option<Digest> {
+        if let Action::Run { command, .. } = self.action { Some(command) } else { None }
     }
 
     pub(crate) fn check(&self) -> Result<(), Refusal> {

@@ -11,8 +11,9 @@ use tenet_syntax::Language;
 use crate::{FileId, Index};
 
 const FILE: &str = "tenet.toml";
-const TABLES: [&str; 11] = [
+const TABLES: [&str; 12] = [
     "change",
+    "environment",
     "gate",
     "hooks",
     "index",

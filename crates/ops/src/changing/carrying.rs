@@ -70,7 +70,7 @@ pub(crate) fn verify(context: &Context, view: &View, change: &Change) -> Result<
     let (checkout, candidate) = (context.checkout(), &change.candidate);
     let Candidate { commit, base, footprint: claimed, .. } = candidate;
     let policy = Policy::at(checkout, base)?;
-    let real = Classifier::new(&policy, view.state()).footprint(&touches(checkout, base, commit)?);
+    let real = Classifier::new(&policy, view)?.footprint(&touches(checkout, base, commit)?);
     let has_passed = |gate: &&Gate| match gate.check {
         Some(_) => candidate.awaits.contains(&gate.name),
         None => candidate.evidence.iter().any(|it| it.gate == gate.name),
@@ -96,8 +96,12 @@ pub(crate) fn verify(context: &Context, view: &View, change: &Change) -> Result<
     } else if policy.land != candidate.land || !policy.gates_for(&real.paths).iter().all(has_passed)
     {
         "did not meet the gates and the policy of its base"
-    } else if Checked::of_change(checkout, &policy, [base, commit])?
-        .is_some_and(|it| !it.findings.is_empty())
+    } else if Checked::of_change(
+        checkout,
+        [&policy, &Policy::at(checkout, commit)?],
+        [base, commit],
+    )?
+    .is_some_and(|it| !it.findings.is_empty())
     {
         "breaks a check of a plan"
     } else {

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use tenet_git::Checkout;
-use tenet_state::{ChangeClass, Check, CommitId, Footprint, Scope, State, covers_path};
+use tenet_replica::View;
+use tenet_state::{ChangeClass, Check, CommitId, Footprint, Scope, covers_path};
 
 use super::classes::by_name;
-use super::policy::Policy;
+use super::policy::{Policy, named_by};
 use crate::scopes::place;
 use crate::{Code, Error};
 
@@ -69,10 +70,17 @@ pub(crate) struct Classifier<'a> {
     contracts: Vec<Scope>,
     /// The scopes and the targets of the ratified checks.
     checked: Vec<Scope>,
+    /// The commands of those in force.
+    reflexes: Vec<String>,
 }
 
 impl<'a> Classifier<'a> {
-    pub(crate) fn new(policy: &'a Policy, state: &State) -> Self {
+    pub(crate) fn new(policy: &'a Policy, view: &View) -> Result<Self, Error> {
+        let state = view.state();
+        let commands = state.reflexes().into_iter().filter_map(|(_, it)| it.command());
+        let reflexes = view.receipts(&Vec::from_iter(commands))?;
+        let reflexes =
+            reflexes.values().map(|it| String::from_utf8_lossy(it).into_owned()).collect();
         let contracts = state.org().chart().contracts.values();
         let contracts: Vec<_> = contracts.flat_map(|it| it.scopes.clone()).collect();
         let entries = if contracts.is_empty() { Vec::new() } else { state.ratified() };
@@ -80,7 +88,7 @@ impl<'a> Classifier<'a> {
         let checked = checks.flat_map(|it| {
             it.scopes.iter().chain(it.proposal.checks.iter().filter_map(Check::target))
         });
-        Self { policy, contracts, checked: checked.cloned().collect() }
+        Ok(Self { policy, contracts, checked: checked.cloned().collect(), reflexes })
     }
 
     fn is_checked(&self, path: &str) -> bool {
@@ -96,6 +104,7 @@ impl<'a> Classifier<'a> {
         let gates: Vec<_> = self.policy.gates.iter().map(|gate| gate.is_made_of()).collect();
         let environments =
             Vec::from_iter(self.policy.environments.iter().map(|it| it.is_made_of()));
+        let reflexes = Vec::from_iter(self.reflexes.iter().map(|it| named_by(it)));
         move |path| match by_name(path) {
             _ if is_policy(path) => ChangeClass::Policy,
             class if class.is_the_boards() => class,
@@ -103,6 +112,7 @@ impl<'a> Classifier<'a> {
             _ if is_deployment(path) || environments.iter().any(|is_part| is_part(path)) => {
                 ChangeClass::Deployment
             }
+            _ if reflexes.iter().any(|names| names(path)) => ChangeClass::Deployment,
             _ if is_contract(path) && self.is_checked(path) => ChangeClass::CheckedContract,
             class => class,
         }

@@ -75,7 +75,7 @@ impl Gauntlet<'_> {
             }
         }
         let footprint = record::read(self.context, |view| {
-            Ok(Classifier::new(&policy, view.state()).footprint(&touches))
+            Ok(Classifier::new(&policy, view)?.footprint(&touches))
         })?;
         let (pack, snapshot) = (carrying::pack(checkout, ends)?, Snapshot::of(checkout)?);
         self.screen.map(|writing| candidate::screen(checkout, writing, ends)).transpose()?;
@@ -133,14 +133,22 @@ impl Gauntlet<'_> {
         }))
     }
 
-    /// Absent if there is no plan for nodes.
+    /// Absent if there is no plan for nodes. Settings that cannot be read fail in its place, since
+    /// no change could follow them to mend them.
     fn plans(
         &self,
         policy: &Policy,
         ends @ [_, commit]: [&CommitId; 2],
     ) -> Result<Option<Run>, Error> {
         let began = Instant::now();
-        Ok(Checked::of_change(self.context.checkout(), policy, ends)?.map(
+        let own = match Policy::parse(&super::policy::file_at(self.context.checkout(), commit)?) {
+            Ok(own) => own,
+            Err(output) => {
+                let (gate, failure) = ("settings".to_owned(), Some(format!("found that {output}")));
+                return Ok(Some(Run { gate, output, duration: began.elapsed(), failure }));
+            }
+        };
+        Ok(Checked::of_change(self.context.checkout(), [policy, &own], ends)?.map(
             |Checked { checks, findings }| {
                 let found = counted(findings.len(), "finding");
                 Run {

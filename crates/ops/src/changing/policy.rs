@@ -14,6 +14,8 @@ use crate::{Code, Context, Error};
 pub(crate) const FILE: &str = "tenet.toml";
 /// The name under which the ratified checks are a gate.
 pub(crate) const CHECKS: &str = "checks";
+const KEYS: &str = "[change] takes `land`, `branch`, `policy` and `deployment`. Each [[gate]] takes `name`, \
+    `run` or `check`, `timeout_seconds`, `at` and `files`. docs/deploys.md has the keys of an [[environment]].";
 const MAX_GATES: usize = 32;
 pub(crate) const MAX_TIMEOUT_SECONDS: u64 = 86_400;
 
@@ -83,11 +85,15 @@ pub(crate) fn file_at(checkout: &Checkout, commit: &CommitId) -> Result<Vec<u8>,
 impl Policy {
     pub(crate) fn at(checkout: &Checkout, commit: &CommitId) -> Result<Self, Error> {
         Self::parse(&file_at(checkout, commit)?).map_err(|why| {
-            let hint = "Mend it in a commit on the task's branch. [change] takes `land`, `branch`, \
-                `policy` and `deployment`. Each [[gate]] takes `name`, `run` or `check`, `timeout_seconds`, \
-                `at` and `files`. docs/deploys.md has the keys of an [[environment]].";
+            let hint = format!("Mend it in a commit on that branch. {KEYS}");
             Error::new(Code::BadSetting, format!("in commit {}, {why}", commit.short()), hint)
         })
+    }
+
+    pub(crate) fn on_disk(context: &Context) -> Result<Self, Error> {
+        let path = context.checkout().root().join(FILE);
+        let bytes = std::fs::read(&path).map_err(|it| crate::local::failed("read", &path, it))?;
+        Self::parse(&bytes).map_err(|why| Error::new(Code::BadSetting, why, KEYS))
     }
 
     pub(crate) fn parse(bytes: &[u8]) -> Result<Self, String> {

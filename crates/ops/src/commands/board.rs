@@ -9,7 +9,7 @@ use crate::commands::fleet::EnvironmentView;
 use crate::commands::handoff::HandoffView;
 use crate::commands::schedule::ScheduleView;
 use crate::output::counted;
-use crate::views::{ReviewView, TaskView};
+use crate::views::{RecallView, ReviewView, TaskView};
 use crate::writing::now;
 use crate::{Access, Context, Error, Operation, Page, Render, Style, record};
 
@@ -38,6 +38,8 @@ pub struct Waiting {
     pub schedules: Vec<ScheduleView>,
     /// For the board, why an environment waits for a person.
     pub environments: Vec<Error>,
+    /// For the board, the changes that were rolled back, and wait for their revert.
+    pub unreverted: Vec<RecallView>,
     /// For the board, the positions that nobody holds.
     pub vacant: Vec<Position>,
     /// How many reviews wait on others.
@@ -99,9 +101,12 @@ impl Operation for Board {
             handoffs.retain(|it| it.is_to_answer() && !positions.is_empty());
             let environments = state.environments().into_iter().filter(|_| is_board);
             let environments = environments
-                .map(|it| EnvironmentView::new(view, it))
+                .map(|it| EnvironmentView::new(context, view, it))
                 .collect::<Result<Vec<_>, _>>()?;
+            let unreverted =
+                state.recalls().into_iter().filter(|it| is_board && it.revert.is_none());
             Ok(Waiting {
+                unreverted: unreverted.map(RecallView::from).collect(),
                 environments: environments.iter().filter_map(EnvironmentView::trouble).collect(),
                 handoffs: HandoffView::all(view, &handoffs)?,
                 schedules,
@@ -125,6 +130,7 @@ impl Operation for Board {
 impl Render for Waiting {
     fn render(&self, page: &mut Page) {
         self.environments.iter().for_each(|trouble| trouble.render(page));
+        self.unreverted.iter().for_each(|recall| recall.render(page));
         let lists = [
             ("To sign, with `tenet review`", &self.reviews),
             ("Approved, for `tenet change land` or `tenet change refresh`", &self.to_land),
@@ -149,6 +155,7 @@ impl Render for Waiting {
             + self.handoffs.len()
             + self.schedules.len()
             + self.environments.len()
+            + self.unreverted.len()
             == 0
             && self.budget.is_none()
         {

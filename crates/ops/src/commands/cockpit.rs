@@ -135,6 +135,7 @@ impl Screen {
                 "tenet budget",
             );
             self.count(it.environments.len(), "environment", "waiting for a person", "tenet fleet");
+            self.count(it.unreverted.len(), "change", "yet to be reverted", "tenet deploy");
             self.count(it.schedules.len(), "schedule", "in trouble", "tenet schedule");
             self.count(it.unsignable.len(), "change", "that nobody can sign", "tenet board");
         }

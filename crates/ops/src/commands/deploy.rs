@@ -2,8 +2,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{CommitId, Phase, TaskId};
 
-use crate::changing::resolve;
-use crate::deploying::{Course, Definition, Ground, Operator, Turn};
+use crate::changing::{contains, resolve};
+use crate::deploying::{Course, Definition, Ground, Operator, Order, Seat};
 use crate::output::listed;
 use crate::text::headline;
 use crate::views::{DeployView, RecallView};
@@ -93,8 +93,8 @@ fn all_that_is_due(
     deployed: &mut Deployed,
 ) -> Result<(), Error> {
     let (context, name) = (operator.context, &definition.name);
-    let turn = Turn::or_refuse(context, name)?;
-    let mut ended = operator.resume(&turn, None)?;
+    let seat = Seat::or_refuse(context, name)?;
+    let mut ended = operator.resume(&seat, None)?;
     loop {
         ended.iter().try_for_each(|it| deployed.add(context, it))?;
         deployed.revert(operator)?;
@@ -104,7 +104,7 @@ fn all_that_is_due(
         let ground = Ground::read(context)?;
         ended = ground
             .find(name)
-            .map(|it| operator.deploy_next((&turn, &ground), it))
+            .map(|it| operator.deploy_next((&seat, &ground), it))
             .transpose()?
             .flatten();
         if ended.is_none() {
@@ -141,8 +141,8 @@ impl Deploy {
         deployed: &mut Deployed,
     ) -> Result<(), Error> {
         let (context, checkout) = (operator.context, operator.context.checkout());
-        let turn = Turn::or_refuse(context, &definition.name)?;
-        if let Some(resumed) = operator.resume(&turn, None)? {
+        let seat = Seat::or_refuse(context, &definition.name)?;
+        if let Some(resumed) = operator.resume(&seat, None)? {
             deployed.add(context, &resumed)?;
             let is_the_same = resumed.phase == Phase::Kept && resumed.launch.revision == *revision;
             if is_the_same || resumed.phase == Phase::Stuck {
@@ -152,7 +152,7 @@ impl Deploy {
         }
         let (launch, shipped) = operator.read(|state| {
             let course = Course { checkout, state, ground, definition };
-            Ok((course.launch(revision)?, course.unreverted(revision, &state.recalls())?))
+            Ok((course.launch(revision)?, course.unreverted(revision)?))
         })?;
         if let Some(recall) = shipped.first().filter(|_| !self.force) {
             let (task, commit) = (recall.task.short(), recall.commit.short());
@@ -163,8 +163,9 @@ impl Deploy {
             let hint = "Deploy one that has its revert. If this one mends it, give `--force`.";
             return Err(Error::new(Code::Refused, message, hint));
         }
-        let deploy = operator.deploy((&turn, ground), &launch, (&self.writing, None))?;
-        if deploy.phase == Phase::Kept {
+        let deploy = operator.deploy(&seat, ground, &launch, Order::Named(&self.writing))?;
+        // A mend on another branch does not make this one safe to ship.
+        if deploy.phase == Phase::Kept && contains(checkout, &ground.tip, revision)? {
             shipped.iter().try_for_each(|it| operator.note_revert(it.task, revision))?;
         }
         deployed.add(context, &deploy)

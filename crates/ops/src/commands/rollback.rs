@@ -1,9 +1,9 @@
-use tenet_state::{Act, Deploy, Launch, Phase, Recall, Recalling};
+use tenet_state::{Act, Deploy, Launch, Phase, Recall, Recalling, State};
 
 use super::deploy::Deployed;
 use crate::changing::landing::Lander;
-use crate::deploying::{Course, Definition, Ground, Operator, Turn};
-use crate::{Access, Context, Error, Operation, Writing, ids, text};
+use crate::deploying::{Course, Definition, Ground, Operator, Order, Seat, have};
+use crate::{Access, Code, Context, Error, Operation, Writing, ids, text};
 
 /// Take a landed change out of every environment, and revert it. Only a person on the board can
 ///
@@ -29,7 +29,7 @@ impl Operation for Rollback {
     fn run(self, context: &Context) -> Result<Deployed, Error> {
         let why = text::REASON.read_optional(context, self.why.as_deref())?;
         let why = why.unwrap_or_else(|| "no reason was given".to_owned());
-        let (operator, ground) = (Operator::person(context)?, Ground::read(context)?);
+        let (operator, ground) = (Operator::person(context)?, Ground::in_haste(context)?);
         let (recall, mut deployed) = (self.record(&operator, &why)?, Deployed::default());
         deployed.recall(&operator, recall.task)?;
         // What is quick comes first, and one environment's trouble does not keep the change in the rest.
@@ -93,69 +93,98 @@ impl Taking<'_> {
         self.operator.read(|state| Ok(state.deploys(&definition.name).next()))
     }
 
+    fn course<'s>(&'s self, state: &'s State, definition: &'s Definition) -> Course<'s> {
+        Course {
+            checkout: self.operator.context.checkout(),
+            state,
+            ground: self.ground,
+            definition,
+        }
+    }
+
     /// Where nothing has been kept since the change, or with it.
     fn go_back(&self, definition: &Definition, deployed: &mut Deployed) -> Result<(), Error> {
-        let (operator, context, task) = (self.operator, self.operator.context, self.recall.task);
+        let (operator, task) = (self.operator, self.recall.task);
         let Some(last) = self.last(definition)?.filter(|it| it.launch.changes.contains(&task))
         else {
             return Ok(());
         };
         let ended = if last.phase.is_open() {
-            let turn = operator.cut_short(&last)?;
-            operator.resume(&turn, Some(self.why))?
-        } else if last.phase == Phase::Kept
-            && last.launch.changes == [task]
-            && let Some(previous) = &last.launch.previous
+            let ended =
+                operator.cut_short(&last).and_then(|it| operator.resume(&it, Some(self.why)));
+            ended.map_err(|error| match error.code {
+                Code::Deploying => Error {
+                    hint: "Whoever drives that rolls it back once its command has ended."
+                        .to_owned(),
+                    ..error
+                },
+                _ => error,
+            })?
+        } else if let Some(launch) =
+            operator.read(|state| self.way_back(&self.course(state, definition), &last))?
         {
-            let (turn, ground) = (Turn::or_refuse(context, &definition.name)?, self.ground);
-            let touches = operator.read(|state| {
-                Course { checkout: context.checkout(), state, ground, definition }.touches(previous)
-            })?;
-            let (settings, plan) = (ground.settings.clone(), definition.plan.clone());
-            let launch = Launch { settings, plan, touches, pins: false, ..last.launch };
-            Some(operator.deploy(
-                (&turn, ground),
-                &launch,
-                (&Writing::default(), Some(self.why)),
-            )?)
+            let seat = Seat::or_refuse(operator.context, &definition.name)?;
+            Some(operator.deploy(&seat, self.ground, &launch, Order::Back(self.why))?)
         } else {
             None
         };
-        ended.iter().try_for_each(|it| deployed.add(context, it))
+        ended.iter().try_for_each(|it| deployed.add(operator.context, it))
     }
 
-    /// Where it still runs, among later changes.
+    /// Absent if going back would lose another change, or bring back one that was rolled back.
+    fn way_back(&self, course: &Course, last: &Deploy) -> Result<Option<Launch>, Error> {
+        let is_alone = last.phase == Phase::Kept && last.launch.suspect == Some(self.recall.task);
+        let Some(previous) = last.launch.previous.as_ref().filter(|_| is_alone) else {
+            return Ok(None);
+        };
+        have(course.checkout, previous)?;
+        let touches = course.touches(previous, last.launch.previous_plan.as_deref())?;
+        let launch = Launch {
+            settings: self.ground.settings.clone(),
+            touches,
+            pins: false,
+            ..last.launch.clone()
+        };
+        Ok(course.unreverted(previous)?.is_empty().then_some(launch))
+    }
+
+    /// Where it still runs, among later commits.
     fn go_on(&self, definition: &Definition, deployed: &mut Deployed) -> Result<(), Error> {
-        let (operator, context, ground) = (self.operator, self.operator.context, self.ground);
+        let operator = self.operator;
         let Some(last) = self.last(definition)?.filter(|it| it.phase != Phase::Stuck) else {
             return Ok(());
         };
-        let launch = operator.read(|state| {
-            let course = Course { checkout: context.checkout(), state, ground, definition };
-            let recall = Vec::from_iter(state.recall(self.recall.task));
-            let revert = recall.first().and_then(|it| it.revert.as_ref());
-            let has_it = !course.unreverted(last.aim(), &recall)?.is_empty();
-            let revert = revert.filter(|_| has_it).map(|it| course.launch(it)).transpose()?;
-            // A revert also ships all that landed before it, which this one may not be ready for.
-            if let Some(launch) = revert.as_ref().filter(|it| {
-                !it.changes.is_empty() && (definition.manual || definition.after.is_some())
-            }) {
-                let (name, revert) = (&definition.name, launch.revision.short());
-                let message =
-                    format!("`{name}` still runs the change, and its revert would ship others too");
-                return Err(Error::new(
-                    crate::Code::Refused,
-                    message,
-                    format!(
-                        "Choose a revision: `tenet deploy {revert} --to {name}`, or an older one."
-                    ),
-                ));
-            }
-            Ok(revert)
-        })?;
-        let Some(launch) = launch else { return Ok(()) };
-        let turn = Turn::or_refuse(context, &definition.name)?;
-        deployed
-            .add(context, &operator.deploy((&turn, ground), &launch, (&Writing::default(), None))?)
+        let Some(launch) =
+            operator.read(|state| self.way_on(&self.course(state, definition), &last))?
+        else {
+            return Ok(());
+        };
+        let seat = Seat::or_refuse(operator.context, &definition.name)?;
+        let deploy =
+            operator.deploy(&seat, self.ground, &launch, Order::Named(&Writing::default()))?;
+        deployed.add(operator.context, &deploy)
+    }
+
+    /// A revert also ships all that landed before it, which the environment may not be ready for.
+    fn way_on(&self, course: &Course, last: &Deploy) -> Result<Option<Launch>, Error> {
+        have(course.checkout, last.aim())?;
+        let running = course.unreverted(last.aim())?;
+        let own = running.iter().find(|it| it.task == self.recall.task);
+        let Some(revert) = own.and_then(|it| it.revert.as_ref()) else { return Ok(None) };
+        let (launch, Definition { name, manual, after, .. }) =
+            (course.launch(revert)?, course.definition);
+        let why = if course.unreverted(revert)?.iter().any(|it| !running.contains(it)) {
+            "another that was rolled back"
+        } else if !launch.changes.is_empty() && (*manual || after.is_some()) {
+            "other changes too"
+        } else {
+            return Ok(Some(launch));
+        };
+        let message = format!("`{name}` still runs the change, and its revert would ship {why}");
+        Err(Error::new(
+            Code::Refused,
+            message,
+            format!("Choose a revision for `tenet deploy REVISION --to {name}`."),
+        ))
     }
 }

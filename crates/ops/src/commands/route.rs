@@ -40,7 +40,7 @@ impl Operation for Route {
         base.iter().try_for_each(|base| policy.warn_of_idle_scopes(context, base))?;
         record::read(context, |view| {
             let (state, org) = (view.state(), view.state().org());
-            let footprint = Classifier::new(&policy, state).footprint(&touches);
+            let footprint = Classifier::new(&policy, view)?.footprint(&touches);
             let has_checks = state.ratified().iter().any(|it| !it.proposal.checks.is_empty());
             let gates =
                 policy.gates_for(&footprint.paths).into_iter().map(|gate| gate.name.clone());

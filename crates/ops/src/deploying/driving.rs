@@ -1,39 +1,42 @@
-//! From the beginning of a deploy to its end. Each phase is recorded before anything is done in it.
+//! From one phase of a deploy to the next. Each is recorded before anything is done in it.
 
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use tenet_record::{Digest, GitRemote};
+use tenet_record::Digest;
 use tenet_replica::Transaction;
-use tenet_state::{
-    Act, Advance, Beginning, Cause, Deploy, DeployId, Launch, Phase, Refusal, Takeover,
-};
+use tenet_state::{Act, Advance, Cause, Deploy, DeployId, Phase, Refusal};
 
-use super::health::{Trouble, check_sources};
-use super::plan_checks::Checked;
-use super::{Definition, Ground, Operator, Stage, Turn, have};
+use super::health::{Seen, Trouble};
+use super::{Definition, Operator, Seat, Stage};
 use crate::changing::landing::Lander;
-use crate::changing::policy::Policy;
-use crate::changing::{contains, git};
 use crate::text::headline;
-use crate::{Code, Error, Writing, ids, metrics};
+use crate::{Code, Error, Fault, metrics, record};
 
 /// For the writes and the probes around a phase, and for clocks that differ.
-const MARGIN: Duration = Duration::from_secs(120);
+pub(super) const MARGIN: Duration = Duration::from_secs(120);
+const RETRY: Duration = Duration::from_secs(1);
 
 struct Step {
     to: Phase,
     cause: Option<Cause>,
     evidence: String,
+    /// Whether the earlier revision has turned out to be as unhealthy.
+    acquits: bool,
 }
 
-impl From<Trouble> for Step {
-    fn from(Trouble { cause, why }: Trouble) -> Self {
-        Self { to: Phase::RollingBack, cause: Some(cause), evidence: why }
+impl Step {
+    fn to(to: Phase, evidence: String) -> Self {
+        Self { to, cause: None, evidence, acquits: false }
+    }
+
+    fn back(Trouble { cause, why }: Trouble) -> Self {
+        Self { cause: Some(cause), ..Self::to(Phase::RollingBack, why) }
     }
 }
 
-fn until(transaction: &Transaction, definition: &Definition, phase: Phase) -> Timestamp {
+/// When a phase that begins now must be over.
+pub(super) fn until(transaction: &Transaction, definition: &Definition, phase: Phase) -> Timestamp {
     let time = match phase {
         Phase::Observing => definition.grace() + definition.window(),
         Phase::RollingBack => definition.timeout() + definition.grace(),
@@ -44,159 +47,114 @@ fn until(transaction: &Transaction, definition: &Definition, phase: Phase) -> Ti
 }
 
 impl Operator<'_> {
-    /// With a person's reason, it only goes back from the launch's revision to the one before.
-    pub(crate) fn deploy(
+    /// With a trouble that is known already, it rolls back first of all.
+    pub(super) fn drive(
         &self,
-        (turn, ground): (&Turn, &Ground),
-        launch: &Launch,
-        (writing, recalled): (&Writing, Option<&str>),
-    ) -> Result<Deploy, Error> {
-        let definition = self.definition(launch)?;
-        if recalled.is_none() {
-            check_sources(self.context, &definition)?;
-            self.check_plan(ground, launch)?;
-        }
-        self.check_going()?;
-        let driver = self.driver()?;
-        let id = writing.contest(self.context, |transaction| {
-            let id = ids::of_request(&format!("deploy {}", launch.environment), transaction)?;
-            if transaction.resume("deploy.begun", Some(id))?.is_some() {
-                return Ok(DeployId(id));
-            }
-            let phase = recalled.map_or(Phase::Deploying, |_| Phase::RollingBack);
-            let (launch, until) = (launch.clone(), until(transaction, &definition, phase));
-            let recalled = writing.file_optional(transaction, "the reason", recalled)?;
-            transaction
-                .act(id, &Act::Beginning(Beginning { launch, driver, until, recalled }.into()))?;
-            Ok(DeployId(id))
-        })?;
-        let deploy = self.read(|state| Ok(state.deploy(id)?))?;
-        // That of a repeated request has ended, since the caller first resumes what is open.
-        self.drive(turn, &definition, deploy, None)
-    }
-
-    /// Takes over the deploy that is open there, if there is one, and ends it. With a person's
-    /// reason it is rolled back.
-    pub(crate) fn resume(
-        &self,
-        turn: &Turn,
-        recalled: Option<&str>,
-    ) -> Result<Option<Deploy>, Error> {
-        let last = self.read(|state| Ok(state.deploys(&turn.environment).next()))?;
-        let Some(open) = last.filter(|it| it.phase.is_open()) else { return Ok(None) };
-        let (definition, deploy) =
-            (self.definition(&open.launch)?, self.take_over(&open, recalled.is_some())?);
-        let first = match (deploy.phase, recalled) {
-            (Phase::RollingBack, _) => None,
-            (_, Some(why)) => Some(Trouble { cause: Cause::Recalled, why: why.to_owned() }),
-            // Nodes go on by themselves. A command may have done any part of its work.
-            (Phase::Deploying, _) if deploy.launch.plan.is_none() => Some(Trouble {
-                cause: Cause::Interrupted,
-                why: "its process ended before the deploy command was seen to".to_owned(),
-            }),
-            _ => None,
-        };
-        self.drive(turn, &definition, deploy, first.map(Step::from)).map(Some)
-    }
-
-    /// The turn at an open deploy, for a person who is rolling it back. If a process of this clone
-    /// is watching it, that lets go once it finds itself taken over.
-    pub(crate) fn cut_short(&self, open: &Deploy) -> Result<Turn, Error> {
-        let name = &open.launch.environment;
-        if let Some(turn) = Turn::take(self.context, name)? {
-            return Ok(turn);
-        }
-        if !open.phase.is_moving() {
-            self.take_over(open, true)?;
-            let (began, patience) =
-                (Instant::now(), self.definition(&open.launch)?.every() + MARGIN);
-            while began.elapsed() < patience {
-                match Turn::take(self.context, name)? {
-                    Some(turn) => return Ok(turn),
-                    None => std::thread::sleep(super::BEAT),
-                }
-            }
-        }
-        Turn::or_refuse(self.context, name)
-    }
-
-    fn take_over(&self, open: &Deploy, is_urgent: bool) -> Result<Deploy, Error> {
-        let (definition, driver) = (&self.definition(&open.launch)?, self.driver()?);
-        self.write(|transaction| {
-            let (state, time) = (transaction.state()?, transaction.request().time);
-            let deploy = state.deploy(open.id)?;
-            // A leader leaves to a person of its own clone what that person is rolling back.
-            let is_a_persons = deploy.lease > 1
-                && deploy.driver.token.is_none()
-                && driver.token.is_some()
-                && time < deploy.until;
-            if is_a_persons
-                || !(state.is_forsaken(&deploy, driver, time)
-                    || (is_urgent && !deploy.phase.is_moving()))
-            {
-                let hint = format!(
-                    "Wait for it. If its process has died, try again after {}.",
-                    crate::minute(deploy.until)
-                );
-                return Err(Error { hint, ..Refusal::Deploying(deploy.id).into() });
-            }
-            let (lease, until) = (deploy.lease + 1, until(transaction, definition, deploy.phase));
-            Ok(transaction
-                .act(open.id.0, &Act::Takeover(Takeover { lease, driver, until }))
-                .map(drop)?)
-        })?;
-        self.read(|state| Ok(state.deploy(open.id)?))
-    }
-
-    fn drive(
-        &self,
-        turn: &Turn,
+        seat: &Seat,
         definition: &Definition,
-        mut deploy: Deploy,
-        mut first: Option<Step>,
+        id: DeployId,
+        mut trouble: Option<Trouble>,
     ) -> Result<Deploy, Error> {
-        let (id, lease) = (deploy.id, deploy.lease);
+        let read = || self.read(|state| Ok(state.deploy(id)?));
+        let mut deploy = read()?;
+        let lease = deploy.lease;
         while deploy.phase.is_open() {
-            self.tell(&deploy);
-            let step = match first.take() {
-                Some(step) => step,
-                None => step(&Stage::new(self, turn, definition, &deploy))?,
-            };
-            self.advance(definition, &deploy, &step)?;
-            deploy = self.read(|state| Ok(state.deploy(id)?))?;
-            if deploy.lease != lease {
+            if deploy.lease != lease || deploy.driver != self.driver()? {
                 return Err(Refusal::TakenOver(id).into());
             }
+            let step =
+                match trouble.take().map_or_else(|| self.recalled(&deploy), |it| Ok(Some(it)))? {
+                    Some(trouble) => Step::back(trouble),
+                    None => {
+                        self.tell(&deploy);
+                        step(&Stage::new(self, seat, definition, &deploy))?
+                    }
+                };
+            self.advance_patiently(definition, &deploy, &step)?;
+            deploy = read()?;
         }
         metrics::note_deploy(&deploy);
         Ok(deploy)
     }
 
+    /// A person who rolls a change back while its command runs cannot take the deploy over.
+    fn recalled(&self, deploy: &Deploy) -> Result<Option<Trouble>, Error> {
+        let recall =
+            self.read(|state| Ok(deploy.launch.changes.iter().find_map(|it| state.recall(*it))))?;
+        Ok(recall.filter(|_| !deploy.phase.is_moving()).map(|it| Trouble {
+            cause: Cause::Recalled,
+            why: format!("a person has rolled back task {}", it.task.short()),
+        }))
+    }
+
+    /// Only this process knows how the phase went, so a short outage must not lose that.
+    fn advance_patiently(
+        &self,
+        definition: &Definition,
+        deploy: &Deploy,
+        step: &Step,
+    ) -> Result<(), Error> {
+        let (began, patience) = (Instant::now(), definition.timeout().min(MARGIN / 2));
+        loop {
+            match self.advance(definition, deploy, step) {
+                Err(error) if error.fault() == Fault::Environment && began.elapsed() < patience => {
+                    self.pause(RETRY)?;
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// A change is blamed only at the end of a rollback, which may show that it was not at fault.
     fn advance(&self, definition: &Definition, deploy: &Deploy, step: &Step) -> Result<(), Error> {
+        let is_unhealthy = deploy.cause == Some(Cause::Unhealthy) && !step.acquits;
+        let blames = is_unhealthy && deploy.launch.suspect.is_some();
+        let first = deploy.evidence.last().filter(|_| deploy.phase == Phase::RollingBack);
+        let first = first
+            .map(|it| record::text(self.context, it.1).map(|text| (text, it.1)))
+            .transpose()?;
         let write = || {
             self.write(|transaction| {
+                // An earlier try may have arrived unanswered.
+                let now = transaction.state()?.deploy(deploy.id)?;
+                if now.lease == deploy.lease && now.phase != deploy.phase {
+                    return Ok(());
+                }
                 let evidence = self.file(transaction, &step.evidence)?;
-                let (lease, until) = (deploy.lease, until(transaction, definition, step.to));
-                let advance = Advance { lease, to: step.to, cause: step.cause, evidence, until };
+                let until = until(transaction, definition, step.to);
+                let advance = Advance {
+                    lease: deploy.lease,
+                    to: step.to,
+                    cause: step.cause,
+                    blames,
+                    evidence,
+                    until,
+                };
                 transaction.act(deploy.id.0, &Act::Advance(advance))?;
-                self.raise_of(transaction, deploy, step, evidence)
+                if let Some((text, receipt)) =
+                    first.as_ref().filter(|_| step.to == Phase::RolledBack || blames)
+                {
+                    self.raise_of(transaction, deploy, Phase::RolledBack, (text, *receipt))?;
+                }
+                match step.to {
+                    Phase::Stuck => {
+                        self.raise_of(transaction, deploy, step.to, (&step.evidence, evidence))
+                    }
+                    _ => Ok(()),
+                }
             })
         };
-        let written = match step.cause == Some(Cause::Unhealthy) && deploy.launch.changes.len() == 1
-        {
-            true => Lander::before_a_fault(self.context, write),
-            false => write(),
-        };
-        written.map_err(|error| {
-            let message =
-                format!("deploy {} cannot go on to `{}`: {error}", deploy.id.short(), step.to);
-            let again = "Then `tenet deploy` goes on from where the record has it.";
-            let is_ours = error.fault() == crate::Fault::Environment;
-            Error {
-                message,
-                hint: if is_ours { format!("{}\n{again}", error.hint) } else { error.hint },
-                ..error
-            }
+        let written = if blames { Lander::before_a_fault(self.context, write) } else { write() };
+        written.map_err(|error| Error {
+            message: format!("deploy {} cannot go on to `{}`: {error}", deploy.id.short(), step.to),
+            hint: match error.fault() {
+                Fault::Environment => format!(
+                    "{}\nThen `tenet deploy` goes on from where the record has it.",
+                    error.hint
+                ),
+                _ => error.hint.clone(),
+            },
+            ..error
         })
     }
 
@@ -204,71 +162,24 @@ impl Operator<'_> {
         &self,
         transaction: &mut Transaction,
         deploy: &Deploy,
-        step: &Step,
-        evidence: Digest,
+        end: Phase,
+        evidence: (&str, Digest),
     ) -> Result<(), Error> {
-        let (what, severity) = match (step.to, step.cause) {
+        let (what, severity) = match (end, deploy.cause) {
             (Phase::Stuck, _) => ("could not be rolled back in", 5),
             // The person who rolls it back raises that one.
             (_, None | Some(Cause::Recalled)) => return Ok(()),
-            (_, Some(Cause::Unhealthy)) => ("failed, and was rolled back, in", 4),
+            (_, Some(Cause::Unhealthy)) => ("failed in", 4),
             (_, Some(_)) => ("was not shown to be healthy in", 3),
         };
         let launch = &deploy.launch;
-        let only = launch.changes.first().filter(|_| launch.changes.len() == 1);
-        let (name, source) = self.subject(transaction.state()?, only.copied(), &launch.revision);
-        let said = format!("{name} {what} {}", launch.environment);
-        self.raise(transaction, (&source, severity), &said, (&step.evidence, evidence));
-        Ok(())
-    }
-
-    /// As the deploy began with it.
-    fn definition(&self, launch: &Launch) -> Result<Definition, Error> {
-        have(self.context.checkout(), &launch.settings)?;
-        let mut all =
-            Policy::at(self.context.checkout(), &launch.settings)?.environments.into_iter();
-        all.find(|it| it.name == launch.environment).ok_or_else(|| {
-            let message = format!(
-                "commit {} does not define `{}`",
-                launch.settings.short(),
-                launch.environment
-            );
-            Error::new(Code::BadSetting, message, "`tenet log` shows who began that deploy.")
-        })
-    }
-
-    fn check_plan(&self, ground: &Ground, launch: &Launch) -> Result<(), Error> {
-        let (checkout, revision) = (self.context.checkout(), &launch.revision);
-        let Some(path) = launch.plan.as_deref() else { return Ok(()) };
-        let findings = Checked::of(checkout, revision, None, &[path].into())?.findings;
-        if !findings.is_empty() {
-            return Err(Error::new(
-                Code::GateFailed,
-                findings.join("\n"),
-                "Nothing was deployed. Mend the plan.",
-            ));
-        }
-        let is_pushed = || {
-            let theirs = GitRemote::configured(checkout)?.branch(&ground.branch)?;
-            let theirs = theirs.map(crate::changing::commit_id).transpose()?;
-            Ok::<_, Error>(
-                theirs.map_or(Ok(false), |tip| contains(checkout, &tip, revision))?
-                    || !git(
-                        checkout,
-                        &["for-each-ref", "--contains", revision.as_str(), "refs/remotes"],
-                    )?
-                    .is_empty(),
-            )
-        };
-        if crate::record::is_shared(self.context)? && !is_pushed()? {
-            let message =
-                format!("nodes fetch from the remote, which lacks commit {}", revision.short());
-            return Err(Error::new(
-                Code::UnknownCommit,
-                message,
-                "Push it. With `land = \"push\"` every change is.",
-            ));
-        }
+        let (name, source) = self.subject(transaction.state()?, launch.suspect, &launch.revision);
+        self.raise(
+            transaction,
+            (&source, severity),
+            &format!("{name} {what} {}", launch.environment),
+            evidence,
+        );
         Ok(())
     }
 
@@ -277,10 +188,10 @@ impl Operator<'_> {
         self.context.host.tell(&match (deploy.phase, deploy.evidence.last()) {
             (Phase::Deploying, _) => format!("{name}: deploying {aim}"),
             (Phase::RollingBack, Some((_, why))) => {
-                let why = crate::record::text(self.context, *why).unwrap_or_default();
+                let why = record::text(self.context, *why).unwrap_or_default();
                 format!(
-                    "{name}: rolling back, since {}",
-                    headline(&why, 300).trim_end_matches(" …")
+                    "{name}: rolling back: {}",
+                    headline(why.lines().next().unwrap_or_default(), 300)
                 )
             }
             (Phase::Confirming, _) => format!("{name}: asking the nodes once more"),
@@ -290,33 +201,42 @@ impl Operator<'_> {
 }
 
 fn step(stage: &Stage) -> Result<Step, Error> {
-    let on = |to, seen: super::health::Seen| {
-        seen.map_or_else(Step::from, |evidence| Step { to, cause: None, evidence })
-    };
-    let launch = &stage.deploy.launch;
-    Ok(match stage.deploy.phase {
-        Phase::Deploying => on(Phase::Observing, stage.apply()?),
-        Phase::Observing if launch.touches.is_empty() => on(Phase::Kept, stage.observe()?),
-        Phase::Observing => on(Phase::Confirming, stage.observe()?),
-        Phase::Confirming => on(Phase::Kept, stage.await_nodes()?),
-        _ => {
-            let (to, evidence) =
-                match launch.previous.as_ref().map(|_| stage.apply()).transpose()? {
-                    None => (Phase::Stuck, "there is no earlier revision to go back to".to_owned()),
-                    Some(Err(trouble)) => (Phase::Stuck, trouble.why),
-                    Some(Ok(said)) => match stage.warm_up()? {
-                        Ok(seen) => (Phase::RolledBack, format!("{said}\n{seen}")),
-                        // Otherwise a fault outside the code would cost one change after another.
-                        Err(Trouble { cause: Cause::Unhealthy, why }) => (
-                            Phase::Stuck,
-                            format!("the earlier revision is not healthy either: {why}\n{said}"),
-                        ),
-                        Err(Trouble { why, .. }) => {
-                            (Phase::RolledBack, format!("{said}\nIts health is unknown: {why}"))
-                        }
-                    },
-                };
-            Step { to, cause: None, evidence }
+    let (to, seen) = match stage.deploy.phase {
+        Phase::Deploying => (Phase::Observing, stage.apply()),
+        Phase::Observing if stage.deploy.launch.touches.is_empty() => {
+            (Phase::Kept, stage.observe())
         }
+        Phase::Observing => (Phase::Confirming, stage.observe()),
+        Phase::Confirming => (Phase::Kept, stage.await_nodes()),
+        _ => return roll_back(stage),
+    };
+    Ok(settled(seen)?.map_or_else(Step::back, |evidence| Step::to(to, evidence)))
+}
+
+fn roll_back(stage: &Stage) -> Result<Step, Error> {
+    if stage.deploy.launch.previous.is_none() {
+        return Ok(Step::to(Phase::Stuck, "there is no earlier revision to go back to".to_owned()));
+    }
+    let said = match settled(stage.apply())? {
+        Ok(said) => said,
+        Err(trouble) => return Ok(Step::to(Phase::Stuck, trouble.why)),
+    };
+    Ok(match settled(stage.warm_up())? {
+        Ok(seen) => Step::to(Phase::RolledBack, format!("{said}\n{seen}")),
+        Err(Trouble { cause: Cause::Unhealthy, why }) => {
+            let evidence = format!("the earlier revision is not healthy either: {why}\n{said}");
+            Step { acquits: true, ..Step::to(Phase::Stuck, evidence) }
+        }
+        Err(Trouble { why, .. }) => {
+            Step::to(Phase::RolledBack, format!("{said}\nIts health is unknown: {why}"))
+        }
+    })
+}
+
+/// A failure of this machine ends a phase too, which would otherwise be tried for ever.
+fn settled(outcome: Result<Seen, Error>) -> Result<Seen, Error> {
+    outcome.or_else(|error| match error.code {
+        Code::Interrupted | Code::Deploying => Err(error),
+        _ => Ok(Err(Trouble::unproven(error.message))),
     })
 }

@@ -10,11 +10,11 @@ use crate::changing::policy::Policy;
 use crate::changing::{self, ask, resolve};
 use crate::local::Kept;
 use crate::output::listed;
-use crate::{Code, Context, Error, ids};
+use crate::{Code, Context, Error, ids, record};
 
 pub(crate) struct Ground {
     pub(crate) branch: String,
-    land: Land,
+    pub(super) land: Land,
     pub(crate) tip: CommitId,
     /// The commit that the definitions are from. Never a revision's own, unless that is the tip.
     pub(crate) settings: CommitId,
@@ -32,17 +32,18 @@ impl Kept for Worked {
 }
 
 impl Ground {
+    /// Whatever is checked out has no say, since a branch under review could name any command.
     pub(crate) fn read(context: &Context) -> Result<Self, Error> {
-        let checkout = context.checkout();
-        let hint = "Check the branch out, or set `branch` under [change] in tenet.toml.";
-        let none =
-            || Error::new(Code::UnknownCommit, "no branch with a commit is checked out", hint);
-        let own = Policy::at(checkout, &resolve(checkout, "HEAD")?.ok_or_else(none)?)?;
-        let current = ask(checkout, &["symbolic-ref", "-q", "--short", "HEAD"])?;
-        let branch = own.branch.or(current).ok_or_else(none)?;
-        let tip = changing::tip(context, &branch, own.land)?;
-        let environments = Policy::at(checkout, &tip)?.environments;
-        Ok(Self { branch, land: own.land, settings: tip.clone(), tip, environments })
+        let read = |branch: String| {
+            let tip = changing::base(context, &branch)?;
+            let Policy { land, environments, branch: named, .. } =
+                Policy::at(context.checkout(), &tip)?;
+            Ok::<_, Error>((Self { branch, land, settings: tip.clone(), tip, environments }, named))
+        };
+        match read(default_branch(context.checkout())?)? {
+            (ground, Some(named)) if named != ground.branch => Ok(read(named)?.0),
+            (ground, _) => Ok(ground),
+        }
     }
 
     /// For a server, which goes on by the last settings that worked, with the reason if it does.
@@ -67,6 +68,31 @@ impl Ground {
             }
             (Err(error), _) => Err(error),
         }
+    }
+
+    /// For a rollback, which cannot wait for the settings to be mended.
+    pub(crate) fn in_haste(context: &Context) -> Result<Self, Error> {
+        let error = match Self::read(context) {
+            Err(error) if error.code == Code::BadSetting => error,
+            ground => return ground,
+        };
+        let last = record::read(context, |view| {
+            let lasts =
+                view.state().environments().into_iter().flat_map(|it| view.state().deploy(it.last));
+            Ok(lasts.max_by_key(|it| it.time))
+        })?;
+        let Some(settings) = last.map(|it| it.launch.settings) else { return Err(error) };
+        have(context.checkout(), &settings)?;
+        context.host.warn(&format!("{error}. The settings of the last deploy hold."));
+        let Policy { land, environments, branch, .. } = Policy::at(context.checkout(), &settings)?;
+        let branch = branch.map_or_else(|| default_branch(context.checkout()), Ok)?;
+        Ok(Self {
+            tip: changing::tip(context, &branch, land)?,
+            branch,
+            land,
+            settings,
+            environments,
+        })
     }
 
     pub(crate) fn find(&self, name: &Label) -> Option<&Definition> {
@@ -103,5 +129,22 @@ pub(crate) fn have(checkout: &Checkout, commit: &CommitId) -> Result<(), Error> 
         let message =
             format!("this clone lacks commit {}, and cannot fetch it: {error}", commit.short());
         Error::new(Code::NotFetched, message, "Push it from the clone that has it.")
+    })
+}
+
+/// The remote's, as a clone knows it, or else one of the usual names, or else the current one.
+fn default_branch(checkout: &Checkout) -> Result<String, Error> {
+    let remote = GitRemote::configured(checkout).map(|it| format!("refs/remotes/{}/", it.name()));
+    let theirs = remote.ok().and_then(|folder| {
+        let head = ask(checkout, &["symbolic-ref", "-q", &format!("{folder}HEAD")]).ok()??;
+        head.strip_prefix(&folder).map(str::to_owned)
+    });
+    let exists =
+        |name: &&str| resolve(checkout, &format!("refs/heads/{name}")).is_ok_and(|it| it.is_some());
+    let usual = || ["main", "master"].into_iter().find(exists).map(str::to_owned);
+    let current = || ask(checkout, &["symbolic-ref", "-q", "--short", "HEAD"]).ok()?;
+    theirs.or_else(usual).or_else(current).ok_or_else(|| {
+        let hint = "Check it out, or run `git remote set-head origin --auto`.";
+        Error::new(Code::UnknownCommit, "the default branch is not known", hint)
     })
 }

@@ -1,9 +1,10 @@
 //! Taking a revision to an environment, watching it there, and taking it back.
 //!
 //! A [`Ground`] has the [`Definition`] of each environment, and a [`Course`] says what one gets
-//! next. An [`Operator`] is a person or a leader. With the [`Turn`] at an environment it records a
+//! next. An [`Operator`] is a person or a leader. With the [`Seat`] at an environment it records a
 //! deploy and drives it, one [`Stage`] after another, each recorded before it begins.
 
+mod beginning;
 mod concern;
 mod course;
 mod definition;
@@ -23,19 +24,23 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use tenet_git::Checkout;
+use tenet_graph::history::Snapshot;
 use tenet_replica::Transaction;
-use tenet_state::{CommitId, Driver, Label, State};
+use tenet_runner::{Ending, Job};
+use tenet_state::{CommitId, Deploy, Driver, Label, State};
 
+pub(crate) use self::beginning::Order;
 pub(crate) use self::concern::ending;
-pub(crate) use self::course::Course;
+pub(crate) use self::course::{Course, unreverted_of};
 pub(crate) use self::definition::{Definition, plain_name};
 pub(crate) use self::ground::{Ground, have};
-pub(crate) use self::reflexes::Reflexes;
+pub(crate) use self::reflexes::Responder;
 pub use self::round::Round;
 use self::stage::Stage;
 use crate::local::clone::ThisClone;
 use crate::local::failed;
-use crate::{Code, Context, Error, Writing, record};
+use crate::{Code, Context, Error, Writing, record, vault};
 
 const BEAT: Duration = Duration::from_millis(20);
 
@@ -45,14 +50,14 @@ pub(crate) struct Operator<'a> {
     pub(crate) token: Option<u64>,
 }
 
-/// The one turn in a clone at an environment, and with it the folder that its commands run in.
-pub(crate) struct Turn {
+/// The one place in a clone from which an environment is changed, and with it the folder that its commands run in.
+pub(crate) struct Seat {
     environment: Label,
     folder: PathBuf,
     _lock: File,
 }
 
-impl Turn {
+impl Seat {
     /// Absent while another process has it.
     pub(crate) fn take(context: &Context, environment: &Label) -> Result<Option<Self>, Error> {
         let home = context.checkout().common_dir().join("tenet-deploy");
@@ -65,6 +70,11 @@ impl Turn {
             folder,
             _lock: lock,
         }))
+    }
+
+    fn lay_out(&self, context: &Context, revision: &CommitId) -> Result<Checkout, Error> {
+        have(context.checkout(), revision)?;
+        Ok(Snapshot::lasting(context.checkout(), &self.folder, revision.as_str())?)
     }
 
     pub(crate) fn or_refuse(context: &Context, environment: &Label) -> Result<Self, Error> {
@@ -83,7 +93,7 @@ impl<'a> Operator<'a> {
     }
 
     fn driver(&self) -> Result<Driver, Error> {
-        Ok(Driver { clone: ThisClone::id(self.context)?, token: self.token })
+        Ok(Driver { clone: ThisClone::place(self.context)?, token: self.token })
     }
 
     pub(crate) fn read<T>(
@@ -114,23 +124,26 @@ impl<'a> Operator<'a> {
         writing.about(self.context, Default::default()).screened(transaction, "the evidence", text)
     }
 
-    /// What every command of an environment is told.
-    fn variables(&self, environment: &Label, revision: &CommitId) -> Vec<(String, String)> {
+    /// Runs the job of a command for an environment, and says how it ended.
+    fn run(&self, last: &Deploy, command: &str, mut job: Job) -> Result<(Ending, String), Error> {
         let variables = [
             ("TENET_AGENT", "deploy".to_owned()),
-            ("TENET_ENVIRONMENT", environment.to_string()),
-            ("TENET_REVISION", revision.to_string()),
+            ("TENET_ENVIRONMENT", last.launch.environment.to_string()),
+            ("TENET_REVISION", last.aim().to_string()),
             ("TENET_FENCE", self.token.map(|it| it.to_string()).unwrap_or_default()),
         ];
-        variables.map(|(name, value)| (name.to_owned(), value)).into()
+        job.variables.extend(variables.map(|(name, value)| (name.to_owned(), value)));
+        job.withheld = vault::variables();
+        self.check_going()?;
+        let ran = job.run(&mut || !self.context.host.is_stopped())?;
+        if ran.ending == Ending::Stopped {
+            return Err(interrupted());
+        }
+        Ok((ran.ending, ending(&format!("`{command}`"), ran.ending, &ran.output.text())))
     }
 
     fn check_going(&self) -> Result<(), Error> {
-        let hint = "The record says how far it came. The next leader, or `tenet deploy`, goes on from there.";
-        match self.context.host.is_stopped() {
-            true => Err(Error::new(Code::Interrupted, "this server has stopped acting", hint)),
-            false => Ok(()),
-        }
+        if self.context.host.is_stopped() { Err(interrupted()) } else { Ok(()) }
     }
 
     /// Waits, and then fetches what others have written if it can.
@@ -143,4 +156,10 @@ impl<'a> Operator<'a> {
         record::pull_if_shared(self.context).ok();
         self.check_going()
     }
+}
+
+fn interrupted() -> Error {
+    let hint =
+        "The record says how far it came. The next leader, or `tenet deploy`, goes on from there.";
+    Error::new(Code::Interrupted, "this server has stopped acting", hint)
 }

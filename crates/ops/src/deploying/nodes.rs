@@ -61,12 +61,16 @@ impl Stage<'_> {
     pub(super) fn nodes_trouble(&self) -> Result<Option<Trouble>, Error> {
         let ((aimed, _), rosters) = self.rosters()?;
         let text = |receipt: Digest| record::text(self.operator.context, receipt);
-        for roster in
-            rosters.iter().filter(|it| it.turn >= aimed && self.deploy.launch.plan.is_some())
-        {
+        for roster in rosters.iter().filter(|it| it.turn >= aimed && self.deploy.plan().is_some()) {
             let node = &roster.node;
             if let Some(why) = roster.unbuilt {
-                return Ok(Some(Trouble::unhealthy(format!("on node {node}, {}", text(why)?))));
+                let is_touched = self.deploy.launch.touches.iter().any(|it| it.node == *node);
+                let trouble = if is_touched && !roster.unready {
+                    Trouble::unhealthy
+                } else {
+                    Trouble::unproven
+                };
+                return Ok(Some(trouble(format!("on node {node}, {}", text(why)?))));
             }
             if let Some((instance, exit)) =
                 roster.instances.iter().find_map(|it| Some((it, it.exit?)))
@@ -86,7 +90,7 @@ impl Stage<'_> {
     /// It is then touched only to be tried again.
     fn was_down(&self, instance: &Instance) -> bool {
         let (launch, checkout) = (&self.deploy.launch, self.operator.context.checkout());
-        let before = launch.previous.as_ref().zip(launch.plan.as_ref());
+        let before = launch.previous.as_ref().zip(launch.previous_plan.as_ref());
         let before = before.and_then(|(commit, path)| Plan::wanted(checkout, commit, path).ok());
         launch.touches.iter().any(|it| it.instance == instance.name)
             && before

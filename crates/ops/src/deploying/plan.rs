@@ -20,7 +20,7 @@ pub(crate) struct Plan {
     #[serde(rename = "service")]
     pub(super) services: Vec<Service>,
     #[serde(rename = "instance")]
-    instances: Vec<Placement>,
+    pub(super) instances: Vec<Placement>,
     #[serde(rename = "check")]
     pub(super) checks: Vec<Check>,
 }
@@ -49,7 +49,7 @@ pub(crate) struct Service {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Placement {
+pub(super) struct Placement {
     #[serde(deserialize_with = "plain")]
     name: Label,
     #[serde(deserialize_with = "plain")]

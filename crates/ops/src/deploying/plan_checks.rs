@@ -6,6 +6,7 @@ use serde::Deserialize;
 use tenet_git::Checkout;
 use tenet_state::{CommitId, Label};
 
+use super::Definition;
 use super::plan::{Plan, Service, malformed};
 use crate::changing::ask;
 use crate::changing::policy::Policy;
@@ -109,17 +110,23 @@ fn mentions(
 }
 
 impl Checked {
-    /// Holds a commit's plans against their own checks, and against those of its base, which it
-    /// cannot drop in the change that breaks them.
+    /// Holds a commit's plans against their own checks.
     pub(crate) fn of(
         checkout: &Checkout,
         commit: &CommitId,
-        base: Option<&CommitId>,
         paths: &BTreeSet<&str>,
     ) -> Result<Self, Error> {
+        Self::with(checkout, commit, paths.iter().map(|it| (*it, Vec::new())).collect())
+    }
+
+    /// Each path comes with more checks for its plan.
+    fn with(
+        checkout: &Checkout,
+        commit: &CommitId,
+        plans: BTreeMap<&str, Vec<Check>>,
+    ) -> Result<Self, Error> {
         let mut checked = Self::default();
-        for path in paths {
-            let old = base.and_then(|it| Plan::at(checkout, it, path).ok()?).unwrap_or_default();
+        for (path, old) in plans {
             let read = Plan::wanted(checkout, commit, path).and_then(|_| {
                 Plan::at(checkout, commit, path)?
                     .ok_or_else(|| malformed(path, commit, "is not there"))
@@ -131,7 +138,7 @@ impl Checked {
                 }
                 plan => plan?,
             };
-            for check in BTreeSet::from_iter(old.checks.iter().chain(&plan.checks)) {
+            for check in BTreeSet::from_iter(old.iter().chain(&plan.checks)) {
                 checked.checks += 1;
                 let finding = check.finding(checkout, commit, (path, &plan))?;
                 checked.findings.extend(finding.map(|it| format!("{path}: {it}")));
@@ -140,17 +147,32 @@ impl Checked {
         Ok(checked)
     }
 
-    /// Absent if neither end of a change has a plan.
+    /// Absent if neither end of a change has a plan. The base's checks count too, so that a change
+    /// cannot drop those that it breaks.
     pub(crate) fn of_change(
         checkout: &Checkout,
-        policy: &Policy,
+        [before, after]: [&Policy; 2],
         [base, commit]: [&CommitId; 2],
     ) -> Result<Option<Self>, Error> {
-        match Policy::at(checkout, commit) {
-            Ok(own) if own.plans().is_empty() && policy.plans().is_empty() => Ok(None),
-            Ok(own) => Self::of(checkout, commit, Some(base), &own.plans()).map(Some),
-            Err(_) if policy.plans().is_empty() => Ok(None),
-            Err(error) => Ok(Some(Self { checks: 0, findings: vec![error.message] })),
+        if before.plans().is_empty() && after.plans().is_empty() {
+            return Ok(None);
         }
+        let mut plans = BTreeMap::from_iter(after.plans().into_iter().map(|it| (it, Vec::new())));
+        let mut findings = Vec::new();
+        for Definition { name, plan, .. } in &before.environments {
+            let Some(old) = plan.as_ref().and_then(|it| Plan::at(checkout, base, it).ok()?) else {
+                continue;
+            };
+            match after.environments.iter().find(|it| it.name == *name).map(|it| it.plan.as_deref()) {
+                Some(Some(path)) => plans.entry(path).or_default().extend(old.checks),
+                None if !old.instances.is_empty() => findings.push(format!(
+                    "environment `{name}` is gone, and nothing could stop its instances. First deploy a plan that has none"
+                )),
+                _ => {}
+            }
+        }
+        let mut checked = Self::with(checkout, commit, plans)?;
+        checked.findings.extend(findings);
+        Ok(Some(checked))
     }
 }

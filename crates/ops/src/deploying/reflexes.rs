@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use tenet_graph::history::Snapshot;
 use tenet_record::Digest;
 use tenet_runner::Job;
 use tenet_state::{
@@ -11,24 +10,24 @@ use tenet_state::{
 };
 
 use super::plan::Plan;
-use super::{Definition, Operator, Turn, concern, have, prometheus};
+use super::{Definition, Operator, Seat, concern, prometheus};
 use crate::record::Texts;
 use crate::writing::now;
-use crate::{Code, Error, metrics, record, vault};
+use crate::{Code, Error, metrics, record};
 
 const POLL: Duration = Duration::from_secs(1);
 /// The most that a node may take over a restart.
 const PATIENCE: Duration = Duration::from_secs(120);
 
-pub(crate) struct Reflexes<'a> {
+pub(crate) struct Responder<'a> {
     pub(crate) operator: &'a Operator<'a>,
-    pub(crate) turn: &'a Turn,
+    pub(crate) seat: &'a Seat,
     pub(crate) definition: &'a Definition,
     /// The environment's, which has ended.
     pub(crate) last: &'a Deploy,
 }
 
-impl Reflexes<'_> {
+impl Responder<'_> {
     /// A query that cannot be asked neither fires nor clears, and the others go on.
     pub(super) fn round(&self) -> Result<(), Error> {
         let name = &self.definition.name;
@@ -219,19 +218,11 @@ impl Reflexes<'_> {
     }
 
     fn run(&self, command: &str, timeout_seconds: u32) -> Result<Result<String, String>, Error> {
-        let (context, aim) = (self.operator.context, self.last.aim());
-        have(context.checkout(), aim)?;
-        let files = Snapshot::lasting(context.checkout(), &self.turn.folder, aim.as_str())?;
-        let job = Job {
-            variables: self.operator.variables(&self.definition.name, aim),
-            withheld: vault::variables(),
-            limit: Some(Duration::from_secs(timeout_seconds.into())),
-            ..Job::shell(command, files.root())
-        };
-        self.operator.check_going()?;
-        let ran = job.run(&mut || !context.host.is_stopped())?;
-        let said = concern::ending(&format!("`{command}`"), ran.ending, &ran.output.text());
-        Ok(if ran.ending.is_success() { Ok(said) } else { Err(said) })
+        let files = self.seat.lay_out(self.operator.context, self.last.aim())?;
+        let limit = Some(Duration::from_secs(timeout_seconds.into()));
+        let job = Job { limit, ..Job::shell(command, files.root()) };
+        let (ending, said) = self.operator.run(self.last, command, job)?;
+        Ok(if ending.is_success() { Ok(said) } else { Err(said) })
     }
 
     /// What to call a firing, and where a concern about it comes from.
@@ -246,9 +237,8 @@ impl Reflexes<'_> {
         let (checkout, aim) = (self.operator.context.checkout(), self.last.aim());
         let wanted = self
             .last
-            .launch
-            .plan
-            .iter()
+            .plan()
+            .into_iter()
             .flat_map(|path| Plan::wanted(checkout, aim, path))
             .flatten();
         let folder = wanted
@@ -275,8 +265,7 @@ impl Reflexes<'_> {
 
     /// Those that still say what runs.
     fn rosters(&self) -> Result<Vec<Roster>, Error> {
-        let all = self.operator.read(|state| Ok(state.rosters(&self.definition.name)))?;
-        Ok(all.into_iter().map(|it| it.0).filter(|it| it.until > now()).collect())
+        self.operator.read(|state| Ok(state.live_rosters(&self.definition.name, now())))
     }
 
     /// A notice of a redaction must not be taken for a query or a command.

@@ -12,6 +12,9 @@ use crate::changing::landing::Lander;
 use crate::changing::{candidate, commit_id, contains, fast_forward, git, tip, tree_of};
 use crate::{Code, Error, caller};
 
+/// Git's own words, so that a revert by hand is found too, and one that was never recorded.
+const MARK: &str = "This reverts commit";
+
 impl Operator<'_> {
     /// Tries each that waits for it. It gives those, and the first failure.
     pub(crate) fn revert_all(&self) -> Result<(Vec<TaskId>, Option<Error>), Error> {
@@ -55,22 +58,14 @@ impl Operator<'_> {
                 "Pull it, and run `tenet deploy`.",
             ));
         }
-        // Git's own words, so that a revert by hand counts too, and one that was never recorded.
-        let mark = format!("This reverts commit {commit}");
-        let found = git(
-            checkout,
-            &["rev-list", "--reverse", "-F", "--grep", &mark, &format!("{commit}..{tip}")],
-        )?;
-        if let Some(first) = found.lines().next() {
-            return commit_id(first.to_owned());
-        }
-        let tree = self.undone(recall, &tip)?;
-        if tree == tree_of(checkout, &tip)? {
-            return Ok(tip);
-        }
+        let tree = match self.undone(recall, &tip) {
+            Ok(tree) if tree != tree_of(checkout, &tip)? => tree,
+            Ok(_) => return Ok(self.standing_revert(commit, &tip)?.unwrap_or(tip)),
+            Err(error) => return self.standing_revert(commit, &tip)?.ok_or(error),
+        };
         let title =
             git(checkout, &["show", "-s", "--no-show-signature", "--format=%s", commit.as_str()])?;
-        let message = format!("Revert \"{title}\"\n\n{mark}, which was rolled back.\n");
+        let message = format!("Revert \"{title}\"\n\n{MARK} {commit}, which was rolled back.\n");
         let email = caller::identity(self.context)?;
         let revert =
             candidate::by_tenet(checkout, email.as_str(), &[&tree, "-p", tip.as_str()], &message)?;
@@ -89,6 +84,24 @@ impl Operator<'_> {
             Land::Push | Land::Forge => self.push(recall, &tip, &revert)?,
         }
         Ok(revert)
+    }
+
+    /// The newest revert of a commit on a branch, unless that was reverted in its turn.
+    fn standing_revert(
+        &self,
+        commit: &CommitId,
+        tip: &CommitId,
+    ) -> Result<Option<CommitId>, Error> {
+        let args = [
+            "rev-list",
+            "-1",
+            "-F",
+            "--grep",
+            &format!("{MARK} {commit}"),
+            &format!("{commit}..{tip}"),
+        ];
+        let Ok(revert) = commit_id(git(self.context.checkout(), &args)?) else { return Ok(None) };
+        Ok(self.standing_revert(&revert, tip)?.is_none().then_some(revert))
     }
 
     /// The tree of the tip without the change.

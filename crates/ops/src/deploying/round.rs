@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use tenet_state::{Deploy, Label, Phase};
 
-use super::reflexes::Reflexes;
-use super::{Course, Definition, Ground, Operator, Turn};
+use super::reflexes::Responder;
+use super::{Course, Definition, Ground, Operator, Order, Seat};
 use crate::views::DeployView;
-use crate::{Code, Context, Error, Render, Writing, caller, record};
+use crate::{Code, Context, Error, Render, caller, record};
 
 /// One environment's. It can take as long as a window, so each has its own thread.
 pub struct Round {
@@ -47,13 +47,17 @@ impl Round {
     /// It fails for as long as the environment is stuck, so that the server keeps saying so.
     pub fn run(&self, context: &Context, token: u64) -> Result<(), Error> {
         let (operator, name) = (Operator { context, token: Some(token) }, &self.environment);
-        let Some(turn) = Turn::take(context, name)? else { return Ok(()) };
+        let Some(seat) = Seat::take(context, name)? else { return Ok(()) };
         let definition = self.ground.find(name);
-        let deployed = match (operator.resume(&turn, None), definition.filter(|it| !it.manual)) {
-            (Err(error), _) if error.code == Code::Deploying => return Ok(()),
-            (Ok(None), Some(definition)) => operator.deploy_next((&turn, &self.ground), definition),
+        // A person may be at work there, or have just rolled something back.
+        let is_in_the_way = |error: &Error| error.code == Code::Deploying;
+        let deployed = match (operator.resume(&seat, None), definition.filter(|it| !it.manual)) {
+            (Ok(None), Some(definition)) => operator.deploy_next((&seat, &self.ground), definition),
             (resumed, _) => resumed,
         };
+        if deployed.as_ref().is_err_and(is_in_the_way) {
+            return Ok(());
+        }
         let view = |deploy: &Deploy| record::read(context, |view| DeployView::new(view, deploy));
         if let Ok(Some(deploy)) = &deployed {
             context.host.tell(view(deploy)?.page().to_string().trim_end());
@@ -65,7 +69,7 @@ impl Round {
                 view(&last)?.failure().map_or(Ok(()), Err)?
             }
             (Some(last), Some(definition)) if !last.phase.is_open() => {
-                Reflexes { operator: &operator, turn: &turn, definition, last: &last }.round()?;
+                Responder { operator: &operator, seat: &seat, definition, last: &last }.round()?;
             }
             _ => {}
         }
@@ -77,13 +81,13 @@ impl Operator<'_> {
     /// Absent if nothing is due.
     pub(crate) fn deploy_next(
         &self,
-        (turn, ground): (&Turn, &Ground),
+        (seat, ground): (&Seat, &Ground),
         definition: &Definition,
     ) -> Result<Option<Deploy>, Error> {
         let launch = self.read(|state| {
             let course = Course { checkout: self.context.checkout(), state, ground, definition };
             course.next()?.map(|revision| course.launch(&revision)).transpose()
         })?;
-        launch.map(|it| self.deploy((turn, ground), &it, (&Writing::default(), None))).transpose()
+        launch.map(|it| self.deploy(seat, ground, &it, Order::Due)).transpose()
     }
 }

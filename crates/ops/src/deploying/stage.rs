@@ -4,33 +4,29 @@ use std::cell::OnceCell;
 use std::time::{Duration, Instant};
 
 use tenet_git::Checkout;
-use tenet_graph::history::Snapshot;
-use tenet_runner::{Ending, Job};
-use tenet_state::{Cause, Deploy, Refusal};
+use tenet_runner::Job;
+use tenet_state::{Deploy, Refusal};
 
 use super::health::{Seen, Trouble};
-use super::{Definition, Operator, Turn, have};
-use crate::{Error, vault};
-
-/// A shell's, for a command that it cannot find or run.
-const NOT_RUN: [i32; 2] = [126, 127];
+use super::{Definition, Operator, Seat};
+use crate::Error;
 
 pub(super) struct Stage<'a> {
     pub(super) operator: &'a Operator<'a>,
     pub(super) definition: &'a Definition,
     pub(super) deploy: &'a Deploy,
-    turn: &'a Turn,
+    seat: &'a Seat,
     files: OnceCell<Checkout>,
 }
 
 impl<'a> Stage<'a> {
     pub(super) fn new(
         operator: &'a Operator,
-        turn: &'a Turn,
+        seat: &'a Seat,
         definition: &'a Definition,
         deploy: &'a Deploy,
     ) -> Self {
-        Self { operator, definition, deploy, turn, files: OnceCell::new() }
+        Self { operator, definition, deploy, seat, files: OnceCell::new() }
     }
 
     /// Has the environment run what the deploy now aims at.
@@ -102,37 +98,24 @@ impl<'a> Stage<'a> {
 
     /// Runs a command among the files of the revision that the deploy aims at.
     pub(super) fn run(&self, command: &str, limit: Duration) -> Result<Seen, Error> {
-        let (context, launch, aim) =
-            (self.operator.context, &self.deploy.launch, self.deploy.aim());
+        let Deploy { id, launch, cause, .. } = self.deploy;
         let files = match self.files.get() {
             Some(files) => files,
             None => {
-                have(context.checkout(), aim)?;
-                let files = Snapshot::lasting(context.checkout(), &self.turn.folder, aim.as_str())?;
+                let files = self.seat.lay_out(self.operator.context, self.deploy.aim())?;
                 self.files.get_or_init(|| files)
             }
         };
-        let left = self.deploy.cause.map_or(launch.previous.as_ref(), |_| Some(&launch.revision));
-        let mut variables = self.operator.variables(&launch.environment, aim);
-        variables.push(("TENET_DEPLOY".into(), self.deploy.id.to_string()));
-        variables
-            .push(("TENET_PREVIOUS".into(), left.map(ToString::to_string).unwrap_or_default()));
-        let job = Job {
-            variables,
-            withheld: vault::variables(),
-            limit: Some(limit),
-            ..Job::shell(command, files.root())
-        };
-        self.operator.check_going()?;
-        let ran = job.run(&mut || !context.host.is_stopped())?;
-        let said = super::concern::ending(&format!("`{command}`"), ran.ending, &ran.output.text());
-        self.operator.check_going()?;
-        Ok(match ran.ending {
-            ending if ending.is_success() => Ok(said),
-            Ending::Stopped => Err(Trouble { cause: Cause::Interrupted, why: said }),
-            Ending::Exited(it) if it.code().is_some_and(|it| NOT_RUN.contains(&it)) => {
-                Err(Trouble::unproven(said))
-            }
+        let left = cause.map_or(launch.previous.as_ref(), |_| Some(&launch.revision));
+        let variables = vec![
+            ("TENET_DEPLOY".into(), id.to_string()),
+            ("TENET_PREVIOUS".into(), left.map(ToString::to_string).unwrap_or_default()),
+        ];
+        let job = Job { variables, limit: Some(limit), ..Job::shell(command, files.root()) };
+        let (ending, said) = self.operator.run(self.deploy, command, job)?;
+        Ok(match ending {
+            _ if ending.is_success() => Ok(said),
+            _ if ending.is_not_found() => Err(Trouble::unproven(said)),
             _ => Err(Trouble::unhealthy(said)),
         })
     }

@@ -73,7 +73,14 @@ impl From<tenet_runner::RunError> for Error {
             "bwrap" => "Confinement needs Linux, bubblewrap, and leave to make namespaces.",
             _ => "Give a program that is on PATH, or its path.",
         };
-        Self::new(Code::CannotRun, error, hint)
+        match error.source.kind() {
+            std::io::ErrorKind::NotFound => Self::new(
+                Code::CannotRun,
+                format!("cannot run `{}`: there is no such program", error.program),
+                hint,
+            ),
+            _ => Self::new(Code::CannotRun, error, hint),
+        }
     }
 }
 

@@ -117,7 +117,7 @@ impl From<ReplicaError> for Error {
             ReplicaError::Refused(refusal) => return refusal.into(),
             ReplicaError::NoRecord => (
                 Code::NoRecord,
-                "If the team has one, `tenet sync` gets it. `tenet init` starts one.".into(),
+                "If the team has one, `tenet sync` gets it. A person starts one with `tenet init`. A private note needs none.".into(),
             ),
             ReplicaError::NoRecordAnywhere => (
                 Code::NoRecord,

@@ -111,8 +111,11 @@ impl From<Refusal> for Error {
             Refusal::LastHolder => {
                 (Code::Refused, "Seat another first: `tenet org seat board EMAIL`.".into())
             }
-            Refusal::UnknownPosition(_)
-            | Refusal::EmailTaken(_)
+            Refusal::UnknownPosition(_) => (
+                Code::Refused,
+                "`tenet org` shows the positions. `tenet org open` asks for one, which counts once it is approved.".into(),
+            ),
+            Refusal::EmailTaken(_)
             | Refusal::FirstEmail(_)
             | Refusal::NoChange(_) => {
                 (Code::Refused, "`tenet org` shows the people and their positions.".into())
@@ -211,7 +214,7 @@ impl From<Refusal> for Error {
             ),
             Refusal::BeyondFunds { .. } => (
                 Code::BeyondGrant,
-                "Nothing was reserved. `tenet spend` shows the grants, and `tenet spend grant` asks for another.".into(),
+                "Nothing was reserved. `tenet spend` shows the grants, and `tenet spend grant` asks for another, which counts once the board approves.".into(),
             ),
             Refusal::UnknownApplication(_) | Refusal::ForeignConcern { .. } => {
                 (Code::Refused, "`tenet app` shows the applications, and `tenet app attach` asks for one.".into())

@@ -132,7 +132,7 @@ impl Round<'_> {
         let args = [&format!("{merge}^{{tree}}"), "-p", base.as_str()];
         let commit = candidate::by_tenet(checkout, email.as_str(), &args, &message)?;
         let (policy, touches) = (Policy::at(checkout, base)?, touches(checkout, base, &commit)?);
-        let mut footprint = Classifier::new(&policy, transaction.state()?).footprint(&touches);
+        let mut footprint = Classifier::new(&policy, &transaction.view)?.footprint(&touches);
         footprint.classes.extend(&shown.candidate.footprint.classes);
         let candidate = Candidate {
             // The branch has every object but the commit itself.

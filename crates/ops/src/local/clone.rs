@@ -1,5 +1,9 @@
 //! What a clone must remember of itself, so that two clones never both win.
 
+use std::os::unix::fs::MetadataExt;
+use std::process::Command;
+use std::sync::LazyLock;
+
 use serde::{Deserialize, Serialize};
 use tenet_record::Digest;
 
@@ -33,6 +37,22 @@ impl ThisClone {
             let id = kept.id.map_or_else(Digest::random, Ok)?;
             Ok((Self { id: Some(id), ..kept }, id))
         })
+    }
+
+    /// As [`Self::id`], and another for each copy of the clone, which shares no lock with it.
+    pub(crate) fn place(context: &Context) -> Result<Digest, Error> {
+        let folder = context.checkout().common_dir();
+        let inode = folder.metadata().map_err(|error| super::failed("read", folder, error))?.ino();
+        Ok(Digest::of(format!("{}\n{}\n{inode}", Self::id(context)?, Self::host())))
+    }
+
+    pub(crate) fn host() -> &'static str {
+        static NAME: LazyLock<String> = LazyLock::new(|| {
+            let name =
+                Command::new("uname").arg("-n").output().map(|it| it.stdout).unwrap_or_default();
+            String::from_utf8_lossy(&name).trim().to_owned()
+        });
+        &NAME
     }
 
     pub(crate) fn note_offer(context: &Context) -> Result<(), Error> {

@@ -100,6 +100,15 @@ impl Context<'_> {
         fs::remove_file(self.visit_path()).is_ok()
     }
 
+    /// For a work tree whose attempt has ended.
+    pub(crate) fn vacate(&self, worktree: &std::path::Path) {
+        let own = self.visit_path();
+        for name in own.parent().into_iter().flat_map(super::digests_in) {
+            let path = own.with_file_name(name.to_string());
+            read(&path, now()).filter(|it| it.worktree == worktree).map(|_| fs::remove_file(path));
+        }
+    }
+
     /// Each with whether it is the caller's own, the last seen first.
     pub(crate) fn visits(&self) -> Vec<(Visit, bool)> {
         let (own, now, mut all) = (self.visit_path(), now(), Vec::new());

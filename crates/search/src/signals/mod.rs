@@ -68,6 +68,8 @@ pub(crate) struct Passage {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Marks {
     pub(crate) named: f32,
+    /// Whether it is the one that a title names with its owner. False for its namesakes.
+    pub(crate) is_qualified: Option<bool>,
     pub(crate) frame: f32,
     pub(crate) phrase: f32,
     pub(crate) reached: f32,

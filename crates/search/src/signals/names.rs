@@ -35,6 +35,7 @@ pub(crate) fn measure(evidence: &mut Evidence, query: &Query) -> bool {
             (false, false) => (None, 0.4),
         };
         let is_looked_up = query.is_lookup && place + 1 == query.names.len();
+        let is_qualified = name.in_title && named.iter().any(&is_owned);
         for all in named.chunk_by(|a, b| a.file == b.file) {
             let is_minor = all.iter().all(|it| it.passage.is_part() || it.passage.is_test());
             let (file, strength) = (all[0].file, strength * if is_minor { MINOR } else { 1.0 });
@@ -56,6 +57,7 @@ pub(crate) fn measure(evidence: &mut Evidence, query: &Query) -> bool {
                     strength * if is_word { PLAIN_WORD } else { 1.0 }
                 };
                 marks.named = marks.named.max(zone * value);
+                marks.is_qualified = marks.is_qualified.max(is_qualified.then_some(is_owned));
                 marks.is_asked_for |= name.in_title && !is_minor && (is_owned || named.len() <= 2);
                 if is_looked_up && (name.owner.is_none() || is_owned) {
                     marks.named += 2.0;

@@ -26,6 +26,19 @@ fn a_qualified_name_picks_its_owners_member() {
 }
 
 #[test]
+fn a_qualified_name_outweighs_the_words_of_a_namesake() {
+    let fixture = "
+//- shell.py
+class Shell:
+    def run(self): pass
+class Task:
+    def run(self):
+        '''Handles an empty environment variable, and reports the environment variable.'''
+";
+    check(fixture, &[("Shell.run should handle an empty environment variable", "Shell.run")]);
+}
+
+#[test]
 fn source_comes_before_its_test_unless_the_test_is_named() {
     let repo = TestRepo::with(SHOP);
     assert_eq!(hits(&repo, "add_late_fee"), ["addLateFee", "test_add_late_fee"]);

@@ -6,8 +6,8 @@ use tenet_record::Digest;
 
 use super::Occasion;
 use crate::{
-    Cause, CommitId, Deploy, DeployId, Driver, Environment, Label, MAX_INSTANCES, Phase, Refusal,
-    State, TaskId,
+    Cause, CommitId, Deploy, DeployId, Driver, Environment, Label, MAX_INSTANCES, Owner, Phase,
+    Refusal, State, TaskId,
 };
 
 pub const MAX_SHIPPED: usize = 256;
@@ -18,6 +18,7 @@ const MAX_PHASE: SignedDuration = SignedDuration::from_hours(72);
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Launch {
     pub environment: Label,
+    pub owner: Owner,
     pub revision: CommitId,
     /// What a rollback goes to.
     pub previous: Option<CommitId>,
@@ -25,8 +26,11 @@ pub struct Launch {
     pub settings: CommitId,
     /// The changes that the revision has, and the previous one lacks.
     pub changes: Vec<TaskId>,
-    /// The path of the plan, if nodes carry it out.
+    /// The one of them that is all that differs, and so can be blamed.
+    pub suspect: Option<TaskId>,
+    /// The path of the plan in each of the two revisions, if nodes run that.
     pub plan: Option<String>,
+    pub previous_plan: Option<String>,
     /// The instances that it starts, restarts or stops.
     pub touches: Vec<Touch>,
     /// Whether a person chose an older revision, which nothing is to replace unasked.
@@ -55,6 +59,8 @@ pub struct Advance {
     pub to: Phase,
     /// Only on the way into a rollback.
     pub cause: Option<Cause>,
+    /// Only at the end of an unhealthy one: whether its suspect is recalled.
+    pub blames: bool,
     pub evidence: Digest,
     pub until: Timestamp,
 }
@@ -76,11 +82,40 @@ impl Occasion {
         }
     }
 
-    fn check_driver(&self, state: &State, driver: Driver, until: Timestamp) -> Result<(), Refusal> {
+    /// As [`Self::check_operator`], for what is done in an environment that has had a deploy.
+    pub(super) fn check_operator_of(
+        &self,
+        state: &State,
+        environment: &Label,
+        token: Option<u64>,
+    ) -> Result<(), Refusal> {
+        state
+            .environment(environment)
+            .map_or(Ok(()), |it| self.check_owner(state, &it.owner, token))?;
+        self.check_operator(state, token)
+    }
+
+    fn check_owner(&self, state: &State, owner: &Owner, token: Option<u64>) -> Result<(), Refusal> {
+        match token.is_none() || state.org().owner_of(self.author.person) == *owner {
+            true => Ok(()),
+            false => Err(Refusal::Forbidden(format!(
+                "the environment belongs to {owner}, until a person deploys it for another"
+            ))),
+        }
+    }
+
+    fn check_driver(
+        &self,
+        state: &State,
+        launch: &Launch,
+        driver: Driver,
+        until: Timestamp,
+    ) -> Result<(), Refusal> {
         if until.duration_since(self.time) > MAX_PHASE {
             return Err(Refusal::Malformed("a phase lasts at most three days".to_owned()));
         }
-        self.check_operator(state, driver.token)
+        self.check_owner(state, &launch.owner, driver.token)?;
+        self.check_operator_of(state, &launch.environment, driver.token)
     }
 }
 
@@ -95,7 +130,7 @@ fn open(state: &State, occasion: &Occasion) -> Result<(Deploy, Environment), Ref
 impl Beginning {
     pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
         let (id, launch) = (DeployId(occasion.entity), &self.launch);
-        occasion.check_driver(state, self.driver, self.until)?;
+        occasion.check_driver(state, launch, self.driver, self.until)?;
         if state.deploy(id).is_ok() {
             return Err(Refusal::WrongEntity);
         }
@@ -137,8 +172,8 @@ impl Beginning {
             cause: self.recalled.map(|_| Cause::Recalled),
             evidence: Vec::from_iter(self.recalled.map(|why| (Phase::RollingBack, why))),
         };
-        let name = launch.environment.clone();
-        state.put_deploy(&deploy, &Environment { name, last: id, good, turn, aimed: turn });
+        let (name, owner) = (launch.environment.clone(), launch.owner.clone());
+        state.put_deploy(&deploy, &Environment { name, owner, last: id, good, turn, aimed: turn });
         Ok(())
     }
 }
@@ -150,7 +185,7 @@ impl Advance {
         if self.lease != deploy.lease || occasion.author != deploy.driven_by {
             return Err(Refusal::TakenOver(deploy.id));
         }
-        occasion.check_driver(state, deploy.driver, self.until)?;
+        occasion.check_driver(state, &deploy.launch, deploy.driver, self.until)?;
         let follows = matches!(
             (deploy.phase, self.to, self.cause),
             (Deploying, Observing, None)
@@ -162,6 +197,11 @@ impl Advance {
         if !follows {
             let (from, to) = (deploy.phase, self.to);
             return Err(Refusal::Malformed(format!("a deploy does not go from {from} to {to}")));
+        }
+        let blamed = deploy.launch.suspect.zip(deploy.evidence.last().map(|it| it.1));
+        let blamed = blamed.filter(|_| self.blames && deploy.cause == Some(Cause::Unhealthy));
+        if self.blames && blamed.is_none() {
+            return Err(Refusal::Malformed("nothing shows a change to be at fault".to_owned()));
         }
         (deploy.phase, deploy.until) = (self.to, self.until);
         deploy.cause = deploy.cause.or(self.cause);
@@ -176,10 +216,8 @@ impl Advance {
             _ => {}
         }
         state.put_deploy(&deploy, &environment);
-        // Among several, nothing says which was at fault.
-        if let (Some(Cause::Unhealthy), [only]) = (self.cause, &deploy.launch.changes[..]) {
-            state.take_back(*only, self.evidence).ok();
-        }
+        // The step stands also in a clone that lacks the task, or where it is recalled already.
+        blamed.map(|(task, why)| state.take_back(task, why));
         Ok(())
     }
 }
@@ -188,7 +226,7 @@ impl Takeover {
     pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
         let (Self { lease, driver, until }, (deploy, environment)) =
             (*self, open(state, occasion)?);
-        occasion.check_driver(state, driver, until)?;
+        occasion.check_driver(state, &deploy.launch, driver, until)?;
         // While no command runs, a person can always step in.
         let is_free = driver.token.is_none() && !deploy.phase.is_moving();
         if lease != deploy.lease + 1

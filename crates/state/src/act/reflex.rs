@@ -58,7 +58,7 @@ impl Firing {
     }
 
     pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
-        occasion.check_operator(state, self.token)?;
+        occasion.check_operator_of(state, &self.environment, self.token)?;
         if occasion.entity != self.id() {
             return Err(Refusal::WrongEntity);
         }
@@ -111,7 +111,7 @@ fn outage(
 
 impl Reaction {
     pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
-        occasion.check_operator(state, self.token)?;
+        occasion.check_operator_of(state, &self.environment, self.token)?;
         let is_due = |it: &Outage| it.status == FiringStatus::Acting;
         let old = outage(state, occasion, (&self.environment, self.firing), is_due)?;
         let status = if self.failed { FiringStatus::Failed } else { FiringStatus::Done };
@@ -122,7 +122,7 @@ impl Reaction {
 
 impl Clearing {
     pub(super) fn apply(&self, state: &mut State, occasion: &Occasion) -> Result<(), Refusal> {
-        occasion.check_operator(state, self.token)?;
+        occasion.check_operator_of(state, &self.environment, self.token)?;
         let is_due = |it: &Outage| it.status != FiringStatus::Acting && !it.is_cleared;
         let old = outage(state, occasion, (&self.environment, self.firing), is_due)?;
         state.put_outage(&Outage { is_cleared: true, ..old });

@@ -25,6 +25,8 @@ pub struct Roster {
     pub until: Timestamp,
     /// The receipt of why it could not take up what it was last told to run.
     pub unbuilt: Option<Digest>,
+    /// Whether that is for want of something on its machine.
+    pub unready: bool,
     /// Whether the node has shut down, and its instances with it.
     pub stopped: bool,
     pub instances: Vec<Instance>,
@@ -74,6 +76,12 @@ impl Roster {
 }
 
 impl State {
+    /// Those that still say what runs.
+    pub fn live_rosters(&self, environment: &Label, time: Timestamp) -> Vec<Roster> {
+        let all = self.rosters(environment).into_iter().map(|it| it.0);
+        all.filter(|it| it.until > time && !it.stopped).collect()
+    }
+
     /// The last of each node, with its time, by the node's name.
     pub fn rosters(&self, environment: &Label) -> Vec<(Roster, Timestamp)> {
         let mut all = self.tables.values(ROSTERS, Digest::of(environment.as_str()));

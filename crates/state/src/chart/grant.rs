@@ -56,7 +56,7 @@ impl Chart {
     }
 
     /// Whether a position's grant covers a change at this time, if `paths` are left to it.
-    pub fn may_decide(
+    pub(crate) fn may_decide(
         &self,
         position: &Position,
         (footprint, paths): (&Footprint, &[String]),

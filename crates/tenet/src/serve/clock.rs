@@ -221,20 +221,9 @@ impl Clock {
             std::panic::catch_unwind(run).unwrap_or_else(|_| Err(Error::internal("it panicked")));
         // What was cut off by the end of a term is the next leader's.
         let is_over = self.term.as_ref().is_some_and(Term::is_over);
-        let (outcome, mut troubles) =
-            (if is_over { Ok(()) } else { outcome }, held(&self.repository.troubles));
+        let outcome = if is_over { Ok(()) } else { outcome };
         let is_ok = outcome.is_ok();
-        metrics::note_step(self.repository.name.as_str(), name, !is_ok);
-        match (outcome, troubles.remove(name)) {
-            (Ok(()), None) => {}
-            (Ok(()), Some(_)) => log(&format!("{}: {name} works again", self.repository.name)),
-            (Err(error), before) => {
-                if before.as_ref() != Some(&error) {
-                    self.warn(&format!("{name}: {error}. {}", error.hint));
-                }
-                troubles.insert(name.to_owned(), error);
-            }
-        }
+        held(&self.repository.troubles).note(self, self.repository.name.as_str(), name, outcome);
         is_ok
     }
 

@@ -1,6 +1,5 @@
 //! The repositories of one server.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -8,7 +7,7 @@ use std::thread::JoinHandle;
 
 use tenet_ops::commands::serving::Warm;
 use tenet_ops::commands::watermark::{Ask, Watermark};
-use tenet_ops::{Announcement, Code, Context, Error, Host, Settings, Tenure};
+use tenet_ops::{Announcement, Code, Context, Error, Host, Settings, Tenure, Troubles};
 use tenet_record::RecordId;
 use tenet_state::{Home, Label};
 use tokio::sync::{Notify, watch};
@@ -27,7 +26,7 @@ pub(super) struct Repository {
     /// The first that it was seen to have. It never answers for another.
     record: OnceLock<RecordId>,
     /// What its clock last failed at, by step.
-    pub(super) troubles: Mutex<BTreeMap<String, Error>>,
+    pub(super) troubles: Mutex<Troubles>,
     /// It proves nothing unless the server stands for leader.
     pub(super) tenure: Arc<Tenure>,
     /// For the streams of events.

@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use crate::shop::{RETRY, Shop, TASK, assert_has, column, id};
+use crate::shop::{RETRY, Run, Shop, TASK, assert_has, column, id};
 
 #[test]
 fn a_brief_reads_as_knowledge_then_code_then_gaps() {
@@ -38,8 +38,18 @@ fn a_brief_needs_no_record_and_changes_no_file() {
     let shop = Shop::without_record();
     let brief = shop.json(&["brief", TASK]);
     assert_eq!(brief["code"][0]["symbol"], "Mailer.send");
-    assert_has(&brief["gaps"].to_string(), "no record");
     assert_eq!(shop.git(&["status", "--porcelain", "--ignored"]) + &shop.refs(), "");
+}
+
+#[test]
+fn a_missing_record_is_a_gap_only_while_a_remote_may_have_one() {
+    let speaks_of_it = |shop: &Shop| shop.text(&["brief", TASK]).contains("record");
+    let shop = Shop::without_record();
+    assert!(!speaks_of_it(&shop));
+    let shop = crate::team::Team::around(shop).alice;
+    assert!(speaks_of_it(&shop));
+    shop.tenet(&["sync"]).run();
+    assert!(!speaks_of_it(&shop));
 }
 
 #[test]

@@ -15,7 +15,7 @@ fn ruled() -> Shop {
 
 #[test]
 fn a_bare_tenet_shows_one_screen_with_a_command_for_each_line() {
-    assert_has(&Shop::without_record().text(&[]), "tenet init");
+    assert_has(&Shop::without_record().text(&[]), "briefs need none");
     let shop = ruled();
     assert_has(
         &shop.tenet(&[]).current_dir(shop.scratch()).ask().error(2, "no_repository"),

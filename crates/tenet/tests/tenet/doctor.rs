@@ -27,7 +27,7 @@ fn examine(shop: &Shop, is_on_path: bool) -> (i32, String) {
 fn following_each_remedy_leaves_nothing_to_say() {
     let shop = Shop::without_record();
     shop.write("CLAUDE.md", "");
-    let first = "warning: Run `tenet init`.\nwarning: Run `tenet hosts install claude`.\n";
+    let first = "warning: Run `tenet hosts install claude`.\n";
     assert_eq!(examine(&shop, true), (0, first.to_owned()));
     shop.json(&["init"]);
     shop.json(&["hosts", "install", "claude"]);

@@ -13,7 +13,7 @@ fn json_goes_before_or_after_the_command_and_covers_usage_errors() {
 #[test]
 fn an_error_goes_to_stderr_with_its_hint() {
     let done = Shop::without_record().tenet(&["log"]).run();
-    let expected = "error: this clone has no record\nhint: If the team has one, `tenet sync` gets it. `tenet init` starts one.\n";
+    let expected = "error: this clone has no record\nhint: If the team has one, `tenet sync` gets it. A person starts one with `tenet init`. A private note needs none.\n";
     assert_eq!((done.exit, done.stdout.as_str(), done.stderr.as_str()), (Some(1), "", expected));
 }
 

@@ -193,7 +193,8 @@ fn files_are_found_after_a_cd_in_a_glob_and_in_an_inner_work_tree() {
 
 #[test]
 fn a_clone_that_has_not_fetched_the_record_is_told_so_once() {
-    let shop = Shop::without_record();
+    let team = crate::team::Team::new();
+    let shop = team.plain_clone("bob");
     assert_has(&hook(&shop, "SessionStart", json!({"source": "startup"})), "`tenet sync` gets it");
     assert!(!prompt(&shop, TASK).contains("tenet sync"));
 }

@@ -87,7 +87,7 @@ fn a_log_of_a_megabyte_is_a_task() {
 #[test]
 fn a_budget_that_fits_no_code_asks_for_a_larger_one() {
     let shop = Shop::without_record();
-    shop.write(&format!("{}/mill.py", "deep".repeat(50)), "def grind(): pass\n");
+    shop.write(&format!("{0}/{0}/mill.py", "deep".repeat(50)), "def grind(): pass\n");
     let brief = shop.json(&["brief", "grind", "--budget", "100"]);
     assert_eq!(brief["code"].to_string(), "[]");
     assert_has(&brief["gaps"].to_string(), "larger `--budget`");

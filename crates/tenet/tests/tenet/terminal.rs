@@ -85,7 +85,7 @@ fn an_agent_at_a_terminal_gets_the_list_and_no_prompt() {
 #[test]
 fn a_terminal_gets_colour_unless_no_color_is_set() {
     let shop = Shop::without_record();
-    for args in [&["brief", TASK][..], &["--help"]] {
+    for args in [&["brief", TASK][..], &["brief", "--help"]] {
         assert_has(&Session::start(shop.tenet(args)).finish(), "\u{1b}[1m");
         let mut plain = shop.tenet(args);
         plain.env("NO_COLOR", "1");

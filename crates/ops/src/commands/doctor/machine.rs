@@ -45,6 +45,7 @@ pub(super) fn settings(context: &Context, topic: &mut Topic) -> Result<(), Error
     let root = context.checkout().root();
     if root.join("tenet.toml").exists() {
         Policy::read(context)?;
+        crate::changing::policy::Policy::on_disk(context)?;
         HookPolicy::read(context)?;
         crate::record::pinned(root)?;
         crate::workflows::Catalog::on_disk(context)?;

@@ -11,7 +11,7 @@ use super::reflex::FiringView;
 use crate::changing::policy::Policy;
 use crate::changing::resolve;
 use crate::deploying::plan_checks::Checked;
-use crate::deploying::{Ground, Operator, Reflexes, Turn};
+use crate::deploying::{Ground, Operator, Responder, Seat};
 use crate::limit::Limit;
 use crate::output::counted;
 use crate::views::DeployView;
@@ -122,7 +122,7 @@ impl Operation for Check {
         };
         let commit = resolve(checkout, self.revision.trim())?.ok_or_else(unknown)?;
         let policy = Policy::at(checkout, &commit)?;
-        let Checked { checks, findings } = Checked::of(checkout, &commit, None, &policy.plans())?;
+        let Checked { checks, findings } = Checked::of(checkout, &commit, &policy.plans())?;
         let message = format!("the plans have {}", counted(findings.len(), "finding"));
         let error = (!findings.is_empty())
             .then(|| Error::new(Code::Found, message, "Mend them, and commit."));
@@ -154,17 +154,19 @@ impl Operation for Restart {
             Ok(Vec::from_iter(has_it.filter_map(|it| Some((*it, state.deploys(&it.name).next()?)))))
         })?;
         let [(definition, last)] = &found[..] else {
-            let message =
-                format!("instance `{instance}` is in {}", counted(found.len(), "environment"));
+            let message = match found.len() {
+                0 => format!("no node is known to have instance `{instance}`"),
+                several => format!("instance `{instance}` is in {several} environments"),
+            };
             return Err(Error::new(
                 Code::UnknownId,
                 message,
                 "`tenet fleet` shows them, and `--in` chooses one.",
             ));
         };
-        let turn = Turn::or_refuse(context, &definition.name)?;
+        let seat = Seat::or_refuse(context, &definition.name)?;
         let outage =
-            Reflexes { operator: &operator, turn: &turn, definition, last }.restart(&instance)?;
+            Responder { operator: &operator, seat: &seat, definition, last }.restart(&instance)?;
         let outage = outage.ok_or_else(|| Error::internal("a person's restart was held back"))?;
         let firing = record::read(context, |view| FiringView::new(view, &outage))?;
         let hint = "`tenet fleet` shows how it stands.";

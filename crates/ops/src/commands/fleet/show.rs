@@ -3,10 +3,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_record::Digest;
 use tenet_replica::View;
-use tenet_state::{CommitId, Environment, Label, Touch};
+use tenet_state::{CommitId, Environment, Label, Phase, Roster, TaskId, Touch};
 
 use crate::changing::policy::Policy;
 use crate::changing::resolve;
+use crate::deploying::unreverted_of;
 use crate::output::minute;
 use crate::record::Texts;
 use crate::views::{DeployView, RecallView, summary};
@@ -35,6 +36,8 @@ pub struct EnvironmentView {
     pub instances: Vec<InstanceView>,
     /// Why a node has not taken up what it was last told to run.
     pub gaps: Vec<String>,
+    /// The tasks that were rolled back, whose changes it still runs.
+    pub recalled: Vec<TaskId>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -78,13 +81,13 @@ impl Operation for Show {
         record::read_most(context, |view| {
             let (state, mut environments) = (view.state(), Vec::new());
             for environment in state.environments() {
-                environments.push(EnvironmentView::new(view, environment)?);
+                environments.push(EnvironmentView::new(context, view, environment)?);
             }
             let new =
                 defined.environments.iter().filter(|it| state.environment(&it.name).is_none());
             environments.extend(new.map(|it| {
-                let (runs, deploy, instances, gaps) = Default::default();
-                EnvironmentView { name: it.name.clone(), runs, deploy, instances, gaps }
+                let (runs, deploy, instances, gaps, recalled) = Default::default();
+                EnvironmentView { name: it.name.clone(), runs, deploy, instances, gaps, recalled }
             }));
             let unreverted = state.recalls().into_iter().filter(|it| it.revert.is_none());
             Ok(Fleet { environments, unreverted: unreverted.map(RecallView::from).collect() })
@@ -93,7 +96,11 @@ impl Operation for Show {
 }
 
 impl EnvironmentView {
-    pub(crate) fn new(view: &View, environment: Environment) -> Result<Self, Error> {
+    pub(crate) fn new(
+        context: &Context,
+        view: &View,
+        environment: Environment,
+    ) -> Result<Self, Error> {
         let (deploy, rosters) =
             (view.state().deploy(environment.last)?, view.state().rosters(&environment.name));
         let exits = rosters
@@ -131,9 +138,9 @@ impl EnvironmentView {
         }
         for Touch { node, instance } in &deploy.launch.touches {
             let roster = rosters.iter().find(|it| it.0.node == *node);
-            if roster
-                .is_none_or(|it| it.0.turn < environment.aimed && it.0.instance(instance).is_none())
-            {
+            let is_behind =
+                |it: &Roster| it.turn < environment.aimed && it.instance(instance).is_none();
+            if roster.map_or(deploy.phase != Phase::RolledBack, |it| is_behind(&it.0)) {
                 let (name, node, status) =
                     (instance.clone(), node.clone(), InstanceStatus::Unknown);
                 instances.push(InstanceView {
@@ -148,6 +155,10 @@ impl EnvironmentView {
             }
         }
         instances.sort_by(|a, b| (&a.node, &a.name).cmp(&(&b.node, &b.name)));
+        let settled = deploy.runs().filter(|_| !deploy.phase.is_open());
+        // A clone that lacks one of the commits cannot tell.
+        let recalled = settled
+            .and_then(|it| unreverted_of(context.checkout(), it, &view.state().recalls()).ok());
         let deploy = DeployView::new(view, &deploy)?;
         Ok(Self {
             name: environment.name,
@@ -155,6 +166,7 @@ impl EnvironmentView {
             deploy: Some(deploy),
             instances,
             gaps,
+            recalled: recalled.into_iter().flatten().map(|it| it.task).collect(),
         })
     }
 
@@ -168,7 +180,17 @@ impl EnvironmentView {
                 "`tenet deploy` ends it.",
             )
         };
-        deploy.failure().filter(|_| deploy.held).or_else(|| deploy.overdue.then(overdue))
+        let recalled = self.recalled.first().map(|task| {
+            let message =
+                format!("`{name}` still runs task {}, which was rolled back", task.short());
+            let hint = format!("`tenet deploy --to {name}` deploys its revert.");
+            Error::new(crate::Code::Refused, message, hint)
+        });
+        deploy
+            .failure()
+            .filter(|_| deploy.held)
+            .or_else(|| deploy.overdue.then(overdue))
+            .or(recalled)
     }
 }
 

@@ -60,6 +60,7 @@ impl Operation for Connect {
         let url = self.url.trim();
         Connection::check_url(url)
             .map_err(|why| Error::new(Code::Usage, why, "Give it as `git clone` takes it."))?;
+        context.host.tell("Another holder of the board than you must approve a connection.");
         self.asking.ask(context, &[], |transaction| {
             let purpose = self.asking.writing.file(transaction, "the purpose", &purpose)?;
             let classes = classes.iter().copied().collect();

@@ -1,5 +1,6 @@
 //! `tenet node`: one machine's part of every plan. It does what the record says, and says what it did.
 
+mod builder;
 mod station;
 mod workshop;
 
@@ -12,11 +13,12 @@ use std::time::{Duration, Instant};
 
 use tenet_state::{Deploy, Environment, Home, Label, Outage, Roster};
 
+use self::builder::Builder;
 use self::station::Station;
 use self::workshop::Workshop;
 use crate::deploying::plain_name;
 use crate::limit::Limit;
-use crate::{Code, Context, Error, metrics, record};
+use crate::{Code, Context, Error, Troubles, record};
 
 const POLL: Limit = Limit { noun: "pause in seconds", default: 10, range: 1..=3_600 };
 const HEARTBEAT: Limit = Limit { noun: "heartbeat in seconds", default: 900, range: 1..=86_400 };
@@ -45,6 +47,9 @@ pub struct Node {
     /// Let builds and instances also write to this folder
     #[arg(long, value_name = "DIR")]
     pub writable: Vec<PathBuf>,
+    /// Give builds this variable too, besides those that say where tools and proxies are
+    #[arg(long, value_name = "NAME")]
+    pub pass: Vec<String>,
 }
 
 /// What the record says of one environment.
@@ -68,7 +73,8 @@ impl Node {
         if !context.replica()?.view_of_any()?.exists() {
             record::pull(context)?;
         }
-        let workshop = Workshop::open(context, name, self.writable, seconds(GRACE, self.grace)?)?;
+        let workshop = Workshop::open(context, name, &self, seconds(GRACE, self.grace)?)?;
+        let builder = Builder::new(&workshop, &self.pass);
         let has_news = Arc::new(AtomicBool::new(false));
         let told = has_news.clone();
         let _listener =
@@ -77,27 +83,32 @@ impl Node {
         context.host.stops();
         context.host.tell(&format!("Node {} follows the record.", workshop.node));
         while context.host.stops() == 0 {
-            troubles.note(context, "sync", record::share(context));
+            troubles.note(context.host, "", "sync", record::share(context));
             let (mut is_busy, mut outcome) = (false, Ok(()));
             for orders in orders(context, &workshop.node)
                 .inspect_err(|it| outcome = Err(it.clone()))
                 .unwrap_or_default()
             {
                 let station = match stations.entry(orders.environment.name.clone()) {
-                    Entry::Vacant(place) => place.insert(Station::new(&workshop, &orders)),
+                    Entry::Vacant(place) => {
+                        place.insert(Station::new(&workshop, &builder, &orders))
+                    }
                     Entry::Occupied(place) => place.into_mut(),
                 };
-                let followed = station.follow(&orders).map(|has_built| is_busy |= has_built);
+                let followed = station.follow(&orders).map(|it| is_busy |= it);
                 outcome = outcome
                     .and(followed)
                     .and(station.report(heartbeat, false).map(|it| is_busy |= it));
             }
-            troubles.note(context, "instances", outcome);
+            // A build's end would otherwise wake it at once, for as long as the failure lasts.
+            let minds_builds = outcome.is_ok();
+            troubles.note(context.host, "", "instances", outcome);
             let began = Instant::now();
             while !is_busy && began.elapsed() < poll && context.host.stops() == 0 {
                 std::thread::sleep(BEAT);
                 let exits = stations.values_mut().map(Station::notice_exits);
                 is_busy = exits.fold(has_news.swap(false, Relaxed), |any, it| any | it);
+                is_busy |= builder.has_news() && minds_builds;
             }
         }
         stations.values_mut().for_each(Station::stop);
@@ -118,23 +129,4 @@ fn orders(context: &Context, node: &Label) -> Result<Vec<Orders>, Error> {
         });
         orders.collect()
     })
-}
-
-/// A failure is said once, and the instances go on.
-#[derive(Default)]
-struct Troubles(BTreeMap<&'static str, Error>);
-
-impl Troubles {
-    fn note(&mut self, context: &Context, step: &'static str, outcome: Result<(), Error>) {
-        metrics::note_step("", step, outcome.is_err());
-        match (outcome, self.0.remove(step)) {
-            (Ok(()), None) => {}
-            (Ok(()), Some(_)) => context.host.tell(&format!("{step} works again")),
-            (Err(error), before) => {
-                (before.as_ref() != Some(&error))
-                    .then(|| context.host.warn(&format!("{step}: {error}. {}", error.hint)));
-                self.0.insert(step, error);
-            }
-        }
-    }
 }

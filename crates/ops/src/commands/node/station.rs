@@ -9,7 +9,8 @@ use tenet_runner::Service;
 use tenet_state::{Act, CommitId, FiringStatus, Instance, Label, Roster};
 
 use super::Orders;
-use super::workshop::Workshop;
+use super::builder::{Builder, Progress, Unbuilt};
+use super::workshop::{Workshop, rotate, tail};
 use crate::deploying::plan::{Plan, Wanted};
 use crate::deploying::{ending, have};
 use crate::local::Kept;
@@ -20,11 +21,12 @@ const SETTLING: Duration = Duration::from_millis(500);
 
 pub(super) struct Station<'a> {
     workshop: &'a Workshop<'a>,
+    builder: &'a Builder<'a>,
     environment: Label,
     /// The turn whose orders it has carried out, and the last that it has answered since.
     aimed: u64,
     turn: u64,
-    unbuilt: Option<String>,
+    unbuilt: Option<Unbuilt>,
     running: BTreeMap<Label, Running>,
     /// Whether the record expects to hear from it.
     is_involved: bool,
@@ -52,13 +54,12 @@ impl Kept for LastGood {
 
 enum Prepared {
     Ready(Vec<Wanted>),
-    /// It took time, in which the orders may have changed.
-    Built,
-    Unbuilt(String),
+    Lacks(Box<Wanted>),
+    Unbuilt(Unbuilt),
 }
 
 impl<'a> Station<'a> {
-    pub(super) fn new(workshop: &'a Workshop, orders: &Orders) -> Self {
+    pub(super) fn new(workshop: &'a Workshop, builder: &'a Builder, orders: &Orders) -> Self {
         let (environment, turn) =
             (orders.environment.name.clone(), orders.roster.as_ref().map_or(0, |it| it.turn));
         let is_involved = orders
@@ -67,6 +68,7 @@ impl<'a> Station<'a> {
             .is_some_and(|it| !it.instances.is_empty() || it.unbuilt.is_some());
         Self {
             workshop,
+            builder,
             environment,
             aimed: 0,
             turn,
@@ -77,31 +79,41 @@ impl<'a> Station<'a> {
         }
     }
 
-    /// True if it has only built, and should be asked again at once.
+    /// True if it has got further, so that the node should look at all its orders again at once.
     pub(super) fn follow(&mut self, orders: &Orders) -> Result<bool, Error> {
         let Orders { environment, last, outages, .. } = orders;
         self.notice_exits();
-        if self.aimed != environment.aimed {
-            let aim = (last.aim().clone(), last.launch.plan.clone());
+        let is_new = self.aimed != environment.aimed;
+        if is_new {
+            let aim = (last.aim().clone(), last.plan().cloned());
             let prepared = self.prepare(&aim);
             if self.aimed == 0
                 && self.running.is_empty()
-                && !matches!(prepared, Ok(Prepared::Ready(_) | Prepared::Built))
+                && !matches!(prepared, Ok(Prepared::Ready(_)))
             {
                 self.start_last_good()?;
             }
+            if !matches!(prepared, Ok(Prepared::Lacks(_))) {
+                self.builder.abandon(&self.environment);
+            }
             self.unbuilt = match prepared? {
-                Prepared::Built => return Ok(true),
+                Prepared::Lacks(next) => {
+                    match self.builder.build((&self.environment, &aim.0), &next)? {
+                        Progress::Going => return Ok(false),
+                        Progress::Built => return Ok(true),
+                        Progress::Failed(why) => Some(why),
+                    }
+                }
                 Prepared::Unbuilt(why) => Some(why),
                 Prepared::Ready(wanted) => self.take_up(&aim, wanted).map(|()| None)?,
             };
-            self.unbuilt.iter().for_each(|why| {
-                self.workshop.context.host.warn(why.lines().next().unwrap_or_default())
-            });
+            if let Some(Unbuilt { why, .. }) = &self.unbuilt {
+                self.workshop.context.host.warn(why.lines().next().unwrap_or_default());
+            }
             self.is_involved |= self.unbuilt.is_some()
                 || last.launch.touches.iter().any(|it| it.node == self.workshop.node);
             (self.aimed, self.reported) = (environment.aimed, None);
-            if !self.is_involved && last.launch.plan.is_some() {
+            if !self.is_involved && aim.1.is_some() {
                 self.tell(&format!("the plan gives node {} nothing to run", self.workshop.node));
             }
         }
@@ -122,7 +134,7 @@ impl<'a> Station<'a> {
                 (self.running[name].wanted.clone(), self.running[name].revision.clone())
             })
             .collect();
-        self.replace(&asked.iter().map(|it| it.0.clone()).collect(), again).map(|()| false)
+        self.replace(&asked.iter().map(|it| it.0.clone()).collect(), again).map(|()| is_new)
     }
 
     /// Nothing is stopped until all has built.
@@ -130,27 +142,34 @@ impl<'a> Station<'a> {
         let (workshop, checkout) = (self.workshop, self.workshop.context.checkout());
         let Some(path) = plan else { return Ok(Prepared::Ready(Vec::new())) };
         have(checkout, commit)?;
-        let wanted = Plan::wanted(checkout, commit, path).and_then(|mut all| {
-            all.retain(|it| it.node == workshop.node);
-            all.iter()
-                .try_for_each(|it| workshop.variables(&self.environment, it).map(drop))
-                .map(|()| all)
-        });
-        let wanted = match wanted {
-            Err(error) if error.code == Code::BadSetting => {
-                return Ok(Prepared::Unbuilt(format!("{error}. {}", error.hint)));
-            }
-            wanted => wanted?,
+        let unbuilt = |error: Error, is_unready| match error.code {
+            Code::BadSetting => Ok(Prepared::Unbuilt(Unbuilt {
+                why: format!("{error}. {}", error.hint),
+                is_unready,
+            })),
+            _ => Err(error),
         };
-        match wanted.iter().find(|it| !workshop.is_built(it)) {
-            Some(next) => Ok(workshop
-                .build(commit, next)?
-                .map_or_else(Prepared::Unbuilt, |()| Prepared::Built)),
-            None => Ok(Prepared::Ready(wanted)),
+        let mut wanted = match Plan::wanted(checkout, commit, path) {
+            Ok(all) => all,
+            Err(error) => return unbuilt(error, false),
+        };
+        wanted.retain(|it| it.node == workshop.node);
+        let mut starting = wanted.iter().filter(|it| !self.runs(it));
+        if let Some(error) = starting.find_map(|it| workshop.variables(&self.environment, it).err())
+        {
+            return unbuilt(error, true);
         }
+        let next = wanted.iter().find(|it| !self.builder.is_built(it)).cloned();
+        Ok(next.map_or(Prepared::Ready(wanted), |it| Prepared::Lacks(it.into())))
     }
 
-    /// For a node that starts while the latest revision cannot be had.
+    fn runs(&self, wanted: &Wanted) -> bool {
+        self.running
+            .get(&wanted.name)
+            .is_some_and(|it| it.wanted.spec == wanted.spec && it.process.is_ok())
+    }
+
+    /// For a node that starts before the latest revision can be run.
     fn start_last_good(&mut self) -> Result<(), Error> {
         let mut kept = LastGood::read(self.workshop.context)?
             .nodes
@@ -169,17 +188,12 @@ impl<'a> Station<'a> {
         mut wanted: Vec<Wanted>,
     ) -> Result<(), Error> {
         let (context, node) = (self.workshop.context, &self.workshop.node);
-        let mut stays = BTreeSet::new();
-        wanted.retain(|new| match self.running.get_mut(&new.name) {
-            Some(old) if old.wanted.spec == new.spec && old.process.is_ok() => {
-                old.revision = aim.0.clone();
-                !stays.insert(new.name.clone())
-            }
-            _ => true,
-        });
+        let stays =
+            BTreeSet::from_iter(wanted.extract_if(.., |it| self.runs(it)).map(|it| it.name));
         let going = self.running.keys().filter(|it| !stays.contains(*it)).cloned().collect();
+        self.running.values_mut().for_each(|it| it.revision = aim.0.clone());
         self.replace(&going, wanted.into_iter().map(|it| (it, aim.0.clone())).collect())?;
-        self.workshop
+        self.builder
             .tidy(&self.environment, self.running.values().map(|it| it.wanted.content).collect());
         LastGood::replace(context, || {
             let mut kept = LastGood::read(context)?;
@@ -227,13 +241,10 @@ impl<'a> Station<'a> {
     pub(super) fn notice_exits(&mut self) -> bool {
         let mut news = Vec::new();
         for (name, running) in &mut self.running {
-            self.workshop.rotate(&self.environment, name);
+            let log = self.workshop.log(&self.environment, name);
+            rotate(&log);
             if let Some(end) = running.process.as_mut().ok().and_then(Service::ending) {
-                let said = ending(
-                    &format!("instance {name}"),
-                    end,
-                    &self.workshop.tail(&self.environment, name),
-                );
+                let said = ending(&format!("instance {name}"), end, &tail(&log));
                 metrics::note_instance(&self.environment, name, Some(false));
                 news.extend(said.lines().next().map(str::to_owned));
                 (running.process, self.reported) = (Err(said), None);
@@ -287,7 +298,8 @@ impl<'a> Station<'a> {
                 node: self.workshop.node.clone(),
                 turn: self.turn,
                 until: until.map_err(Error::internal)?,
-                unbuilt: file(self.unbuilt.as_ref())?,
+                unbuilt: file(self.unbuilt.as_ref().map(|it| &it.why))?,
+                unready: self.unbuilt.as_ref().is_some_and(|it| it.is_unready),
                 stopped,
                 instances,
             };

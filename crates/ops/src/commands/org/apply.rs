@@ -54,6 +54,9 @@ pub struct Open {
     /// The position above it [default: board]
     #[arg(long, value_name = "POSITION")]
     pub parent: Option<String>,
+    /// The owner that it belongs to [default: the record's own team]
+    #[arg(long, value_name = "NAME")]
+    pub owner: Option<String>,
     /// Seat this person on it
     #[arg(long, value_name = "EMAIL")]
     pub holder: Vec<String>,
@@ -195,9 +198,10 @@ impl Operation for Open {
     const ACCESS: Access = Access::Write;
 
     fn run(self, context: &Context) -> Result<Planned, Error> {
-        let Self { position, at: scopes, rank, parent, holder: holders, mandate, planning } = self;
+        let Self { position, at: scopes, rank, parent, owner, holder: holders, mandate, planning } =
+            self;
         let rank = Some(text::word(&rank, "rank")?);
-        let opening = Opening { position, rank, parent, owner: None, scopes, holders, mandate };
+        let opening = Opening { position, rank, parent, owner, scopes, holders, mandate };
         planning.one(context, Step::Open(opening))
     }
 }

@@ -115,6 +115,7 @@ impl Operation for Submit {
                 );
             }
         }
+        Worktrees::of(context)?.existing(attempt.id).inspect(|it| context.vacate(it));
         record::read(context, |view| Submitted::of(view.state(), held))
     }
 }
@@ -263,7 +264,7 @@ impl Render for Submitted {
     fn render(&self, page: &mut Page) {
         let task = self.task.short();
         let Some((review, commit)) = self.review.zip(self.commit.as_ref()) else {
-            return page.line(format!("Task {task} is answered."));
+            return page.line(format!("Task {task} is done."));
         };
         let (passed, awaits) = (listed(&self.gates), listed(&self.awaits));
         let gates = match (self.gates.is_empty(), self.awaits.is_empty()) {

@@ -56,7 +56,7 @@ impl Served {
                 Ok(position) => repositories.extend(position.map(|position| RepositoryView {
                     name: visit.repository.name.to_string(),
                     position,
-                    troubles: held(&visit.repository.troubles).values().cloned().collect(),
+                    troubles: held(&visit.repository.troubles).0.values().cloned().collect(),
                 })),
                 Err(error) => refusal = refusal.or(Some(error)),
             }

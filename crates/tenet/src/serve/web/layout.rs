@@ -63,7 +63,7 @@ pub(super) fn bare(visit: Option<&Visit>, Sheet { title, body }: Sheet) -> Marku
 pub(super) fn page(scene: &Scene, section: &str, Sheet { title, body }: Sheet) -> Markup {
     let (visit, name) = (scene.visit, &scene.visit.repository.name);
     let pending = visit.watermark().map(|it| it.pending_reviews).filter(|count| *count > 0);
-    let troubles = held(&visit.repository.troubles).clone();
+    let troubles = held(&visit.repository.troubles).0.clone();
     let page = html! {
         a.skip href="#main" { "Skip to the content" }
         header.side {

@@ -44,7 +44,10 @@ fn a_revert_that_conflicts_waits_for_a_person_and_nothing_ships_meanwhile() {
     assert_has(&shop.asked(&["rollback", &old]).error(1, "conflict"), "conflict in site");
     shop.lands("site", "four");
     shop.asked(&["deploy"]).error(1, "conflict");
-    assert_has(&shop.text(&["fleet"]), "is yet to be reverted on main");
+    for screen in ["fleet", "board"] {
+        assert_has(&shop.text(&[screen]), "is yet to be reverted on main");
+        assert_has(&shop.text(&[screen]), "`production` still runs task");
+    }
     assert_eq!(shop.beside("running"), "three");
     shop.json(&["deploy", "main", "--force"]);
     shop.lands("site", "five");
@@ -99,4 +102,59 @@ fn among_several_changes_none_is_blamed_until_a_person_names_one() {
     shop.json(&["rollback", &bad]);
     shop.json(&["deploy"]);
     assert_eq!(shop.fleet()["runs"], shop.head());
+}
+
+#[test]
+fn a_deploy_of_a_change_among_other_commits_does_not_blame_it() {
+    let (shop, _) = with([]);
+    shop.write("site", "bad\n");
+    shop.commit("Slip");
+    let change = shop.lands("other", "x");
+    shop.asked(&["deploy", "main"]).error(1, "rolled_back");
+    assert_eq!(shop.state(&change), "done");
+}
+
+#[test]
+fn a_rollback_brings_back_no_change_that_was_rolled_back_before() {
+    let (shop, [first, _]) = with([("site", "two"), ("other", "x")]);
+    let last = shop.lands("third", "x");
+    shop.json(&["rollback", &first]);
+    shop.json(&["rollback", &last]);
+    assert_eq!(
+        (shop.beside("running"), shop.fleet()["runs"].clone()),
+        ("one".into(), shop.head().into())
+    );
+}
+
+#[test]
+fn a_revert_that_was_reverted_does_not_count() {
+    let (shop, [change]) = with([("site", "two")]);
+    (0..2).for_each(|_| drop(shop.git(&["revert", "--no-edit", "HEAD"])));
+    shop.json(&["rollback", &change]);
+    assert_eq!(shop.git(&["show", "HEAD:site"]), "one");
+}
+
+#[test]
+fn a_change_that_is_rolled_back_while_its_command_runs_is_not_kept() {
+    let team = Team::deploying(SCRIPTED);
+    let (alice, bob) = (&team.alice, team.seat("bob"));
+    alice.json(&["deploy", "main"]);
+    alice.hook("[ $1 != deploy ] || until [ -e @/go ]; do sleep 0.05; done");
+    let (change, deploy) = (alice.lands("site", "two"), alice.daemon("deploy", &["deploy"]));
+    until("the command", || alice.beside("calls").ends_with("two"));
+    assert_has(
+        &bob.asked(&["rollback", &change]).error(1, "deploying"),
+        "once its command has ended",
+    );
+    alice.save("go", "");
+    deploy.says("was rolled back");
+    assert_eq!(alice.beside("calls"), "deploy one\ndeploy two\nrollback one");
+}
+
+#[test]
+fn a_commit_that_other_clones_cannot_fetch_is_refused() {
+    let team = Team::deploying(SCRIPTED);
+    team.alice.write("site", "mine\n");
+    team.alice.commit("Mine");
+    assert_has(&team.alice.fails(&["deploy", "HEAD"], 2, "unknown_commit"), "Push it");
 }

@@ -25,7 +25,7 @@ fn approved_changes_go_one_at_a_time_and_a_bad_one_is_taken_out_of_all() {
     assert_eq!(shop.git(&["status", "--short"]), "");
 
     let concern = &shop.concerns()[0];
-    assert_has(concern, "The change \"Make a change\" failed, and was rolled back, in production");
+    assert_has(concern, "The change \"Make a change\" failed in production");
     let receipt = concern.rsplit(' ').next().unwrap().trim_end_matches(')');
     assert_has(&shop.text(&["receipt", "show", receipt]), "grep bad");
 
@@ -123,12 +123,12 @@ fn a_rollback_that_fails_is_said_everywhere_and_stops_all_but_a_person() {
 }
 
 #[test]
-fn a_fault_that_the_earlier_revision_has_too_costs_no_second_change() {
+fn a_fault_that_the_earlier_revision_has_too_costs_no_change() {
     let shop = started(SCRIPTED);
     shop.hook("[ $1 != probe ]");
-    let [_, second] = ["one", "two"].map(|name| shop.lands(name, "x"));
+    let changes = ["one", "two"].map(|name| shop.lands(name, "x"));
     assert_has(&shop.asked(&["deploy"]).error(3, "rollback_failed"), "not healthy either");
-    assert_eq!(shop.state(&second), "done");
+    assert_eq!(changes.map(|it| shop.state(&it)), ["done"; 2]);
 }
 
 #[test]
@@ -232,29 +232,26 @@ fn a_command_is_told_its_revision_and_no_secret_and_only_the_board_runs_one() {
 }
 
 #[test]
-fn settings_that_cannot_work_are_named() {
-    for (table, why) in [
-        ("name = 'a'", "either `deploy` or `plan`"),
-        ("name = 'a/b'\ndeploy = 'x'", "is no name"),
-        ("name = 'a'\ndeploy = 'x'\nwindow_seconds = 5", "no `health`"),
-        ("name = 'a'\ndeploy = 'x'\ntimeout_seconds = 0", "from 1 to"),
-        ("name = 'a'\ndeploy = 'x'\nhealth = [{ query = 'up' }]", "`min` or a `max`"),
-        ("name = 'a'\ndeploy = 'x'\nhealth = [{ http = 'localhost' }]", "http or https"),
-        ("name = 'a'\ndeploy = 'x'\nafter = 'a'", "not defined above"),
-        ("name = 'a'\nplan = '../x'", "a file of the repository"),
-        ("name = 'a'\ndeploy = 'x'\nwindow = 5", "unknown field `window`"),
-    ] {
-        assert_has(
-            &Shop::deploying(&format!("[[environment]]\n{table}")).fails(
-                &["deploy"],
-                3,
-                "bad_setting",
-            ),
-            why,
-        );
-    }
-    assert_has(
-        &Shop::deploying("[[environments]]").fails(&["deploy"], 3, "bad_setting"),
-        "is called `environment`",
-    );
+fn a_short_outage_of_the_remote_loses_no_result() {
+    let team = Team::deploying(SCRIPTED);
+    let (alice, away) = (&team.alice, team.alice.scratch().join("away"));
+    alice.hook("[ $1 != deploy ] || mv @/origin.git @/away");
+    let deploy = alice.daemon("deploy", &["deploy", "main"]);
+    until("the command's end", || alice.beside("running") == "one");
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    std::fs::rename(away, &team.origin).unwrap();
+    deploy.says("is kept");
+    assert_eq!(alice.beside("calls"), "deploy one");
+}
+
+#[test]
+fn a_copy_of_a_clone_does_not_take_its_deploy_over() {
+    let team = Team::deploying(SCRIPTED);
+    let alice = &team.alice;
+    alice.hook("[ $1 != deploy ] || sleep 600");
+    let (_first, copy) =
+        (alice.daemon("deploy", &["deploy", "main"]), alice.scratch().join("copy"));
+    until("the deploy", || alice.beside("calls") == "deploy one");
+    std::process::Command::new("cp").arg("-a").arg(alice.root()).arg(&copy).status().unwrap();
+    alice.tenet(&["deploy"]).current_dir(copy).ask().error(1, "deploying");
 }

@@ -35,7 +35,7 @@ fn services_the_example_keeps_rolls_back_denies_and_learns() {
         "`gateway` may not reach `worker`, and does: gateway calls worker",
         "is ratified",
         "# Knowledge that the team has ratified",
-        "The change \"Make the batch size a setting\" failed, and was rolled back",
+        "The change \"Make the batch size a setting\" failed in production",
         r#"{"outcome":"rolled-back"}"#,
     ] {
         rest = rest

@@ -134,3 +134,14 @@ fn a_server_keeps_the_last_settings_that_worked() {
     alice.lands("site", "two");
     until("the deploy", || alice.beside("calls").ends_with("ship two"));
 }
+
+#[test]
+fn a_server_that_cannot_be_elected_does_not_keep_the_lease() {
+    let team = Team::new();
+    crate::trust::require_signatures(&team.alice);
+    team.alice.sync();
+    let keyless = team.member("bob");
+    let first = keyless.leader(&["--lease", "3600"]);
+    first.says("warning");
+    assert_has(&team.alice.text(&["server"]), "No server leads");
+}

@@ -11,6 +11,7 @@ pub(crate) mod nodes;
 mod plans;
 mod provisioning;
 mod reflexes;
+mod settings;
 
 use std::fs::{self, File};
 use std::net::TcpListener;

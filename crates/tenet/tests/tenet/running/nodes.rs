@@ -223,16 +223,23 @@ fn services_an_instance_gets_its_own_account_and_can_reach_no_other_secret() {
         "fleet.toml",
         alice.placed(&PLAN.replace("calls =", "secrets = { DB = 'shop-db' }\ncalls =")),
     );
+    alice.write("web/build", alice.placed("env > @/open/built"));
     alice.commit("Look around");
     alice.git(&["push", "-q", "origin", "main"]);
     let mut node =
         north.tenet(&["node", "north", "--poll", "1", "--writable", &alice.placed("@/open")]);
     node.env("TENET_LEDGER_URL", "postgres://ledger-password@127.0.0.1:9")
-        .env("ANY", "other-password");
+        .env("ANY", "other-password")
+        .env("REGISTRY", "passed-password")
+        .args(["--pass", "REGISTRY"]);
     let _nodes = (Daemon::start(node, north.scratch().join("log")), farm.node("south", &[]));
     alice.json(&["deploy", "main"]);
 
-    let seen = alice.beside("open/seen");
+    let (seen, built) = (alice.beside("open/seen"), alice.beside("open/built"));
+    assert_eq!(
+        Vec::from_iter(built.lines().filter(|it| it.contains("-password"))),
+        ["REGISTRY=passed-password"]
+    );
     for line in [
         &format!("TENET_BUS_URL={own}"),
         &format!("TENET_BUS_SUBJECT=tenet.{id}.app.web"),
@@ -242,4 +249,47 @@ fn services_an_instance_gets_its_own_account_and_can_reach_no_other_secret() {
         assert_has(&seen, line);
     }
     assert_eq!((seen.matches("-password").count(), seen.contains("[core]")), (2, false), "{seen}");
+}
+
+#[test]
+fn a_node_minds_its_instances_while_it_builds_and_drops_a_build_that_is_not_wanted() {
+    let farm = Farm::new("timeout_seconds = 15");
+    let (alice, _nodes) = (&farm.team.alice, farm.deployed());
+    farm.take("builds");
+    alice.lands("web/build", "sleep 600");
+    let deploy = alice.daemon("deploy", &["deploy"]);
+    until("the build", || farm.take("builds") == "web");
+    farm.crash("web-1");
+    until("the exit", || alice.text(&["fleet"]).contains("web-1 exited with 9"));
+    deploy.says("was rolled back");
+    alice.lands("web/build", "true");
+    alice.json(&["deploy", "main"]);
+    assert_eq!(farm.statuses(), "up up up");
+}
+
+#[test]
+fn what_a_machine_lacks_is_not_held_against_a_change() {
+    let secret = PLAN.replace("calls =", "secrets = { DB = 'db' }\ncalls =");
+    for (path, text, why) in
+        [("fleet.toml", &*secret, "no secret `app/db`"), ("web/build", "no-such-compiler", "127")]
+    {
+        let farm = Farm::new("");
+        let (alice, _nodes) = (&farm.team.alice, farm.deployed());
+        let change = alice.lands(path, &alice.placed(text));
+        assert_has(&alice.asked(&["deploy"]).error(1, "rolled_back"), why);
+        assert_eq!([alice.state(&change), farm.statuses()], ["done", "up up up"]);
+    }
+}
+
+#[test]
+fn a_rollback_reads_the_plan_where_the_earlier_revision_has_it() {
+    let farm = Farm::new("");
+    let (alice, _nodes) = (&farm.team.alice, farm.deployed());
+    alice.git(&["mv", "fleet.toml", "plan.toml"]);
+    alice.write("tenet.toml", alice.git(&["show", "HEAD:tenet.toml"]).replace("fleet.", "plan."));
+    alice.write("web/run", "exit 3");
+    alice.commit("Move the plan");
+    alice.git(&["push", "-q", "origin", "main"]);
+    alice.asked(&["deploy", "main"]).error(1, "rolled_back");
+    assert_eq!(farm.statuses(), "up up up");
 }

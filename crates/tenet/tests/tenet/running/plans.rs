@@ -80,3 +80,23 @@ fn a_change_to_the_plan_or_to_a_deploy_script_is_the_boards() {
         assert_eq!(column(&shop.json(&["route", path])["signers"], "position"), signers, "{path}");
     }
 }
+
+#[test]
+fn neither_checks_nor_instances_are_left_behind_by_a_new_name() {
+    let shop = shop();
+    shop.write(
+        "ops/plan.txt",
+        format!("{PLAN}instance = [{{ name = 'a', service = 'api', node = 'n' }}]"),
+    );
+    shop.commit("Place");
+    let around = PLAN.replace(r#"calls = ["api"]"#, r#"calls = ["ledger"]"#);
+    for (name, why) in
+        [("live", "may not reach `ledger`"), ("other", "nothing could stop its instances")]
+    {
+        let settings = format!("[[environment]]\nname = '{name}'\nplan = 'new.toml'");
+        let files =
+            [("tenet.toml", &*settings), ("new.toml", around.split("check =").next().unwrap())];
+        let claim = shop.claim(&["--task", &shop.task("Try", &[])]);
+        assert_has(&claim.submit(&files).error(1, "gate_failed"), why);
+    }
+}

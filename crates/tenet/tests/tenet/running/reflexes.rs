@@ -138,3 +138,12 @@ fn services_a_reflex_fires_once_for_an_outage_and_is_never_repeated() {
     leader.says("did not answer");
     assert_eq!((fired(&shop), acts()), (4, 3));
 }
+
+#[test]
+fn a_change_to_a_script_that_a_reflex_runs_is_the_boards() {
+    let shop = Shop::deploying(super::SCRIPTED);
+    shop.write("ops/clear-cache", "");
+    shop.commit("Script");
+    shop.carry(&["reflex", "propose", "full", "--when", "up", "--run", "./ops/clear-cache"]);
+    assert_has(&shop.text(&["route", "ops/clear-cache"]), "deployment");
+}

@@ -115,7 +115,7 @@ impl Crew {
             Error::new(
                 Code::Refused,
                 format!(
-                    "no{local} model is set for its size, so it waits for people or another worker"
+                    "no{local} model is set for its size, so it waits for people, another worker, or `tenet models set`"
                 ),
                 "",
             )
