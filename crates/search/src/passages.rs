@@ -10,7 +10,8 @@ use crate::signals::{Evidence, Passage, Role};
 const WORDS: f32 = 4.0;
 const TITLE: f32 = 3.0;
 const NAMED: f32 = 2.0;
-const QUALIFIED: f32 = 3.0;
+/// No namesake makes up for it with words.
+const QUALIFIED: f32 = WORDS + TITLE;
 const FRAME: f32 = 3.0;
 const PHRASE: f32 = 1.5;
 const REACHED: f32 = 1.0;

@@ -36,7 +36,7 @@ fn lasting(export: &str) -> Vec<Value> {
 
 #[test]
 fn format_1_has_the_same_events_outcomes_and_receipts() {
-    for name in ["format-1", "format-1-ledger", "format-1-letters"] {
+    for name in ["format-1", "format-1-ledger", "format-1-letters", "format-1-deploys"] {
         let (shop, then) =
             (open(name), fs::read_to_string(folder(name).join("export.jsonl")).unwrap());
         assert_eq!(lasting(&shop.text(&["export", "record"])), lasting(&then));
@@ -50,6 +50,21 @@ fn letters_stand_as_they_did() {
     let statuses =
         groups.as_array().unwrap().iter().map(|it| column(&it["letters"], "status").join(" "));
     assert_eq!(Vec::from_iter(statuses), ["closed closed", "open", "picked-up", "closed"]);
+}
+
+#[test]
+fn deploys_and_firings_ended_as_they_did() {
+    let shop = open("format-1-deploys");
+    let mut phases = column(&shop.json(&["fleet", "history"])["deploys"], "phase");
+    phases.sort();
+    assert_eq!(phases, ["kept", "kept", "rolled-back", "rolled-back", "rolled-back"]);
+    assert_eq!(column(&shop.json(&["task", "list", "--all"])["tasks"], "state"), ["failed"; 3]);
+    let (fleet, mut firings) =
+        (shop.json(&["fleet"]), column(&shop.json(&["reflex"])["firings"], "status"));
+    assert_eq!(column(&fleet["environments"][0]["instances"], "status"), ["stopped"]);
+    assert_eq!(fleet["unreverted"], json!([]));
+    firings.sort();
+    assert_eq!(firings, ["done", "done", "failed"]);
 }
 
 #[test]
