@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::cost::{Cost, measure, median};
-use crate::{Result, build, output};
+use crate::{Program, Result, output};
 
 const PEER_SETTINGS: [(&str, &str); 4] = [
     ("DO_NOT_TRACK", "1"),
@@ -34,13 +34,15 @@ pub(crate) struct Bench {
     /// Also time `codegraph init`, which must be on PATH
     #[arg(long)]
     peer: bool,
+    #[command(flatten)]
+    program: Program,
 }
 
 const FIGURES: [&str; 3] = ["wall time", "CPU time", "memory"];
 
 impl Bench {
     pub(crate) fn run(&self) -> Result<()> {
-        let (tenet, scratch) = (build("release")?, tempfile::tempdir()?);
+        let (tenet, scratch) = (self.program.path()?, tempfile::tempdir()?);
         let (edited, _) = self.edit.rsplit_once(':').ok_or("--edit takes FILE:LINE")?;
         let mut trees = vec![(String::new(), self.lay_out(scratch.path(), 1)?)];
         if let Some(copies) = self.copies {

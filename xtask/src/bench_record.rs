@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::history::{At, History};
 use crate::repository::Repository;
-use crate::{Result, build};
+use crate::{Program, Result};
 
 const SHORT: usize = 100;
 const FILES: usize = 1_000;
@@ -24,11 +24,13 @@ pub(crate) struct BenchRecord {
     events: usize,
     #[arg(long, default_value_t = 15, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
+    #[command(flatten)]
+    program: Program,
 }
 
 impl BenchRecord {
     pub(crate) fn run(&self) -> Result<()> {
-        let (tenet, scratch) = (build("release")?, tempfile::tempdir()?);
+        let (tenet, scratch) = (self.program.path()?, tempfile::tempdir()?);
         let mut short = repository(&tenet, scratch.path().join("short"), SHORT)?;
         let mut long = repository(&tenet, scratch.path().join("long"), self.events)?;
         // Each stage adds events, so the one that is about length comes first.

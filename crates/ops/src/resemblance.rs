@@ -145,6 +145,8 @@ pub(crate) fn find(
             let is_apart = other.id != entry.id && Some(other.id) != entry.proposal.supersedes;
             let (relation, share) = match other.proposal.text == entry.proposal.text {
                 true => (Likeness::NearDuplicate, 1.0),
+                // Tenet words them all alike.
+                false if entry.proposal.reflex().is_some() => return None,
                 false => claim.against(theirs).filter(|_| meet(&entry.scopes, &other.scopes))?,
             };
             is_apart.then_some((relation, share, text, other))
