@@ -1,5 +1,5 @@
 # PostgreSQL with pgvector, and NATS with JetStream, both on this machine's loopback.
-# docs/operations.md has the steps. The folder `nats` needs an `accounts.conf` from `tenet bus add`.
+# docs/ledger.md has the steps. The folder `nats` needs an `accounts.conf` from `tenet bus add`.
 name: tenet
 
 services:

@@ -1,4 +1,4 @@
-# Give each process its port with `--metrics`, and name the machines here. See docs/metrics.md.
+# Give each process its port with `--metrics`, and name the machines here. See docs/hosting.md.
 global:
   scrape_interval: 15s
   evaluation_interval: 15s
