@@ -1,7 +1,7 @@
 //! What several analyses ask of a symbol.
 
 use tenet_graph::{
-    Facts, Index, Language, Lines, Place, Symbol, SymbolKind, SymbolRef, is_test_code,
+    Facts, Index, Language, Lines, Place, Symbol, SymbolId, SymbolKind, SymbolRef, is_test_code,
 };
 use tenet_syntax::{Binding, BlockId, Token, TokenKind, tokens};
 
@@ -58,16 +58,15 @@ pub(crate) fn own_members(index: &Index, method: SymbolRef) -> Vec<(&str, u32)> 
 
 /// Whether a module of JavaScript or TypeScript exports it. False in every other language.
 pub fn is_exported(index: &Index, symbol: SymbolRef) -> bool {
-    let facts = index.facts(symbol.file);
-    let (name, is_outermost) = (index.symbol(symbol).name, index.symbol(symbol).parent.is_none());
-    // `export { name }` binds no symbol.
-    let is_it = |it: &Binding| it.symbol == Some(symbol.symbol) || it.name == name;
-    is_outermost && exports(index.language(symbol.file), facts).iter().any(is_it)
+    exports(index.language(symbol.file), index.facts(symbol.file), symbol.symbol)
 }
 
-/// Those of a module of JavaScript or TypeScript. Empty in every other language.
-pub(crate) fn exports(language: Language, facts: &Facts) -> &[Binding] {
+/// Only a module of JavaScript or TypeScript exports anything.
+pub(crate) fn exports(language: Language, facts: &Facts, id: SymbolId) -> bool {
     let has_exports =
         language.family() == Language::TypeScript && facts.blocks.len() > BlockId::EXPORTS.index();
-    if has_exports { &facts.bindings[facts.bindings_of(BlockId::EXPORTS)] } else { &[] }
+    let Symbol { name, parent, .. } = facts.symbol(id);
+    // `export { name }` binds no symbol.
+    let is_it = |it: &Binding| it.symbol == Some(id) || (parent.is_none() && it.name == *name);
+    has_exports && facts.bindings[facts.bindings_of(BlockId::EXPORTS)].iter().any(is_it)
 }

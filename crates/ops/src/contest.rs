@@ -84,12 +84,9 @@ impl Writing {
             context.host.warn("the remote's order refuses some events: `tenet log --refused`");
         }
         answer.map_err(|error| match error.code {
-            Code::Network if error.hint.starts_with(crate::explain::SAFE_IN_THIS_CLONE) => Error {
-                hint: "This counts only once the remote has taken it. Try again when `git fetch` \
-                    and `git push` work."
-                    .to_owned(),
-                ..error
-            },
+            Code::Network | Code::PushRefused => {
+                error.prefaced("This counts only once the remote has taken it.")
+            }
             _ => error,
         })
     }

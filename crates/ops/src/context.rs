@@ -33,6 +33,9 @@ pub trait Host: Sync {
         false
     }
 
+    /// How to go on, to be said if a signal ends the process from now on.
+    fn if_cut_off(&self, _hint: &'static str) {}
+
     /// What a long operation has just done.
     fn tell(&self, _news: &str) {}
 

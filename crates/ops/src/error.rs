@@ -161,9 +161,25 @@ impl Error {
     }
 }
 
+impl Error {
+    /// With a sentence before its hint.
+    pub(crate) fn prefaced(self, first: &str) -> Self {
+        Self { hint: format!("{first} {}", self.hint), ..self }
+    }
+
+    /// For a trouble that a command only reports, and does not fail of.
+    pub(crate) fn render_waiting(&self, page: &mut Page) {
+        self.render_after("needs a person: ", page);
+    }
+
+    fn render_after(&self, label: &str, page: &mut Page) {
+        page.hanging(Style::Error, label, &self.message);
+        page.hanging(Style::Plain, "hint: ", &self.hint);
+    }
+}
+
 impl Render for Error {
     fn render(&self, page: &mut Page) {
-        page.hanging(Style::Error, "error: ", &self.message);
-        page.hanging(Style::Plain, "hint: ", &self.hint);
+        self.render_after("error: ", page);
     }
 }

@@ -151,11 +151,7 @@ pub fn survey(context: &Context, repository: &Label) -> Result<(), Error> {
         let state = view.state();
         set(&ALL.pending_reviews, Vec::new(), state.tally().pending_reviews);
         set(&ALL.unshared_events, Vec::new(), state.events().saturating_sub(view.shared().events));
-        set(
-            &ALL.unreverted_changes,
-            Vec::new(),
-            state.recalls().iter().filter(|it| it.revert.is_none()).count(),
-        );
+        set(&ALL.unreverted_changes, Vec::new(), state.unreverted().len());
         let open = Vec::from_iter(state.open_tasks().iter().map(|it| state.state_of(it)));
         for wanted in [Waiting, Ready, Running, Review] {
             set(

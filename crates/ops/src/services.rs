@@ -87,7 +87,7 @@ impl Ledgers for Services {
 }
 
 impl Context<'_> {
-    pub(crate) fn record_id(&self) -> Result<RecordId, Error> {
+    pub fn record_id(&self) -> Result<RecordId, Error> {
         let view = self.replica()?.view_of_any()?;
         Ok(view.state().record().ok_or(tenet_replica::ReplicaError::NoRecord)?)
     }

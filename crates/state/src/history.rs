@@ -85,11 +85,6 @@ impl State {
         self.tables.values(REFUSED, ())
     }
 
-    /// Of the steps with a flaw that the board has not dismissed.
-    pub fn flawed_places(&self) -> Vec<usize> {
-        self.tables.values(FLAWED, ())
-    }
-
     pub fn is_dismissed(&self, event: EventId) -> bool {
         self.tables.get(DISMISSED, event.0).is_some()
     }

@@ -29,6 +29,11 @@ impl State {
         self.tables.values(RECALLS, ())
     }
 
+    /// Those that wait for their revert.
+    pub fn unreverted(&self) -> Vec<Recall> {
+        self.recalls().into_iter().filter(|it| it.revert.is_none()).collect()
+    }
+
     /// The change that landed as this commit, whatever became of it.
     pub fn landed_as(&self, commit: &CommitId) -> Option<Change> {
         self.change(self.tables.get(LANDED, Digest::of(commit.as_str()))?).ok()

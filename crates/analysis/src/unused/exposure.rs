@@ -37,8 +37,7 @@ impl Source<'_> {
     /// By symbol.
     pub(super) fn exposures(&self) -> Vec<Exposure> {
         let facts = self.facts;
-        let exported = exports(self.language, facts).iter().filter_map(|it| it.symbol);
-        let exported = FxHashSet::from_iter(exported);
+
         // What a Rust `impl` of a trait holds is called through the trait.
         let impls = facts.types.iter().filter(|it| {
             matches!(it.kind, TypeKind::Extension(_)) && !facts.list(it.bases).is_empty()
@@ -50,16 +49,12 @@ impl Source<'_> {
         let mut all: Vec<Exposure> = Vec::with_capacity(facts.symbols.len());
         for id in facts.symbol_ids() {
             let outer = facts.symbol(id).parent.and_then(|it| all.get(it.index()).copied());
-            all.push(if bound.contains(&id) {
-                Exposure::Hook
-            } else {
-                self.exposure(id, exported.contains(&id), outer)
-            });
+            all.push(if bound.contains(&id) { Exposure::Hook } else { self.exposure(id, outer) });
         }
         all
     }
 
-    fn exposure(&self, id: SymbolId, is_exported: bool, outer: Option<Exposure>) -> Exposure {
+    fn exposure(&self, id: SymbolId, outer: Option<Exposure>) -> Exposure {
         use Exposure::*;
         let (symbol, family) = (self.facts.symbol(id), self.language.family());
         let name = self.facts.name(symbol.name);
@@ -106,7 +101,9 @@ impl Source<'_> {
             }
             Language::Go | Language::Rust => Private,
             _ if says("private") || says("fileprivate") || name.starts_with('#') => Private,
-            Language::TypeScript if is_exported || says("export") => Export,
+            Language::TypeScript if exports(self.language, self.facts, id) || says("export") => {
+                Export
+            }
             Language::TypeScript
                 if self.facts.name(symbol.qualified) == name && self.is_module() =>
             {

@@ -120,17 +120,11 @@ impl Gauntlet<'_> {
         take_settings(there, base)?;
         let diff = Diff::read(self.context.checkout(), Some(&format!("{base}..{commit}")))?;
         let Outcome { checks, findings, gaps } = Check::brought(self.context, there, &diff)?;
-        let found = counted(findings.len(), "finding");
         let mut page = Page::default();
-        page.line(format!("{} on {commit}: {found}.", counted(checks, "ratified check")));
         findings.iter().for_each(|finding| finding.render(&mut page));
         page.gaps(&gaps);
-        Ok((checks > 0).then(|| Run {
-            gate: CHECKS.to_owned(),
-            output: page.to_string(),
-            duration: began.elapsed(),
-            failure: (!findings.is_empty()).then(|| format!("has {found}")),
-        }))
+        let ran = format!("{} on {commit}", counted(checks, "ratified check"));
+        Ok((checks > 0).then(|| Run::found(CHECKS, &ran, findings.len(), &page.to_string(), began)))
     }
 
     /// Absent if there is no plan for nodes. Settings that cannot be read fail in its place, since
@@ -150,17 +144,8 @@ impl Gauntlet<'_> {
         };
         Ok(Checked::of_change(self.context.checkout(), [policy, &own], ends)?.map(
             |Checked { checks, findings }| {
-                let found = counted(findings.len(), "finding");
-                Run {
-                    gate: plan_checks::GATE.to_owned(),
-                    output: format!(
-                        "{} of plans on {commit}: {found}.\n{}",
-                        counted(checks, "check"),
-                        findings.join("\n")
-                    ),
-                    duration: began.elapsed(),
-                    failure: (!findings.is_empty()).then(|| format!("has {found}")),
-                }
+                let ran = format!("{} of plans on {commit}", counted(checks, "check"));
+                Run::found(plan_checks::GATE, &ran, findings.len(), &findings.join("\n"), began)
             },
         ))
     }
@@ -228,6 +213,17 @@ impl Passed {
 }
 
 impl Run {
+    /// That of a gate of Tenet's own, which any finding fails.
+    fn found(gate: &str, ran: &str, findings: usize, details: &str, began: Instant) -> Self {
+        let found = counted(findings, "finding");
+        Self {
+            gate: gate.to_owned(),
+            output: format!("{ran}: {found}.\n{details}"),
+            duration: began.elapsed(),
+            failure: (findings > 0).then(|| format!("has {found}")),
+        }
+    }
+
     pub(crate) fn error(&self, hint: String) -> Error {
         let (gate, failure) = (&self.gate, self.failure.as_deref().unwrap_or_default());
         let output = self.output.split_once('\n').map_or("", |(_, printed)| printed);

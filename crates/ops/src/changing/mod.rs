@@ -12,6 +12,8 @@ pub(crate) mod policy;
 pub(crate) mod semantic;
 pub(crate) mod worktree;
 
+use std::collections::HashSet;
+
 use tenet_git::{Checkout, GitError};
 use tenet_record::GitRemote;
 use tenet_state::{CommitId, Land};
@@ -55,6 +57,26 @@ pub(crate) fn contains(
 ) -> Result<bool, Error> {
     let args = ["merge-base", "--is-ancestor", commit.as_str(), tip.as_str()];
     Ok(resolve(checkout, commit.as_str())?.is_some() && ask(checkout, &args)?.is_some())
+}
+
+/// As [`contains`], for any number of commits in two runs of git.
+pub(crate) fn contained<'a>(
+    checkout: &Checkout,
+    tip: &CommitId,
+    commits: &[&'a CommitId],
+) -> Result<HashSet<&'a CommitId>, Error> {
+    if commits.is_empty() {
+        return Ok(HashSet::new());
+    }
+    let input = String::from_iter(commits.iter().map(|it| format!("{it}\n")));
+    let listed = |last: &str| {
+        let args = ["rev-list", "--ignore-missing", "--stdin", last];
+        let printed = checkout.run_with_input(&args, input.as_bytes())?;
+        let printed = String::from_utf8_lossy(&printed);
+        printed.lines().map(|it| commit_id(it.to_owned())).collect::<Result<HashSet<_>, _>>()
+    };
+    let (known, outside) = (listed("--no-walk")?, listed(&format!("^{tip}"))?);
+    Ok(commits.iter().copied().filter(|it| known.contains(it) && !outside.contains(it)).collect())
 }
 
 /// Where a branch stands in the place that changes of this mode land in.

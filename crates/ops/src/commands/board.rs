@@ -5,7 +5,7 @@ use tenet_state::{Asks, Position, Rank, Review, TaskState};
 use crate::caller::identity;
 use crate::changing::landing::approved;
 use crate::commands::budget::BalanceView;
-use crate::commands::fleet::EnvironmentView;
+use crate::commands::fleet::trouble_in;
 use crate::commands::handoff::HandoffView;
 use crate::commands::schedule::ScheduleView;
 use crate::output::counted;
@@ -100,14 +100,11 @@ impl Operation for Board {
             let mut handoffs = state.handoffs();
             handoffs.retain(|it| it.is_to_answer() && !positions.is_empty());
             let environments = state.environments().into_iter().filter(|_| is_board);
-            let environments = environments
-                .map(|it| EnvironmentView::new(context, view, it))
-                .collect::<Result<Vec<_>, _>>()?;
-            let unreverted =
-                state.recalls().into_iter().filter(|it| is_board && it.revert.is_none());
+            let troubles = environments.map(|it| trouble_in(context, view, &it));
+            let unreverted = state.unreverted().into_iter().filter(|_| is_board);
             Ok(Waiting {
                 unreverted: unreverted.map(RecallView::from).collect(),
-                environments: environments.iter().filter_map(EnvironmentView::trouble).collect(),
+                environments: troubles.filter_map(Result::transpose).collect::<Result<_, _>>()?,
                 handoffs: HandoffView::all(view, &handoffs)?,
                 schedules,
                 budget: BalanceView::now(state).filter(|it| is_board && it.spent),
@@ -129,7 +126,7 @@ impl Operation for Board {
 
 impl Render for Waiting {
     fn render(&self, page: &mut Page) {
-        self.environments.iter().for_each(|trouble| trouble.render(page));
+        self.environments.iter().for_each(|trouble| trouble.render_waiting(page));
         self.unreverted.iter().for_each(|recall| recall.render(page));
         let lists = [
             ("To sign, with `tenet review`", &self.reviews),

@@ -8,8 +8,8 @@ use tenet_replica::{Transaction, View};
 use tenet_state::{Action, EntryId, FiringStatus, Label, Outage, Provision, Reflex};
 
 use super::remember::{Proposed, Providing};
-use crate::deploying::Ground;
 use crate::deploying::plan::Plan;
+use crate::deploying::{Ground, prometheus};
 use crate::limit::Limit;
 use crate::output::minute;
 use crate::record::Texts;
@@ -113,7 +113,7 @@ impl Operation for Propose {
 
     fn run(self, context: &Context) -> Result<Proposed, Error> {
         let (name, ground) = (ids::label(&self.name)?, Ground::read(context)?);
-        let [environment] = ground.chosen(self.environment.as_deref())?[..] else {
+        let [definition] = ground.chosen(self.environment.as_deref())?[..] else {
             return Err(Error::new(
                 Code::Usage,
                 "there are several environments",
@@ -130,14 +130,14 @@ impl Operation for Propose {
             },
             None => {
                 let instance = ids::label(self.restart.as_deref().unwrap_or_default())?;
-                let wanted = environment
+                let wanted = definition
                     .plan
                     .iter()
                     .map(|it| Plan::wanted(context.checkout(), &ground.tip, it))
                     .next()
                     .transpose()?;
                 if !wanted.iter().flatten().any(|it| it.name == instance) {
-                    let message = format!("`{}` has no instance `{instance}`", environment.name);
+                    let message = format!("`{}` has no instance `{instance}`", definition.name);
                     return Err(Error::new(
                         Code::Usage,
                         message,
@@ -148,7 +148,8 @@ impl Operation for Propose {
             }
         };
         let (environment, window_seconds) =
-            (environment.name.clone(), WINDOW.check(self.window)? as u32);
+            (definition.name.clone(), WINDOW.check(self.window)? as u32);
+        prometheus::try_out(context, definition, &query)?;
         let reflex = Reflex {
             name: name.clone(),
             environment,

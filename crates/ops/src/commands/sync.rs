@@ -93,7 +93,13 @@ impl Operation for Sync {
             let synced = replica.sync(&remote, &options);
             // Even a sync that failed may have fetched a redaction.
             let followed = record::follow_redactions(context);
-            synced.map_err(Error::from).and_then(|synced| followed.map(|()| synced))
+            let synced = synced.map_err(Error::from).map_err(|error| match error.code {
+                Code::Network | Code::PushRefused | Code::Busy => {
+                    error.prefaced("Your events are safe in this clone.")
+                }
+                _ => error,
+            });
+            synced.and_then(|synced| followed.map(|()| synced))
         };
         let mut synced = sync()
             .inspect_err(|it| _ = (it.code == Code::NoRecord).then(|| teamless::note(context)))?;

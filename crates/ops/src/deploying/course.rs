@@ -9,7 +9,7 @@ use super::ground::have;
 use super::plan::Plan;
 use super::{Definition, Ground};
 use crate::Error;
-use crate::changing::{commit_id, contains, git, resolve, tree_of};
+use crate::changing::{commit_id, contained, contains, git, resolve, tree_of};
 use crate::writing::now;
 
 const OWN_LINE: &[&str] = &["--first-parent"];
@@ -197,12 +197,10 @@ pub(crate) fn unreverted_of(
     revision: &CommitId,
     among: &[Recall],
 ) -> Result<Vec<Recall>, Error> {
-    let has = |it| contains(checkout, revision, it);
-    let mut found = Vec::new();
-    for recall in among {
-        if has(&recall.commit)? && !recall.revert.as_ref().map_or(Ok(false), has)? {
-            found.push(recall.clone());
-        }
-    }
-    Ok(found)
+    let named = among.iter().flat_map(|it| it.revert.iter().chain([&it.commit]));
+    let held = contained(checkout, revision, &Vec::from_iter(named))?;
+    let is_shipped = |it: &&Recall| {
+        held.contains(&it.commit) && it.revert.as_ref().is_none_or(|it| !held.contains(it))
+    };
+    Ok(among.iter().filter(is_shipped).cloned().collect())
 }

@@ -58,6 +58,9 @@ impl Operator<'_> {
         let read = || self.read(|state| Ok(state.deploy(id)?));
         let mut deploy = read()?;
         let lease = deploy.lease;
+        self.context.host.if_cut_off(
+            "A deploy may be half done. `tenet fleet` shows its phase, and `tenet deploy` ends it.",
+        );
         while deploy.phase.is_open() {
             if deploy.lease != lease || deploy.driver != self.driver()? {
                 return Err(Refusal::TakenOver(id).into());

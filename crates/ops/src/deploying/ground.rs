@@ -24,7 +24,8 @@ pub(crate) struct Ground {
 /// The last that this clone's server could read.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 struct Worked {
-    last: Option<(String, Land, CommitId)>,
+    /// The branch, and the commit of the settings.
+    last: Option<(String, CommitId)>,
 }
 
 impl Kept for Worked {
@@ -51,20 +52,15 @@ impl Ground {
         let kept = Worked::read(context)?;
         match (Self::read(context), kept.last) {
             (Ok(ground), old) => {
-                let last = Some((ground.branch.clone(), ground.land, ground.settings.clone()));
+                let last = Some((ground.branch.clone(), ground.settings.clone()));
                 (last != old)
                     .then(|| Worked::replace(context, || Ok((Worked { last }, ()))))
                     .transpose()?;
                 Ok((ground, None))
             }
-            (Err(error), Some((branch, land, settings))) if error.code == Code::BadSetting => {
-                let environments = Policy::at(context.checkout(), &settings)?.environments;
+            (Err(error), Some((branch, settings))) if error.code == Code::BadSetting => {
                 let hint = format!("Those of {} hold until it is mended.", settings.short());
-                let tip = changing::tip(context, &branch, land)?;
-                Ok((
-                    Self { branch, land, tip, settings, environments },
-                    Some(Error { hint, ..error }),
-                ))
+                Ok((Self::earlier(context, settings, Some(branch))?, Some(Error { hint, ..error })))
             }
             (Err(error), _) => Err(error),
         }
@@ -84,15 +80,19 @@ impl Ground {
         let Some(settings) = last.map(|it| it.launch.settings) else { return Err(error) };
         have(context.checkout(), &settings)?;
         context.host.warn(&format!("{error}. The settings of the last deploy hold."));
+        Self::earlier(context, settings, None)
+    }
+
+    /// Today's tip of the branch, under the settings of an earlier commit.
+    fn earlier(
+        context: &Context,
+        settings: CommitId,
+        known: Option<String>,
+    ) -> Result<Self, Error> {
         let Policy { land, environments, branch, .. } = Policy::at(context.checkout(), &settings)?;
-        let branch = branch.map_or_else(|| default_branch(context.checkout()), Ok)?;
-        Ok(Self {
-            tip: changing::tip(context, &branch, land)?,
-            branch,
-            land,
-            settings,
-            environments,
-        })
+        let branch = known.or(branch).map_or_else(|| default_branch(context.checkout()), Ok)?;
+        let tip = changing::tip(context, &branch, land)?;
+        Ok(Self { branch, land, tip, settings, environments })
     }
 
     pub(crate) fn find(&self, name: &Label) -> Option<&Definition> {

@@ -8,7 +8,7 @@ use tenet_state::Cause;
 use super::definition::Probe;
 use super::{Definition, Stage, prometheus};
 use crate::changing::gates::tail;
-use crate::{Code, Context, Error};
+use crate::{Context, Error};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 const COMMAND_LIMIT: Duration = Duration::from_secs(60);
@@ -96,11 +96,7 @@ fn query(context: &Context, environment: &Definition, probe: &Probe) -> Seen {
 /// Refuses to deploy what could not be watched. No data is no reason: the deploy may bring it.
 pub(super) fn check_sources(context: &Context, environment: &Definition) -> Result<(), Error> {
     let mut queries = environment.health.iter().filter_map(|it| it.query.as_ref());
-    queries.try_for_each(|it| prometheus::query(context, environment, it).map(drop)).map_err(
-        |error| {
-            let is_down = error.code == Code::Network;
-            let hint = format!("Nothing was deployed. {}", error.hint);
-            if is_down { Error { hint, ..error } } else { error }
-        },
-    )
+    queries
+        .try_for_each(|it| prometheus::query(context, environment, it).map(drop))
+        .map_err(|error| error.prefaced("Nothing was deployed."))
 }

@@ -14,7 +14,7 @@ mod health;
 mod nodes;
 pub(crate) mod plan;
 pub(crate) mod plan_checks;
-mod prometheus;
+pub(crate) mod prometheus;
 mod reflexes;
 mod reverting;
 mod round;

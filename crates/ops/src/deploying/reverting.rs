@@ -19,9 +19,7 @@ impl Operator<'_> {
     /// Tries each that waits for it. It gives those, and the first failure.
     pub(crate) fn revert_all(&self) -> Result<(Vec<TaskId>, Option<Error>), Error> {
         let (mut tasks, mut failure) = (Vec::new(), None);
-        for recall in
-            self.read(|state| Ok(state.recalls()))?.iter().filter(|it| it.revert.is_none())
-        {
+        for recall in &self.read(|state| Ok(state.unreverted()))? {
             let outcome =
                 self.revert(recall).and_then(|commit| self.note_revert(recall.task, &commit));
             tasks.push(recall.task);

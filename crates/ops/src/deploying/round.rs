@@ -28,9 +28,7 @@ impl Round {
             let open =
                 state.environments().into_iter().filter(|it| ground.find(&it.name).is_none());
             let open = open.filter(|it| {
-                state.deploy(it.last).is_ok_and(|it| {
-                    it.phase.is_open() && org.owner_of(it.driven_by.person) == owner
-                })
+                it.owner == owner && state.deploy(it.last).is_ok_and(|it| it.phase.is_open())
             });
             Ok(BTreeSet::from_iter(defined.map(|it| it.name.clone()).chain(open.map(|it| it.name))))
         })?;

@@ -95,6 +95,3 @@ impl From<SetupError> for Error {
         Self::new(code, error, hint)
     }
 }
-
-/// How the hint starts when the remote is out of reach, which is wrong for a contest.
-pub(crate) const SAFE_IN_THIS_CLONE: &str = "Your events are safe in this clone.";

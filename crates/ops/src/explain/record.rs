@@ -2,7 +2,6 @@ use tenet_record::{FALLBACK_BRANCH, PushFailure, RecordError};
 use tenet_replica::ReplicaError;
 use tenet_state::Halt;
 
-use super::SAFE_IN_THIS_CLONE;
 use crate::{Code, Error};
 
 impl From<RecordError> for Error {
@@ -34,10 +33,7 @@ impl From<RecordError> for Error {
                 Code::NoRemote,
                 "Add one with `git remote add origin URL`, or name one in `git config tenet.remote`.",
             ),
-            RecordError::Unreachable { .. } => {
-                let hint = format!("{SAFE_IN_THIS_CLONE} Sync again when `git fetch` works.");
-                return Self::new(Code::Network, error, hint);
-            }
+            RecordError::Unreachable { .. } => (Code::Network, "Try again when `git fetch` works."),
             RecordError::NotACommit { ref remote, ref name } => {
                 let hint = format!("Delete it with `git push {remote} :{name}`, and sync again.");
                 return Self::new(Code::DamagedRecord, error, hint);
@@ -100,10 +96,10 @@ fn push_refused(error: &RecordError, failure: PushFailure) -> Error {
                 .into(),
         ),
         PushFailure::Other => {
-            (Code::Network, format!("Check the connection, and sync again.\n{without_rights}"))
+            (Code::Network, format!("Try again when `git push` works.\n{without_rights}"))
         }
     };
-    Error::new(code, error, format!("{SAFE_IN_THIS_CLONE} {hint}"))
+    Error::new(code, error, hint)
 }
 
 impl From<ReplicaError> for Error {

@@ -18,12 +18,11 @@ pub(crate) fn note(context: &Context) {
     fs::create_dir_all(context.cache_folder()).and_then(|()| fs::write(mark(context), "\n")).ok();
 }
 
-/// Every brief asks, so git is not run for it.
 pub(crate) fn may_have_team(context: &Context) -> bool {
     let age =
         mark(context).metadata().and_then(|it| it.modified()).ok().and_then(|it| it.elapsed().ok());
-    let config = fs::read_to_string(context.checkout().common_dir().join("config"));
-    let has_remote = config.map_or(true, |it| it.to_lowercase().contains("remote"));
-    (has_remote && age.is_none_or(|it| it > BELIEVED))
+    // Every brief asks, and `GitRemote::configured` runs git three times.
+    let args = ["config", "--get-regexp", r"^(remote\..*\.url|tenet\.remote)$"];
+    (age.is_none_or(|it| it > BELIEVED) && context.checkout().run(&args).is_ok())
         || context.replica().is_ok_and(|it| it.pinned.is_some())
 }

@@ -95,9 +95,10 @@ fn what_follows_an_event_of_the_future_counts_once_the_board_dismisses_it() {
 fn an_event_that_was_written_after_other_history_has_a_flaw() {
     for pointer in ["/base", "/prev"] {
         let read = fold(&approved().with_last(&[(pointer, json!(Digest::of("other")))])).unwrap();
-        assert_eq!(read.state().flawed_places(), [3], "{pointer}");
+        assert!(read.state().step(3).unwrap().flaw.is_some(), "{pointer}");
+        assert_eq!(read.state().tally().flawed_events, 1, "{pointer}");
     }
-    assert!(approved().fold.state().flawed_places().is_empty());
+    assert_eq!(approved().fold.state().tally().flawed_events, 0);
 }
 
 #[test]

@@ -1,10 +1,11 @@
 //! The nouns of what is deployed, and of the servers that look after it.
 
-use clap::Subcommand;
-use tenet_ops::Error;
+use clap::{Parser, Subcommand};
 use tenet_ops::commands::{fleet, reflex, server};
+use tenet_ops::{Code, Error, Host};
 
 use super::Cli;
+use super::args::Arguments;
 
 #[derive(Debug, Subcommand)]
 pub(super) enum Fleet {
@@ -57,10 +58,30 @@ impl Server {
             Self::Status(request) => cli.answer(request),
             Self::Claim(request) => cli.answer(request),
             Self::Release(request) => cli.answer(request),
-            Self::Provision(request) => cli.answer(request),
+            Self::Provision(request) => {
+                check_options(&request, cli).and_then(|()| cli.answer(request))
+            }
             Self::Start(request) => cli.answer(request),
             Self::Stop(request) => cli.answer(request),
             Self::Logs(request) => cli.answer(request),
         }
     }
+}
+
+/// A unit with a mistyped option would be installed, and never start.
+fn check_options(request: &server::Provision, cli: &Cli) -> Result<(), Error> {
+    let given = request.options.iter().map(String::as_str);
+    let words = ["tenet", "serve", "--elect", "--pull"].into_iter().chain(given);
+    let Err(refusal) = Arguments::try_parse_from(words) else {
+        return Ok(());
+    };
+    let refusal = refusal.to_string();
+    let why = refusal.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+    let message = format!("`tenet serve --elect --pull` would not start: {why}");
+    if request.release.is_none() {
+        return Err(Error::new(Code::Usage, message, "`tenet serve --help` lists its options."));
+    }
+    // Another release may have other options.
+    cli.terminal.warn(&format!("in this release, {message}"));
+    Ok(())
 }

@@ -1,6 +1,6 @@
 use std::io::{self, BufWriter, IsTerminal, Read, StdoutLock, Write};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Mutex, MutexGuard, Once, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -14,6 +14,7 @@ const PROGRESS_DELAY: Duration = Duration::from_millis(300);
 
 /// One for the process, so that Ctrl-C can find it.
 static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+static PARTING: OnceLock<&str> = OnceLock::new();
 static STOPS: AtomicUsize = AtomicUsize::new(0);
 static IS_COUNTING: AtomicBool = AtomicBool::new(false);
 
@@ -111,6 +112,7 @@ fn watch_signals() {
                     // Held to the end, so that no thread draws again.
                     let bar = bar();
                     bar.iter().for_each(ProgressBar::finish_and_clear);
+                    PARTING.get().inspect(|hint| aside(&format!("\nhint: {hint}\n")));
                     signal_hook::low_level::emulate_default_handler(signal).ok();
                 }
             }
@@ -125,6 +127,11 @@ impl Host for Terminal {
         }
         aside("Its value, which is not shown: ");
         Some(Box::new(io::Cursor::new(console::Term::stderr().read_secure_line().ok()?)))
+    }
+
+    fn if_cut_off(&self, hint: &'static str) {
+        PARTING.get_or_init(|| hint);
+        watch_signals();
     }
 
     fn stops(&self) -> usize {

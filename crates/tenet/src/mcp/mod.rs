@@ -48,10 +48,13 @@ impl Mcp {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
         let runtime = runtime.map_err(Error::internal)?;
         let Self { read_only } = self;
+        let invites_writing = !read_only
+            && Context::open(settings(folder.as_deref(), "", read_only), &Stderr)
+                .is_ok_and(|it| it.record_id().is_ok());
         let door: Door = Arc::new(move |client, call| {
             call(&Context::open(settings(folder.as_deref(), client, read_only), &Stderr)?)
         });
-        let server = Server { door, read_only };
+        let server = Server { door, read_only, invites_writing };
         let outcome = runtime.block_on(async {
             match server.serve((input::json_lines(), tokio::io::stdout())).await {
                 Ok(running) => running.waiting().await.map(drop).map_err(Error::internal),
@@ -79,6 +82,8 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(tools::all);
 pub(crate) struct Server {
     pub(crate) door: Door,
     pub(crate) read_only: bool,
+    /// Not where there is no record, as `remember` could only fail there.
+    pub(crate) invites_writing: bool,
 }
 
 fn settings(folder: Option<&Path>, client: &str, read_only: bool) -> Settings {
@@ -95,7 +100,7 @@ fn settings(folder: Option<&Path>, client: &str, read_only: bool) -> Settings {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let writing = if self.read_only { "" } else { WRITING };
+        let writing = if self.invites_writing { WRITING } else { "" };
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("tenet", env!("CARGO_PKG_VERSION")))
             .with_instructions(format!("{INSTRUCTIONS}{writing}"))

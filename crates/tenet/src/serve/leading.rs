@@ -15,7 +15,7 @@ const BEAT: Duration = Duration::from_millis(50);
 impl Clock {
     /// The lease is kept until the last thing that is done under it has ended.
     pub(super) fn stand(&self) {
-        let (tenure, name) = (&self.repository.tenure, &self.repository.name);
+        let tenure = &self.repository.tenure;
         let candidacy = match Candidacy::new(tenure.clone(), self.site.options.lease) {
             Ok(candidacy) => RefCell::new(candidacy),
             Err(error) => return self.warn(&format!("it cannot stand for leader: {error}")),
@@ -28,7 +28,7 @@ impl Clock {
                 !self.act("lease", |context| candidacy.borrow_mut().round(context)),
             );
             let pause = candidacy.borrow().pause(has_failed);
-            metrics::note_leader(name, tenure.token().is_some());
+
             std::thread::sleep(BEAT);
             while is_needed() && began.elapsed() < pause {
                 std::thread::sleep(BEAT);

@@ -220,6 +220,16 @@ fn discovery_may_come_before_the_handshake() {
 }
 
 #[test]
+fn an_agent_is_asked_to_remember_only_where_there_is_a_record() {
+    for (shop, is_asked) in [(Shop::without_record(), false), (Shop::new(), true)] {
+        let mut client = Client::modern(&mut shop.tenet(&["mcp"]));
+        let said = client.ask("server/discover", json!({}))["result"]["instructions"].to_string();
+        assert_eq!((said.contains("`brief`"), said.contains("`remember`")), (true, is_asked));
+        client.close();
+    }
+}
+
+#[test]
 fn malformed_lines_get_errors_and_the_server_goes_on() {
     let shop = Shop::without_record();
     let mut client = Client::modern(&mut shop.tenet(&["mcp"]));

@@ -148,6 +148,7 @@ pub struct Knower {
 impl Detail {
     pub(super) fn heading(&self) -> &'static str {
         match self {
+            Self::Layer { level: 0, .. } => "In no layer",
             Self::Layer { .. } => "Layers, from the top",
             Self::Cycle { .. } => "Cycles",
             Self::Upward { .. } => "Uses that close a cycle",

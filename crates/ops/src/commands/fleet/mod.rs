@@ -1,12 +1,14 @@
 //! What runs where, and how it came there.
 
 mod show;
+mod trouble;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_state::{DeployId, FiringStatus};
 
 pub use self::show::{EnvironmentView, Fleet, InstanceStatus, InstanceView, Show};
+pub(crate) use self::trouble::trouble_in;
 use super::reflex::FiringView;
 use crate::changing::policy::Policy;
 use crate::changing::resolve;

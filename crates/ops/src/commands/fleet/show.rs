@@ -5,9 +5,10 @@ use tenet_record::Digest;
 use tenet_replica::View;
 use tenet_state::{CommitId, Environment, Label, Phase, Roster, TaskId, Touch};
 
+use super::trouble::{recalled_in, trouble};
 use crate::changing::policy::Policy;
 use crate::changing::resolve;
-use crate::deploying::unreverted_of;
+
 use crate::output::minute;
 use crate::record::Texts;
 use crate::views::{DeployView, RecallView, summary};
@@ -89,7 +90,7 @@ impl Operation for Show {
                 let (runs, deploy, instances, gaps, recalled) = Default::default();
                 EnvironmentView { name: it.name.clone(), runs, deploy, instances, gaps, recalled }
             }));
-            let unreverted = state.recalls().into_iter().filter(|it| it.revert.is_none());
+            let unreverted = state.unreverted().into_iter();
             Ok(Fleet { environments, unreverted: unreverted.map(RecallView::from).collect() })
         })
     }
@@ -155,10 +156,7 @@ impl EnvironmentView {
             }
         }
         instances.sort_by(|a, b| (&a.node, &a.name).cmp(&(&b.node, &b.name)));
-        let settled = deploy.runs().filter(|_| !deploy.phase.is_open());
-        // A clone that lacks one of the commits cannot tell.
-        let recalled = settled
-            .and_then(|it| unreverted_of(context.checkout(), it, &view.state().recalls()).ok());
+        let recalled = recalled_in(context, view, &deploy);
         let deploy = DeployView::new(view, &deploy)?;
         Ok(Self {
             name: environment.name,
@@ -166,31 +164,13 @@ impl EnvironmentView {
             deploy: Some(deploy),
             instances,
             gaps,
-            recalled: recalled.into_iter().flatten().map(|it| it.task).collect(),
+            recalled,
         })
     }
 
     /// What a person must see to, if anything.
     pub fn trouble(&self) -> Option<Error> {
-        let (name, deploy) = (&self.name, self.deploy.as_ref()?);
-        let overdue = || {
-            Error::new(
-                crate::Code::Interrupted,
-                format!("the deploy to `{name}` was cut off"),
-                "`tenet deploy` ends it.",
-            )
-        };
-        let recalled = self.recalled.first().map(|task| {
-            let message =
-                format!("`{name}` still runs task {}, which was rolled back", task.short());
-            let hint = format!("`tenet deploy --to {name}` deploys its revert.");
-            Error::new(crate::Code::Refused, message, hint)
-        });
-        deploy
-            .failure()
-            .filter(|_| deploy.held)
-            .or_else(|| deploy.overdue.then(overdue))
-            .or(recalled)
+        trouble(&self.name, self.deploy.as_ref()?, &self.recalled)
     }
 }
 
@@ -234,7 +214,7 @@ impl Render for EnvironmentView {
         }
         self.gaps.iter().for_each(|gap| page.line(format!("  {gap}")));
         match self.trouble() {
-            Some(trouble) => trouble.render(page),
+            Some(trouble) => trouble.render_waiting(page),
             None if deploy.held => {
                 page.line("  A person chose this revision, and it stays until one names another.")
             }

@@ -25,6 +25,8 @@ pub struct Proposed {
     pub resembles: Vec<Resemblance>,
     /// What its checks find today. Null if it has none.
     pub matches: Option<Trial>,
+    #[serde(skip)]
+    pub(super) has_provision: bool,
 }
 
 pub(crate) fn proposal(transaction: &Transaction, note: &Note) -> Result<Proposal, Error> {
@@ -64,6 +66,7 @@ pub(crate) fn propose(
         ignored: Vec::new(),
         resembles: resemblance::find(context, &transaction.view, &unratified)?.concat(),
         matches: None,
+        has_provision: entry.proposal.provision.is_some(),
         drops: older.map(|older| Dropped::by(&entry.proposal, &older)).unwrap_or_default(),
     };
     Ok((proposed, entry))
@@ -87,9 +90,8 @@ impl Render for Proposed {
         self.resembles.iter().for_each(|other| other.render(page));
         if self.status == EntryStatus::Proposed {
             let review = self.review.short();
-            page.line(format!(
-                "It enters briefs once a person approves: tenet review approve {review}"
-            ));
+            let effect = if self.has_provision { "is in force" } else { "enters briefs" };
+            page.line(format!("It {effect} once a person approves: tenet review approve {review}"));
         }
     }
 }

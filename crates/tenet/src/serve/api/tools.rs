@@ -27,7 +27,8 @@ pub(super) async fn call(visit: &Visit, request: &mut Request) -> Result<Reply, 
         (access != Access::Read).then(|| own.repository.note_write());
         page
     });
-    let server = Server { door, read_only: visit.site.options.read_only };
+    let read_only = visit.site.options.read_only;
+    let server = Server { door, read_only, invites_writing: !read_only };
     // The host and the origin have been checked, as for every route.
     let config =
         StreamableHttpServerConfig::default().disable_allowed_hosts().disable_allowed_origins();

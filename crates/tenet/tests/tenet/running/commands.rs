@@ -182,6 +182,16 @@ fn after_a_kill_in_any_phase_the_record_is_true_and_the_next_run_ends_it() {
 }
 
 #[test]
+fn a_deploy_that_is_interrupted_says_how_to_go_on() {
+    let shop = started(SCRIPTED);
+    shop.hook("echo x > @/there; sleep 600");
+    let mut driver = shop.daemon("deploy", &["deploy", "main"]);
+    until("the command", || shop.beside("there") == "x");
+    assert!(!driver.terminate().success());
+    assert_has(&driver.log(), "`tenet deploy` ends it");
+}
+
+#[test]
 fn a_kill_after_the_revert_was_pushed_makes_no_second_one() {
     let team = Team::deploying(SCRIPTED);
     let (alice, hook) = (&team.alice, team.origin.join("hooks/post-receive"));

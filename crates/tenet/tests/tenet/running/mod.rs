@@ -69,9 +69,13 @@ impl Daemon {
         self.process.kill().and_then(|()| self.process.wait()).ok();
     }
 
-    fn stop(&mut self) {
+    fn terminate(&mut self) -> std::process::ExitStatus {
         kill_process(Pid::from_child(&self.process), Signal::TERM).unwrap();
-        assert!(self.process.wait().unwrap().success(), "{}", self.log());
+        self.process.wait().unwrap()
+    }
+
+    fn stop(&mut self) {
+        assert!(self.terminate().success(), "{}", self.log());
     }
 }
 

@@ -105,6 +105,12 @@ fn services_a_reflex_fires_once_for_an_outage_and_is_never_repeated() {
             window,
         ])
     };
+    for (query, why) in
+        [("full >", "parse error"), ("1 > bool 2", "always fire"), ("up[1m]", "no instant vector")]
+    {
+        let args = ["reflex", "propose", "never", "--when", query, "--run", "true"];
+        assert_has(&shop.fails(&args, 2, "usage"), why);
+    }
     let acts = || shop.beside("acts").lines().count();
     let (review, mut leader) = (propose("full", "3600"), shop.leader(&["--lease", "8"]));
     shop.save("running", "full 1\n");
