@@ -35,7 +35,7 @@ impl Dist {
             fs::remove_dir_all(&stage)?;
         }
         fs::create_dir_all(stage.join("completions"))?;
-        fs::create_dir_all(stage.join("docs"))?;
+
         fs::create_dir_all(stage.join("deploy/prometheus"))?;
         fs::write(stage.join("NOTICES"), crate::notices::text()?)?;
         output(Command::new(&program).arg("man").arg(stage.join("man/man1")))?;
@@ -46,9 +46,8 @@ impl Dist {
             fs::write(stage.join("completions").join(file), script)?;
         }
         // The README links to the manual.
-        let pages = fs::read_dir(root.join("docs"))?.collect::<std::io::Result<Vec<_>>>()?;
-        let pages = pages.iter().map(|page| PathBuf::from("docs").join(page.file_name()));
-        for path in pages.chain(DOCUMENTS.map(PathBuf::from)) {
+        output(Command::new("cp").arg("-R").arg(root.join("docs")).arg(&stage))?;
+        for path in DOCUMENTS.map(PathBuf::from) {
             fs::copy(root.join(&path), stage.join(&path))
                 .map_err(|error| format!("cannot copy {}: {error}", path.display()))?;
         }

@@ -1,5 +1,5 @@
 //! A long record as years of commands would leave it, with one commit for each event. It is written
-//! from `docs/record.md`, since making it through the program would take an hour.
+//! from `docs/record/README.md`, since making it through the program would take an hour.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;

@@ -11,6 +11,8 @@ mod bench_workflows;
 mod cost;
 mod dist;
 mod history;
+#[cfg(test)]
+mod links;
 mod notices;
 mod planted_bugs;
 mod repository;

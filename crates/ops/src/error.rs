@@ -96,6 +96,7 @@ pub enum Code {
     NoIdentity,
     BadSetting,
     BadModel,
+    ModelRefused,
     Network,
     NoRemote,
     /// This clone has no login for the database, or the database is not set up.
@@ -148,10 +149,9 @@ impl Error {
             | AmbiguousSymbol | UnknownId | AmbiguousId | BadPattern | UnknownCommit | BadFile
             | BadKey | NotFound | StalePage | TooSlow => Fault::Input,
             NoIdentity | BadSetting | Upgrade | DamagedRecord | MissingReceipt | Busy | Git
-            | Io | Internal | BadModel | Network | NoRemote | CannotSign | NotFetched
-            | CannotRun | NoDatabase | LedgerApart | ForgeDown | ForgeRefused | RollbackFailed => {
-                Fault::Environment
-            }
+            | Io | Internal | BadModel | ModelRefused | Network | NoRemote | CannotSign
+            | NotFetched | CannotRun | NoDatabase | LedgerApart | ForgeDown | ForgeRefused
+            | RollbackFailed => Fault::Environment,
         }
     }
 

@@ -1,4 +1,4 @@
-//! What one record writes into its mailbox on another's remote. `docs/handoffs.md` has the format.
+//! What one record writes into its mailbox on another's remote. `docs/record/services.md` has the format.
 
 use serde::{Deserialize, Serialize};
 use tenet_record::{Email, GitRemote, Line, Mailbox, RecordId, canonical};

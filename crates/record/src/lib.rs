@@ -6,7 +6,7 @@
 //! A [`Store`] is the little that the record needs of git: commits, and refs that move by
 //! compare-and-swap. A [`Remote`] is the same at a distance. [`GitStore`] and [`GitRemote`] run the
 //! user's git, and [`MemoryStore`] stands in for both. A [`Turn`] holds the writer's lock on any
-//! store, and knows in which order refs must move. `docs/record.md` describes the format.
+//! store, and knows in which order refs must move. `docs/record/README.md` describes the format.
 //!
 //! A [`Ledger`] is the second store, which a team may adopt for its busy kinds of event. A
 //! [`Mailbox`] is a chain on another record's remote.

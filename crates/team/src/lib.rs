@@ -7,7 +7,7 @@
 //! A [`Bus`] is one record's subjects in NATS, for [`Announcement`]s and for the readings of
 //! applications. [`Accounts`] is the file that tells the NATS server who may use which.
 //!
-//! Every call blocks, and has a deadline. `docs/operations.md` is the operator's side of all this.
+//! Every call blocks, and has a deadline. `docs/ledger.md` is the operator's side of all this.
 
 mod bus;
 mod postgres;

@@ -17,13 +17,13 @@ use crate::Index;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ScipError {
-    #[error("cannot read {}: {}", .0.display(), .1.kind())]
+    #[error("cannot read {}: {}", .0.display(), .1)]
     Read(PathBuf, #[source] io::Error),
     #[error("{} is not a SCIP index: {}", .0.display(), .1)]
     Malformed(PathBuf, String),
     #[error("none of the index's {documents} files is in this work tree (the first is {first})")]
     Elsewhere { documents: usize, first: String },
-    #[error("cannot write {}: {}", .0.display(), .1.kind())]
+    #[error("cannot write {}: {}", .0.display(), .1)]
     Write(PathBuf, #[source] io::Error),
 }
 

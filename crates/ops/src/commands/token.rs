@@ -98,6 +98,9 @@ pub struct Issued {
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Tokens {
     pub tokens: Vec<Token>,
+    /// The name of the one that was just revoked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub revoked: Option<AgentName>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -187,12 +190,15 @@ impl Operation for List {
     fn run(self, context: &Context) -> Result<Tokens, Error> {
         let tokens = Ring::read(context)?.tokens.into_iter().map(|(_, token)| token);
         if !context.is_guest() {
-            return Ok(Tokens { tokens: tokens.collect() });
+            return Ok(Tokens { tokens: tokens.collect(), revoked: None });
         }
         context.check_person()?;
         let (email, org) = (identity(context)?, context.org()?);
         let is_board = org.person_id(&email).is_some_and(|person| org.check_board(person).is_ok());
-        Ok(Tokens { tokens: tokens.filter(|it| is_board || it.email == email).collect() })
+        Ok(Tokens {
+            tokens: tokens.filter(|it| is_board || it.email == email).collect(),
+            revoked: None,
+        })
     }
 }
 
@@ -202,19 +208,19 @@ impl Operation for Revoke {
 
     fn run(self, context: &Context) -> Result<Tokens, Error> {
         let is_it = |token: &Token| token.name.as_str() == self.name.trim();
-        if !(List {}).run(context)?.tokens.iter().any(is_it) {
+        let Some(token) = List {}.run(context)?.tokens.into_iter().find(is_it) else {
             return Err(Error::new(
                 Code::UnknownId,
                 format!("you have no token `{}`", crate::text::headline(&self.name, 70)),
                 "`tenet token list` shows them.",
             ));
-        }
+        };
         Ring::replace(context, || {
             let mut ring = Ring::read(context)?;
             ring.tokens.retain(|(_, token)| !is_it(token));
             Ok((ring, ()))
         })?;
-        List {}.run(context)
+        Ok(Tokens { revoked: Some(token.name), ..List {}.run(context)? })
     }
 }
 
@@ -242,6 +248,9 @@ impl Render for Issued {
 
 impl Render for Tokens {
     fn render(&self, page: &mut Page) {
+        if let Some(name) = &self.revoked {
+            return page.line(format!("Token `{name}` is revoked."));
+        }
         self.tokens.iter().for_each(|token| token.render(page));
         self.tokens.is_empty().then(|| page.line("There is no token."));
     }

@@ -77,7 +77,7 @@ pub(crate) struct Wanted {
 
 pub(super) fn malformed(path: &str, commit: &CommitId, why: impl std::fmt::Display) -> Error {
     let message = format!("in commit {}, {path} {why}", commit.short());
-    Error::new(Code::BadSetting, message, "Mend the plan. docs/nodes.md has its form.")
+    Error::new(Code::BadSetting, message, "Mend the plan. docs/deploys.md has its form.")
 }
 
 fn digest_of(parts: &impl Serialize) -> Result<Digest, Error> {

@@ -47,7 +47,7 @@ impl From<LedgerError> for Error {
             ),
             LedgerError::Behind => (
                 Code::LedgerApart,
-                "Run `tenet sync`. If that brings nothing, see \"Recovery\" in docs/operations.md.".into(),
+                "Run `tenet sync`. If that brings nothing, see \"Recovery\" in docs/ledger.md.".into(),
             ),
             LedgerError::Lost => (
                 Code::LedgerApart,

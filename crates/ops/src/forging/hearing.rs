@@ -38,6 +38,8 @@ impl Round<'_> {
         for (opinion, user, review) in last {
             match self.take_review(&change, pull, (&user, &review), opinion) {
                 Err(error) if error.fault() != Fault::Environment => {
+                    self.remarks
+                        .push(format!("The review of {} is no verdict: {error}", user.login));
                     uncounted.push(format!(
                         "- {}: {}",
                         literal(&user.login),
@@ -97,12 +99,10 @@ impl Round<'_> {
         }
         let mut said = review.body.clone().unwrap_or_default();
         for it in self.ask(|forge| forge.line_comments(pull.number, review))? {
-            said += &format!(
-                "\n\n{}, at `{}`:\n{}",
-                it.path,
-                text::headline(it.line(), LINE_CHARS),
-                it.body
-            );
+            // A comment outside the diff comes with no line.
+            let line = Some(text::headline(it.line(), LINE_CHARS)).filter(|it| !it.is_empty());
+            let line = line.map(|it| format!(", at `{it}`")).unwrap_or_default();
+            said += &format!("\n\n{}{line}:\n{}", it.path, it.body);
         }
         let said = said.replace('\r', "");
         let said = said[..said.floor_char_boundary(text::COMMENT.bytes - 100)].trim();
@@ -146,7 +146,10 @@ impl Round<'_> {
             let runs =
                 Vec::from_iter(checks.iter().filter(|it| Some(&it.name) == gate.check.as_ref()));
             if runs.iter().any(|it| it.outcome == Outcome::Failure) {
-                self.remarks.push(format!("The check of gate `{}` has not succeeded.", gate.name));
+                self.remarks.push(format!(
+                    "The check of gate `{}` has not succeeded. Run it again, or ask for changes.",
+                    gate.name
+                ));
             }
             let Some(run) =
                 runs.first().filter(|_| runs.iter().all(|it| it.outcome == Outcome::Success))

@@ -4,7 +4,7 @@
 use tenet_forge::{Draft, Outcome, Status};
 use tenet_record::Digest;
 use tenet_replica::View;
-use tenet_state::{Change, CommitId, Pull, Refusal, ReviewId, ReviewStatus, Task};
+use tenet_state::{Change, CommitId, Land, Pull, Refusal, ReviewId, ReviewStatus, Task};
 
 use crate::changing::git;
 use crate::output::listed;
@@ -52,7 +52,13 @@ impl Standing {
         let (id, unsigned) = (review.id.short(), state.unsigned(&review, now()));
         let (outcome, words) = match review.status {
             _ if state.has_landed(&change) => {
-                (Outcome::Success, format!("Approved, and landed as {}", change.commit().short()))
+                let is_here = change.candidate.land != Land::Local || change.merged.is_some();
+                let place =
+                    if is_here { "" } else { " in one clone. A push from there brings it here" };
+                (
+                    Outcome::Success,
+                    format!("Approved, and landed as {}{place}", change.commit().short()),
+                )
             }
             ReviewStatus::Rejected => (Outcome::Failure, "Rejected".to_owned()),
             ReviewStatus::Revised => (Outcome::Failure, "Sent back for another attempt".to_owned()),

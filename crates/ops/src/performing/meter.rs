@@ -280,6 +280,15 @@ impl From<CallError> for Error {
                     "`tenet usage --calls` has each call's receipts.",
                 )
             }
+            CallError::Refused { status: 401..=403, .. } => {
+                let hint = "Check its account. `tenet secret rotate NAME` gives it another key.";
+                Self::new(Code::ModelRefused, message, hint)
+            }
+            CallError::Refused { status: 404, .. } => {
+                let hint = "Check its name and its URL, which usually ends in `/v1`. \
+                    `tenet models set` changes them.";
+                Self::new(Code::ModelRefused, message, hint)
+            }
             _ => Self::new(Code::BadModel, message, "`tenet models` tries each model."),
         }
     }

@@ -7,7 +7,7 @@ use tenet_record::{Email, LedgerError, Line, PersonId, Run};
 use tenet_state::{Act, Home, Owner};
 
 use super::failure::explain;
-use super::{Database, count, get, malformed, parsed, texts};
+use super::{Database, META, count, get, malformed, parsed, texts};
 use crate::runtime::RUNTIME;
 use crate::{LoginName, Role};
 
@@ -65,8 +65,7 @@ impl Database {
             let all = client.transaction().await.map_err(explain)?;
             let run = async |sql: &str| all.batch_execute(&self.sql(sql)).await.map_err(explain);
             run(START).await?;
-            let meta =
-                all.query_opt(&self.sql("SELECT * FROM @s.meta"), &[]).await.map_err(explain)?;
+            let meta = all.query_opt(&self.sql(META), &[]).await.map_err(explain)?;
             let from = match meta.map(|row| (self.check_meta(&row), get(&row, "version"))) {
                 Some((Ok(()) | Err(LedgerError::Unmigrated), version)) => version?,
                 Some((Err(other), _)) => return Err(other),

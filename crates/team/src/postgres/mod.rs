@@ -150,9 +150,12 @@ impl Database {
     }
 
     pub fn check(&self) -> Result<(), LedgerError> {
-        self.check_meta(&self.query_one("SELECT record, version FROM @s.meta", &[])?)
+        self.check_meta(&self.query_one(META, &[])?)
     }
 }
+
+/// A dump that is restored over its own database doubles the row, as the table has no key.
+const META: &str = "SELECT DISTINCT record, version FROM @s.meta";
 
 fn get<'a, T: FromSql<'a>>(row: &'a Row, column: &str) -> Result<T, LedgerError> {
     row.try_get(column).map_err(explain)

@@ -19,7 +19,7 @@ const INTRODUCTION: &str = "# JSON answers
 These are the fields that commands print under `--json`, read off real answers.
 `UPDATE_DOCS=1 cargo test -p tenet json` writes this page again. Fields may be added, and none is
 renamed. `list[{a, b}]` is a list of objects. A list shown as `list[]` holds plain values, or was
-empty in the sample. [The exports](graph.md#export) and [those of the record](record.md#files) have
+empty in the sample. [The exports](graph.md#export) and [those of the record](record/README.md#files) have
 their own formats.
 
 `receipt release` and `receipt redact` answer as `receipt hold` does. Each `trust` command that opens a
@@ -30,7 +30,7 @@ one as `org apply`; and each `knowledge` command as `knowledge retire`. `work re
 `effect resolve` and each `job` command that acts on one answer as `job done`, and `job practice` as `remember`. `schedule list`, `pause`, `resume` and
 `withdraw` have `schedules`, each as `schedule declare` gives it. The `models`, `budget`, `spend` and `secret` commands answer as the one shown, or
 as `trust enrol` if they open a review.
-`token revoke` answers as `token list`, and `forge show` and `unset` as `forge set`. `forge sync` is in [the API's description](api.md), as are
+`token revoke` answers as `token list`, and `forge show` and `unset` as `forge set`. `forge sync` is in [the API's description](server.md#the-api), as are
 `ledger status` and `rows`, and the `projection`, `disclosure`, `reading`, `app`, `owner` and `handoff` commands. `ledger adopt` and `abandon` give `{events, gaps[], has_ledger, written}`,
 `ledger login add` gives `{bound, name, owner, person, role, url}`, `bus add` gives `{name, password, role, subject, url, user}`, and `dev` one line of `{accounts, bus, database, env}`.
 Every analysis answers as `analyze twins`. Each `kind` of finding has fields of its own, which are in the API's description, as are the other `inbox` commands.
@@ -45,7 +45,7 @@ fails, each of its `problems` has `event`, `number` and `why`. It, `check`, `doc
 
 | Field | Values |
 |---|---|
-| `advice` | `act`, `reverify`, `abstain` or `unprovable`, as [the page on advice](advice.md) explains |
+| `advice` | `act`, `reverify`, `abstain` or `unprovable`, as [the page on advice](briefs.md#advice) explains |
 | `confidence` | `sure` or `possible`, as [the graph's guide](graph.md#edges) explains |
 | `symbol` | a qualified name, or null outside every symbol |
 | `why` | the reasons for an item, under `--explain` |

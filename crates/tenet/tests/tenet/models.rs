@@ -106,10 +106,21 @@ fn a_model_that_misbehaves_fails_its_attempt_and_loses_nothing() {
 #[test]
 fn a_model_that_is_down_costs_one_attempt_and_not_all() {
     let shop = Shop::new();
-    let _mock = shop.model("standard", vec![Answer::Status(401)], &[]);
+    let _mock = shop.model("standard", vec![Answer::Status(501)], &[]);
     let tasks = ["One", "Two"].map(|text| shop.task(text, &[]));
-    assert_has(&shop.work(&[]).error(3, "bad_model"), "status 401");
+    assert_has(&shop.work(&[]).error(3, "bad_model"), "status 501");
     assert_eq!(tasks.map(|task| shop.statuses(&task).len()), [1, 0]);
+}
+
+#[test]
+fn a_refused_key_and_an_unknown_address_each_get_their_remedy() {
+    for (status, remedy) in [(401, "tenet secret rotate"), (404, "`/v1`")] {
+        let shop = Shop::new();
+        let _mock = shop.model("standard", vec![Answer::Status(status); 2], &[]);
+        shop.task("One", &[]);
+        assert_has(&shop.work(&[]).error(3, "model_refused"), remedy);
+        assert_has(&shop.tenet(&["models"]).run().stdout, remedy);
+    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The record as JSON Lines. `docs/record.md` describes both files.
+//! The record as JSON Lines. `docs/record/README.md` describes both files.
 
 use std::collections::BTreeSet;
 

@@ -40,7 +40,7 @@ pub struct Comment {
     /// The address of the repository's page
     #[arg(long, requires = "kind")]
     pub url: Option<String>,
-    /// Print the comment, and post nothing
+    /// Print the comment, and post nothing. The token then only has to read
     #[arg(long)]
     pub dry_run: bool,
 }

@@ -3,10 +3,12 @@ mod comment;
 use schemars::JsonSchema;
 use serde::Serialize;
 use tenet_forge::{Kind, Place};
-use tenet_state::Label;
+use tenet_record::GitRemote;
+use tenet_state::{Label, Land};
 
 pub use self::comment::{Comment, Commented};
-use crate::changing::ask;
+use crate::changing::policy::Policy;
+use crate::changing::{ask, git, resolve};
 use crate::forging::{self, Link, SECTION, TOKEN_VARIABLE};
 pub use crate::forging::{Exchanged, PullView};
 use crate::{Access, Context, Error, Operation, Page, Render, Style, ids, text};
@@ -81,6 +83,7 @@ impl Operation for Set {
         let secret = self.secret.as_deref().map(ids::label).transpose()?;
         let link = Link { place: Place::parse(kind, &self.url)?, secret };
         link.connect()?.probe()?;
+        warn_of_set_up(context, &link.place)?;
         Unset {}.run(context)?;
         // The address comes last, since it is what turns the forge on.
         let secret = link.secret.map(|name| ("secret", name.to_string()));
@@ -91,6 +94,31 @@ impl Operation for Set {
         }
         Show {}.run(context)
     }
+}
+
+/// Only warnings, since an alias can hide a remote's address, and the settings can follow.
+fn warn_of_set_up(context: &Context, place: &Place) -> Result<(), Error> {
+    let checkout = context.checkout();
+    let last_two = |url: &str| {
+        let url = url.trim_end_matches('/').trim_end_matches(".git").to_lowercase();
+        Vec::from_iter(url.rsplit(['/', ':']).take(2).map(str::to_owned))
+    };
+    let remote = GitRemote::configured(checkout).ok();
+    let url =
+        remote.and_then(|it| git(checkout, &["ls-remote", "--get-url", "--", it.name()]).ok());
+    if url.is_none_or(|it| last_two(&it) != last_two(&place.to_string())) {
+        context.host.warn(&format!(
+            "this clone's remote does not look like {place}. Pull requests need it to be that."
+        ));
+    }
+    let policy = resolve(checkout, "HEAD")?.and_then(|it| Policy::at(checkout, &it).ok());
+    if policy.is_some_and(|it| it.land == Land::Local) {
+        context.host.warn(
+            "an approved change lands only in this clone. For the forge to get it, commit \
+             `land = \"push\"` or `\"forge\"` under [change] in tenet.toml.",
+        );
+    }
+    Ok(())
 }
 
 impl Operation for Unset {

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use openidconnect::core::{
     CoreAuthenticationFlow, CoreClient, CoreClientAuthMethod, CoreErrorResponseType,
-    CoreJwsSigningAlgorithm, CoreProviderMetadata,
+    CoreJwsSigningAlgorithm, CoreProviderMetadata, CoreUserInfoClaims,
 };
 use openidconnect::{
     AuthType, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet,
-    EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, IssuerUrl, Nonce, PkceCodeChallenge,
-    PkceCodeVerifier, RedirectUrl, RequestTokenError, Scope, TokenResponse,
+    EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, IssuerUrl, Nonce, OAuth2TokenResponse,
+    PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, RequestTokenError, Scope, TokenResponse,
 };
 use tenet_http::is_loopback;
 use tenet_ops::commands::serving::client_secret;
@@ -131,6 +131,13 @@ impl Provider {
             {
                 return Err(refused(&format!("the provider says {why}")));
             }
+            Err(RequestTokenError::ServerResponse(why))
+                if *why.error() == CoreErrorResponseType::InvalidClient =>
+            {
+                let message = format!("the sign-in provider refuses this server: {why}");
+                let hint = "Whoever runs it must check `--oidc-client` and its secret.";
+                return Err(Error::new(Code::BadSetting, message, hint));
+            }
             tokens => tokens.map_err(|it| down(&it))?,
         };
         let token = tokens.id_token().ok_or_else(|| refused("the provider gave no ID token"))?;
@@ -144,13 +151,16 @@ impl Provider {
         }
         let account =
             Account { issuer: self.issuer.to_string(), subject: claims.subject().to_string() };
-        Ok((
-            account,
-            claims
-                .email()
-                .filter(|_| claims.email_verified() == Some(true))
-                .map(|it| it.to_string()),
-        ))
+        // In the code flow a provider may keep the email out of the ID token (OIDC Core, 5.4).
+        let asked = || {
+            let request =
+                client.user_info(tokens.access_token().clone(), Some(claims.subject().clone()));
+            let info: CoreUserInfoClaims = request.ok()?.request(&send).ok()?;
+            Some((info.email()?.to_string(), info.email_verified()))
+        };
+        let email =
+            claims.email().map(|it| (it.to_string(), claims.email_verified())).or_else(asked);
+        Ok((account, email.filter(|it| it.1 == Some(true)).map(|it| it.0)))
     }
 }
 

@@ -137,10 +137,14 @@ fn services_outage_is_restored_from_a_dump_by_an_admin_who_is_no_superuser() {
         "postgres://keeper:of-the-keeper@{}/postgres",
         super::address(&new.variable("LEDGER_URL"))
     );
-    run(Command::new("pg_restore")
-        .args(["--no-owner", "--no-privileges", "-d", &admin])
-        .arg(&dump));
-    alice.via(&admin, &["ledger", "migrate"]).json();
+    // Into an empty database, and then over what is there.
+    for _ in 0..2 {
+        run(Command::new("pg_restore")
+            .args(["--clean", "--if-exists", "--single-transaction"])
+            .args(["--no-owner", "--no-privileges", "-d", &admin])
+            .arg(&dump));
+        alice.via(&admin, &["ledger", "migrate"]).json();
+    }
     let login = alice.via(&admin, &["ledger", "login", "add", "alice"]).json();
     alice.set("ledger", login["url"].as_str().unwrap());
     alice.json(&["verify"]);

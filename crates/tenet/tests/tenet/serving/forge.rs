@@ -366,7 +366,9 @@ fn a_forge_that_is_down_or_limits_its_rate_loses_nothing() {
         &shop.fails(&["forge", "set", "github", &address], 3, "bad_setting"),
         "TENET_FORGE_TOKEN",
     );
-    run(&["forge", "set", "GitHub", &address]).json();
+    let warnings = run(&["forge", "set", "GitHub", &address]).stderr;
+    assert_has(&warnings, "remote does not look like");
+    assert_has(&warnings, "lands only in this clone");
     let review = shop.change(&[(STATS, ONE)]);
     assert_has(&run(&["forge", "sync"]).error(3, "forge_down"), "answered 503");
     for _ in 0..2 {

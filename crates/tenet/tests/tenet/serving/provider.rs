@@ -108,6 +108,10 @@ impl Provider {
             );
             let (status, body) = match request.head.split(' ').nth(1).unwrap() {
                 "/keys" => (200, json!({ "keys": told.keys })),
+                "/userinfo" => (
+                    200,
+                    json!({ "sub": "9", "email": "carol@example.com", "email_verified": true }),
+                ),
                 "/token" => match told.codes.get(&form["code"]) {
                     Some((challenge, token))
                         if *challenge
@@ -126,6 +130,7 @@ impl Provider {
                         "issuer": url,
                         "authorization_endpoint": format!("{url}/authorize"),
                         "token_endpoint": format!("{url}/token"),
+                        "userinfo_endpoint": format!("{url}/userinfo"),
                         "jwks_uri": format!("{url}/keys"),
                         "response_types_supported": ["code"],
                         "subject_types_supported": ["public"],

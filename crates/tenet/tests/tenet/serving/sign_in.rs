@@ -20,6 +20,20 @@ fn sign_in<'a>(server: &'a Served, provider: &Provider, claims: Value) -> Sessio
 }
 
 #[test]
+fn an_email_that_the_id_token_lacks_is_asked_for_and_counts_only_for_its_own_subject() {
+    let (shop, provider) = (Shop::new(), Provider::start(&KEY));
+    shop.carry(&["org", "seat", "board", "carol@example.com"]);
+    let server = serve(&shop, &provider, &[]);
+    let ask = |subject| {
+        let claims = json!({ "sub": subject, "email": null, "email_verified": null });
+        sign_in(&server, &provider, claims).post("link", json!({}))
+    };
+    ask("8").error(403, "not_permitted");
+    let review = field(&ask("9").json(), "review");
+    assert_has(&shop.text(&["review", "show", &review]), "carol@example.com");
+}
+
+#[test]
 fn a_subject_is_let_in_through_review_and_the_server_signs_its_verdicts() {
     let (team, provider) = (Team::new(), Provider::start(&KEY));
     let shop = &team.alice;

@@ -49,7 +49,7 @@ fn a_token_ends_when_it_expires_is_revoked_or_its_person_retires() {
         field(&shop.by("bob", &["token", "create", "bobs", "--scope", "read"]).json(), "token");
     [&revoked, &bobs].iter().for_each(|it| _ = server.get_as(it, "status").json());
     shop.fails(&["token", "create", "revoked", "--scope", "read"], 1, "name_taken");
-    shop.json(&["token", "revoke", "revoked"]);
+    assert_has(&shop.text(&["token", "revoke", "revoked"]), "Token `revoked` is revoked.");
     shop.carry(&["org", "retire", "bob@example.com", "--successor", "alice@example.com"]);
     // Last, since making a token forgets those that have expired.
     let brief = field(
