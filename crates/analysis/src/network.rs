@@ -82,7 +82,7 @@ impl<'a> Network<'a> {
     }
 
     /// Its own, or the one that it inherits.
-    pub(crate) fn constructor(&self, class: Place) -> Option<Place> {
+    pub fn constructor(&self, class: Place) -> Option<Place> {
         let bases =
             std::iter::successors(Some(class), |&it| self.targets(it, EdgeKind::Extends).next());
         bases.take(MAX_BASES).find_map(|it| self.constructors.get(&it).copied())

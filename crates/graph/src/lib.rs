@@ -28,8 +28,8 @@ pub mod words;
 pub use diff::{ChangedLines, Diff, DiffError, FileDiff, FileStatus, Removed, text_at};
 pub use edges::{Confidence, Edge, EdgeKind, Edges, Graph, Place};
 pub use index::{
-    FileId, FileSize, Index, IndexError, Options, Overlay, Phase, Posting, Progress, Skip,
-    Spelling, SymbolRef, Totals, Wording, check_settings, parse_settings, read_settings,
+    FileId, FileSize, Index, IndexError, Options, Overlay, Phase, Posting, Progress, SettingsError,
+    Skip, Spelling, SymbolRef, Totals, Wording, check_settings, parse_settings, read_settings,
 };
 pub use plain_path::{folder_of, normalize};
 pub use store::{

@@ -47,7 +47,7 @@ impl Policy {
             Signal::MAX_OPEN
         );
         let file = tenet_graph::read_settings::<File>(root);
-        let policy = file.map_err(|it| Error::new(Code::BadSetting, it, &hint))?.knowledge;
+        let policy = file.map_err(|it| Error::of_settings(it, &hint))?.knowledge;
         if !(1..=Signal::MAX_OPEN).contains(&policy.concern_threshold) {
             let message = "tenet.toml: `concern_threshold` is out of range";
             return Err(Error::new(Code::BadSetting, message, hint));
@@ -78,7 +78,7 @@ impl HookPolicy {
 
         let hint = "Mend tenet.toml. Its [hooks] table takes `ask_at_stop`, true or false.";
         let file = tenet_graph::read_settings::<File>(context.checkout().root());
-        Ok(file.map_err(|it| Error::new(Code::BadSetting, it, hint))?.hooks)
+        Ok(file.map_err(|it| Error::of_settings(it, hint))?.hooks)
     }
 }
 

@@ -143,8 +143,7 @@ pub(crate) fn pinned(root: &Path) -> Result<Option<RecordId>, Error> {
     }
 
     let hint = "Mend tenet.toml. Its [record] table takes `id`, as `tenet status --json` gives it.";
-    let file: File =
-        tenet_graph::read_settings(root).map_err(|it| Error::new(Code::BadSetting, it, hint))?;
+    let file: File = tenet_graph::read_settings(root).map_err(|it| Error::of_settings(it, hint))?;
     let id = file.record.and_then(|table| table.id).map(|id| id.trim().to_lowercase().parse());
     let id = id.transpose().map_err(|why| format!("tenet.toml: `id` is not a record's: {why}"));
     Ok(id.map_err(|message| Error::new(Code::BadSetting, message, hint))?.map(RecordId))

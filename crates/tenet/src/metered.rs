@@ -20,7 +20,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 #[derive(Debug, clap::Args)]
 pub(crate) struct Metered<T: clap::Args> {
     #[command(flatten)]
-    command: T,
+    pub(crate) command: T,
     /// Serve Prometheus metrics at this address, under `/metrics`, to whoever can reach it
     #[arg(long, value_name = "IP:PORT")]
     metrics: Option<SocketAddr>,

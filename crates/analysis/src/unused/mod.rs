@@ -49,8 +49,9 @@ pub fn find(network: &Network, files: &[FileId], counts_exports: bool) -> Vec<Un
     let exposures = files.par_iter().filter_map(exposures).collect();
     let mut reach =
         Reach { network, exposures, used: FxHashSet::default(), follows: FxHashMap::default() };
-    for (method, sibling) in heritage::stand_ins(network) {
-        reach.follows.entry(method).or_default().push(sibling);
+    let rebound = files.iter().flat_map(|&file| rebindings(index, file));
+    for (one, other) in heritage::stand_ins(network).into_iter().chain(rebound) {
+        reach.follows.entry(one).or_default().push(other);
     }
     let starts = reach.starts(files, counts_exports);
     reach.spread(starts);
@@ -237,6 +238,18 @@ impl Reach<'_> {
             self.spread(more);
         }
     }
+}
+
+/// Python can bind a name once for each platform, and a use leads to only one. Each is paired with
+/// the next, round to the first.
+fn rebindings(index: &tenet_graph::Index, file: FileId) -> Vec<(Place, Place)> {
+    let is_python = index.language(file) == Language::Python;
+    let mut by_name = FxHashMap::<_, Vec<Place>>::default();
+    for it in index.symbols_in(file).filter(|it| is_python && index.symbol(*it).parent.is_none()) {
+        by_name.entry(index.symbol(it).name).or_default().push(it.into());
+    }
+    let rings = by_name.values().filter(|all| all.len() > 1);
+    rings.flat_map(|all| all.iter().copied().zip(all.iter().copied().cycle().skip(1))).collect()
 }
 
 /// A library's class can call a Python method of any name.

@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 use tenet_git::{Checkout, GitError, Ground};
 use tenet_syntax::{Facts, Language, Symbol, SymbolId};
 
-pub use self::settings::{check_settings, parse_settings, read_settings};
+pub use self::settings::{SettingsError, check_settings, parse_settings, read_settings};
 pub use lookup::without_repeat;
 pub use lookup::{FileSize, Posting, Totals};
 pub use options::{Options, Phase, Progress};

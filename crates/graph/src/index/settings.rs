@@ -35,6 +35,8 @@ const MANIFESTS: [&str; 5] = ["Cargo.toml", "go.mod", "package.json", "tsconfig"
 pub struct SettingsError {
     pub line: Option<u32>,
     pub why: String,
+    /// Whether the file is TOML at all, so that the fault is one table's.
+    pub is_toml: bool,
 }
 
 /// Other tables belong to other crates.
@@ -88,6 +90,7 @@ pub fn parse_settings<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, SettingsEr
     toml::from_str(&text).map_err(|cause| SettingsError {
         line: cause.span().map(|span| tenet_syntax::Lines::of(&text).line_at(span.start as u32)),
         why: cause.message().trim().to_owned(),
+        is_toml: toml::from_str::<toml::Table>(&text).is_ok(),
     })
 }
 
@@ -97,7 +100,7 @@ pub fn check_settings(root: &Path) -> Result<(), SettingsError> {
 }
 
 fn error(why: String) -> SettingsError {
-    SettingsError { line: None, why }
+    SettingsError { line: None, why, is_toml: true }
 }
 
 impl Settings {

@@ -45,7 +45,7 @@ impl Operation for Deploy {
 
     fn run(self, context: &Context) -> Result<Deployed, Error> {
         let (operator, ground) = (Operator::person(context)?, Ground::read(context)?);
-        let mut chosen = ground.chosen(self.to.as_deref())?;
+        let chosen = ground.chosen(self.to.as_deref())?;
         let mut deployed = Deployed::default();
         let outcome = match (&self.revision, &chosen[..]) {
             (Some(typed), [definition]) => {
@@ -57,10 +57,10 @@ impl Operation for Deploy {
                     format!("Give `--to`, with one of {}.", listed(all.iter().map(|it| &it.name)));
                 return Err(Error::new(Code::Usage, "there are several environments", hint));
             }
-            (None, _) => {
-                chosen.retain(|it| !it.manual || self.to.is_some());
-                chosen.iter().try_for_each(|it| all_that_is_due(&operator, it, &mut deployed))
-            }
+            (None, all) => all.iter().try_for_each(|it| match it.manual && self.to.is_none() {
+                true => what_was_cut_off(&operator, it, &mut deployed),
+                false => all_that_is_due(&operator, it, &mut deployed),
+            }),
         };
         deployed.end(&operator, outcome)
     }
@@ -84,6 +84,19 @@ fn revision(context: &Context, ground: &Ground, typed: &str) -> Result<CommitId,
             "Give a commit, a branch or a tag that this clone has.",
         )
     })
+}
+
+/// A deploy that somebody is still at is left to them.
+fn what_was_cut_off(
+    operator: &Operator,
+    definition: &Definition,
+    deployed: &mut Deployed,
+) -> Result<(), Error> {
+    let Some(seat) = Seat::take(operator.context, &definition.name)? else { return Ok(()) };
+    match operator.resume(&seat, None) {
+        Err(error) if error.code == Code::Deploying => Ok(()),
+        ended => ended?.iter().try_for_each(|it| deployed.add(operator.context, it)),
+    }
 }
 
 /// It stops at the first that fails.
@@ -149,6 +162,10 @@ impl Deploy {
                 return Ok(());
             }
             deployed.error = None;
+        }
+        // A person may have made a revert that the record has yet to hear of.
+        if !self.force {
+            operator.revert_all()?;
         }
         let (launch, shipped) = operator.read(|state| {
             let course = Course { checkout, state, ground, definition };

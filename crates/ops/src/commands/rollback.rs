@@ -160,6 +160,11 @@ impl Taking<'_> {
             return Ok(());
         };
         let seat = Seat::or_refuse(operator.context, &definition.name)?;
+        if let Some(cut_off) = operator.resume(&seat, None)? {
+            drop(seat);
+            deployed.add(operator.context, &cut_off)?;
+            return self.go_on(definition, deployed);
+        }
         let deploy =
             operator.deploy(&seat, self.ground, &launch, Order::Named(&Writing::default()))?;
         deployed.add(operator.context, &deploy)

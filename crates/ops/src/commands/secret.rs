@@ -64,6 +64,9 @@ pub struct Remove {
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Secrets {
     pub secrets: Vec<SecretView>,
+    /// The name of the one that was just removed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub removed: Option<Label>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -92,7 +95,7 @@ impl List {
     pub fn run(self) -> Result<Secrets, Error> {
         let read = |name: Label| Ok(Secret::read(&name)?.map(|it| SecretView::new(name, &it)));
         let secrets = vault::names().into_iter().filter_map(|name| read(name).transpose());
-        Ok(Secrets { secrets: secrets.collect::<Result<_, Error>>()? })
+        Ok(Secrets { secrets: secrets.collect::<Result<_, Error>>()?, removed: None })
     }
 }
 
@@ -104,7 +107,7 @@ impl Remove {
             .map_err(|why| Error::new(Code::Usage, why, "`tenet secret list` shows them."))?;
         caller.check_person()?;
         Secret::read(&name)?.ok_or_else(|| unknown(&name))?.remove(&name)?;
-        List {}.run()
+        Ok(Secrets { removed: Some(name), ..List {}.run()? })
     }
 }
 
@@ -212,6 +215,9 @@ impl Render for SecretView {
 
 impl Render for Secrets {
     fn render(&self, page: &mut Page) {
+        if let Some(name) = &self.removed {
+            return page.line(format!("Secret `{name}` is removed."));
+        }
         self.secrets.iter().for_each(|secret| secret.render(page));
         if self.secrets.is_empty() {
             page.line("You have no secret. `tenet secret set NAME` reads one from standard input.");

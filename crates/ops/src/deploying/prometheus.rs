@@ -124,7 +124,8 @@ fn ask(url: &Url, query: &str) -> Result<Data, Error> {
     let status = response.status();
     response.take(MAX_BYTES).read_to_end(&mut body).map_err(|it| unreachable(&it))?;
     if !status.is_success() {
-        let code = if status.as_u16() == 400 { Code::BadSetting } else { Code::Network };
+        let code =
+            if matches!(status.as_u16(), 400 | 422) { Code::BadSetting } else { Code::Network };
         return Err(failed(code, &format!("{status}: {}", url.reason(&body, None))));
     }
     let unlike = "it gave no instant vector or scalar of at most 4 MiB";

@@ -76,7 +76,8 @@ impl Responder<'_> {
 
     fn ask(&self, entry: EntryId, reflex: &Reflex) -> Result<(), Error> {
         let query = self.text(reflex.query)?;
-        let series = prometheus::series(self.operator.context, self.definition, &query)?;
+        let series = prometheus::series(self.operator.context, self.definition, &query)
+            .map_err(|it| Error { message: format!("reflex `{}`: {it}", reflex.name), ..it })?;
         let Some((labels, value)) = series.first() else { return self.clear(entry) };
         let why = format!("`{query}` gave {value} for {labels}");
         let fired = match &reflex.action {

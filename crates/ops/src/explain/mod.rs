@@ -30,12 +30,11 @@ impl From<IndexError> for Error {
     fn from(error: IndexError) -> Self {
         match error {
             IndexError::Discovery(error) => error.into(),
-            IndexError::Settings(_) => {
+            IndexError::Settings(error) => {
                 let keys = "`include` and `exclude` (lists of patterns), `max_file_kib` and `max_document_kib`";
-                Self::new(
-                    Code::BadSetting,
+                Self::of_settings(
                     error,
-                    format!("Mend tenet.toml. Its [index] table takes {keys}."),
+                    &format!("Mend tenet.toml. Its [index] table takes {keys}."),
                 )
             }
             IndexError::Unsettled => {

@@ -93,7 +93,7 @@ impl Backends {
         let hint =
             "Mend tenet.toml. Each [[model]] takes `size`, and can take `position` and `work`.";
         let file = tenet_graph::read_settings::<File>(context.checkout().root());
-        let rules = file.map_err(|it| Error::new(Code::BadSetting, it, hint))?.model;
+        let rules = file.map_err(|it| Error::of_settings(it, hint))?.model;
         let listed =
             ask(context.checkout(), &["config", "-z", "--get-regexp", r"^tenet\.model\."])?;
         let mut sections = BTreeMap::<_, BTreeMap<_, _>>::new();

@@ -5,7 +5,7 @@ use tenet_ops::commands::{fleet, reflex, server};
 use tenet_ops::{Code, Error, Host};
 
 use super::Cli;
-use super::args::Arguments;
+use super::args::{Arguments, Command};
 
 #[derive(Debug, Subcommand)]
 pub(super) enum Fleet {
@@ -68,15 +68,20 @@ impl Server {
     }
 }
 
-/// A unit with a mistyped option would be installed, and never start.
+/// A unit with a bad option would take the place of one that works, and never start.
 fn check_options(request: &server::Provision, cli: &Cli) -> Result<(), Error> {
     let given = request.options.iter().map(String::as_str);
     let words = ["tenet", "serve", "--elect", "--pull"].into_iter().chain(given);
-    let Err(refusal) = Arguments::try_parse_from(words) else {
-        return Ok(());
+    let why = match Arguments::try_parse_from(words).map(|it| it.command) {
+        Ok(Some(Command::Serve(serve))) => serve.command.flaw().map(|it| it.message),
+        Ok(_) => None,
+        Err(help) if !help.use_stderr() => Some("it would only print its help".to_owned()),
+        Err(refusal) => {
+            let refusal = refusal.to_string();
+            refusal.split("\n\n").next().map(|it| it.trim_start_matches("error: ").to_owned())
+        }
     };
-    let refusal = refusal.to_string();
-    let why = refusal.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+    let Some(why) = why else { return Ok(()) };
     let message = format!("`tenet serve --elect --pull` would not start: {why}");
     if request.release.is_none() {
         return Err(Error::new(Code::Usage, message, "`tenet serve --help` lists its options."));

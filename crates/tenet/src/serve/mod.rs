@@ -119,15 +119,7 @@ impl Serve {
         terminal: &dyn Host,
         announce: &dyn Fn(&Started) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let origin = self.url.as_deref().map(Origin::parse).transpose()?;
-        self.check_reach(origin.as_ref())?;
-        if self.elect && self.every == 0 {
-            return Err(Error::new(
-                Code::Usage,
-                "with `--every 0` a leader would do nothing",
-                "Leave one of them out.",
-            ));
-        }
+        let origin = self.check()?;
         let listener = TcpListener::bind((self.bind, self.port));
         let (address, listener) =
             listener.and_then(|it| Ok((it.local_addr()?, it))).map_err(|error| {
@@ -148,6 +140,21 @@ impl Serve {
         terminal.stops();
         announce(&Started { url: site.origin.to_string(), token, address, repositories })?;
         listen::until_stopped(&site, listener, terminal)
+    }
+
+    /// Refuses options that would work on no machine, and gives the origin that `--url` names.
+    fn check(&self) -> Result<Option<Origin>, Error> {
+        let origin = self.url.as_deref().map(Origin::parse).transpose()?;
+        self.check_reach(origin.as_ref())?;
+        if self.elect && self.every == 0 {
+            let message = "with `--every 0` a leader would do nothing";
+            return Err(Error::new(Code::Usage, message, "Leave one of them out."));
+        }
+        Ok(origin)
+    }
+
+    pub(crate) fn flaw(&self) -> Option<Error> {
+        self.check().err()
     }
 
     fn check_reach(&self, origin: Option<&Origin>) -> Result<(), Error> {

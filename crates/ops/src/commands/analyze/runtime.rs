@@ -168,7 +168,7 @@ fn report(study: &mut Study, observations: &[Observation]) -> String {
             it.site.is_some()
                 && it.kind == EdgeKind::Call
                 && it.confidence == Confidence::Sure
-                && it.to == edge.to
+                && (it.to == edge.to || network.constructor(it.to) == Some(edge.to))
         })
     };
     let mut calls = Vec::from_iter(calls.map(|(call, edge)| (!is_stated(&edge), call, edge)));

@@ -49,7 +49,7 @@ impl Operation for Taint {
     fn run(self, context: &Context) -> Result<Analysis, Error> {
         let hint = "Mend tenet.toml. Its [taint] table takes the lists `sources`, `sinks` and `sanitizers`.";
         let File { taint: added } = tenet_graph::read_settings(context.checkout().root())
-            .map_err(|it| Error::new(Code::BadSetting, it, hint))?;
+            .map_err(|it| Error::of_settings(it, hint))?;
         let chosen = Given { sources: self.source, sinks: self.sink, sanitizers: self.sanitizer };
         if all(&added).chain(all(&chosen)).count() > MAX_NAMES {
             return Err(Error::new(

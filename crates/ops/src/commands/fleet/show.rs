@@ -156,7 +156,7 @@ impl EnvironmentView {
             }
         }
         instances.sort_by(|a, b| (&a.node, &a.name).cmp(&(&b.node, &b.name)));
-        let recalled = recalled_in(context, view, &deploy);
+        let recalled = recalled_in(context, view, &deploy)?;
         let deploy = DeployView::new(view, &deploy)?;
         Ok(Self {
             name: environment.name,

@@ -167,7 +167,7 @@ impl Render for LeaderView {
             let next = if self.claimed {
                 "This clone's goes first, under"
             } else {
-                "One stands for it under"
+                "To stand for it, run"
             };
             return page.line(format!("No server leads {owner}. {next} `tenet serve --elect`."));
         };

@@ -19,13 +19,17 @@ pub(super) fn page(scene: &Scene) -> Result<Sheet, Error> {
         + waiting.unsignable.len()
         + waiting.tasks.len()
         + waiting.handoffs.len()
-        + waiting.schedules.len();
+        + waiting.schedules.len()
+        + waiting.environments.len()
+        + waiting.unreverted.len();
     let about = match waiting.positions.is_empty() {
         true => "You hold no position, so you can propose and read, and others decide.".to_owned(),
         false => format!("What you can decide or do, as {}.", listed(&waiting.positions)),
     };
     let body = html! {
         (heading("Waiting on you", &about))
+        @for trouble in &waiting.environments { (parts::failure(trouble)) }
+        (section("Yet to be reverted", &waiting.unreverted, |it| html! { li { (parts::lines(&it.page())) } }))
         @if let Some(budget) = &waiting.budget { div.note.warn { (parts::lines(&budget.page())) } }
         @if !waiting.reviews.is_empty() {
             (verdicts(scene, &waiting.reviews, true))

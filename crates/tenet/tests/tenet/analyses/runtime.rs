@@ -66,6 +66,22 @@ fn an_observed_call_is_an_edge_that_names_its_source_until_its_caller_changes() 
 }
 
 #[test]
+fn a_trace_of_a_constructor_confirms_the_call_of_its_class() {
+    let shop =
+        project("//- app.py\nclass Cart:\n    def __init__(self): pass\ndef start(): Cart()\n");
+    let span = |id: &str, parent: &str, name: &str| {
+        json!({ "traceId": "ab", "spanId": id, "parentSpanId": parent, "name": "span",
+            "attributes": [text("code.function.name", name)] })
+    };
+    let spans = [span("01", "", "app.start"), span("02", "01", "app.Cart.__init__")];
+    shop.write(
+        "run.json",
+        json!({ "resourceSpans": [{ "scopeSpans": [{ "spans": spans }] }] }).to_string(),
+    );
+    assert_eq!(column(&shop.found("observed", &["runtime", "run.json"]), "is_new"), ["false"]);
+}
+
+#[test]
 fn coverage_shows_what_never_ran_however_it_was_saved() {
     let shop = shop();
     let by_function =

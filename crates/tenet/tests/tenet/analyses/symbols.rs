@@ -73,7 +73,10 @@ from .core import Service
 import threading
 from flask import app
 __all__ = ["listed"]
-def listed(): return _helper()
+def listed(): return _helper() + _per_platform()
+if threading.TIMEOUT_MAX: _per_platform = int
+else:
+    def _per_platform(): pass
 def _helper(): pass
 def _dead(): return _dead_too() # !
 def _dead_too(): return _dead() # !

@@ -56,6 +56,47 @@ fn a_revert_that_conflicts_waits_for_a_person_and_nothing_ships_meanwhile() {
 }
 
 #[test]
+fn a_revert_that_a_person_made_can_be_deployed_by_name() {
+    let (shop, [old, _]) = with([("site", "two"), ("site", "three")]);
+    let commit = shop.git(&["rev-parse", "HEAD~"]);
+    shop.asked(&["rollback", &old]).error(1, "conflict");
+    shop.git(&["revert", "--no-edit", "-X", "theirs", &commit]);
+    shop.json(&["deploy", "main"]);
+    assert_eq!(shop.beside("running"), "one");
+}
+
+#[test]
+fn a_deploy_that_was_cut_off_is_ended_by_a_rollback_or_a_bare_deploy_though_it_is_manual() {
+    for is_a_rollback in [true, false] {
+        let shop = Shop::deploying(&format!("{SCRIPTED}manual = true"));
+        shop.json(&["deploy", "main"]);
+        let change = shop.lands("site", "two");
+        shop.json(&["deploy", "main"]);
+        shop.hook("echo x > @/there; sleep 600");
+        let mut driver = shop.daemon("deploy", &["deploy", "main"]);
+        until("the command", || shop.beside("there") == "x");
+        driver.kill();
+        shop.hook("");
+        shop.asked(&if is_a_rollback { vec!["rollback", &change] } else { vec!["deploy"] });
+        let end = if is_a_rollback { ("kept", "one") } else { ("rolled-back", "two") };
+        assert_eq!((&*shop.phase(), &*shop.beside("running")), end);
+    }
+}
+
+#[test]
+fn what_still_runs_is_in_the_inbox_and_a_clone_that_cannot_tell_says_so() {
+    let team = Team::deploying(SCRIPTED);
+    let (alice, bob) = (&team.alice, team.seat("bob"));
+    alice.json(&["deploy", "main"]);
+    let [old, _] = ["two", "three"].map(|it| alice.lands("site", it));
+    alice.json(&["deploy"]);
+    alice.asked(&["rollback", &old]).error(1, "conflict");
+    assert_has(alice.serve(&[]).get("/").ok(), "still runs task");
+    bob.sync();
+    assert_has(&bob.asked(&["board"]).stderr, "may still run");
+}
+
+#[test]
 fn a_branch_that_takes_no_push_gets_the_revert_to_merge() {
     let team = Team::deploying(SCRIPTED);
     let alice = &team.alice;

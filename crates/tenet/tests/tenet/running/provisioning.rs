@@ -192,8 +192,12 @@ fn a_name_is_never_an_option_of_ssh_and_a_password_never_in_the_script() {
         assert_has(&alice.fails(&["server", "logs", "--", name], 2, "usage"), "names no machine");
     }
     alice.fails(&["server", "start"], 2, "usage");
-    let mistyped = ["server", "provision", "far", "--dry-run", "--", "--wrokers", "2"];
-    assert_has(&alice.fails(&mistyped, 2, "usage"), "--wrokers");
+    for (option, why) in
+        [("--wrokers=2", "--wrokers"), ("--bind=0.0.0.0", "sign in"), ("--help", "help")]
+    {
+        let args = ["server", "provision", "far", "--dry-run", "--", option];
+        assert_has(&alice.fails(&args, 2, "usage"), why);
+    }
     let release = alice.save("release", "");
     let dry = ["server", "provision", "far", "--dry-run", "--release", &release];
     alice.fails(&[&dry[..], &["--remote", "https://me:pass@example.com/x"]].concat(), 1, "secret");

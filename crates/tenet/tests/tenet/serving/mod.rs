@@ -115,7 +115,7 @@ impl From<RequestBuilder> for Answered {
 
 impl Answered {
     #[track_caller]
-    fn ok(&self) -> &str {
+    pub(crate) fn ok(&self) -> &str {
         assert!((200..300).contains(&self.status), "{self:?}");
         &self.text
     }
