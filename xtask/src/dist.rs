@@ -35,7 +35,6 @@ impl Dist {
             fs::remove_dir_all(&stage)?;
         }
         fs::create_dir_all(stage.join("completions"))?;
-
         fs::create_dir_all(stage.join("deploy/prometheus"))?;
         fs::write(stage.join("NOTICES"), crate::notices::text()?)?;
         output(Command::new(&program).arg("man").arg(stage.join("man/man1")))?;

@@ -37,7 +37,6 @@ impl Source<'_> {
     /// By symbol.
     pub(super) fn exposures(&self) -> Vec<Exposure> {
         let facts = self.facts;
-
         // What a Rust `impl` of a trait holds is called through the trait.
         let impls = facts.types.iter().filter(|it| {
             matches!(it.kind, TypeKind::Extension(_)) && !facts.list(it.bases).is_empty()

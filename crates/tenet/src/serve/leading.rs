@@ -28,7 +28,6 @@ impl Clock {
                 !self.act("lease", |context| candidacy.borrow_mut().round(context)),
             );
             let pause = candidacy.borrow().pause(has_failed);
-
             std::thread::sleep(BEAT);
             while is_needed() && began.elapsed() < pause {
                 std::thread::sleep(BEAT);

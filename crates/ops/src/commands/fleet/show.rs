@@ -8,7 +8,6 @@ use tenet_state::{CommitId, Environment, Label, Phase, Roster, TaskId, Touch};
 use super::trouble::{recalled_in, trouble};
 use crate::changing::policy::Policy;
 use crate::changing::resolve;
-
 use crate::output::minute;
 use crate::record::Texts;
 use crate::views::{DeployView, RecallView, summary};
