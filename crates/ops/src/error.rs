@@ -164,7 +164,7 @@ impl Error {
 impl Error {
     /// `hint` says what one table of `tenet.toml` takes.
     pub(crate) fn of_settings(error: tenet_graph::SettingsError, hint: &str) -> Self {
-        let no_toml = "Mend that line, or take back the last file that worked: \
+        let no_toml = "Mend tenet.toml at that line, or take back the last file that worked: \
             `git checkout COMMIT -- tenet.toml`.";
         let hint = if error.is_toml { hint } else { no_toml };
         Self::new(Code::BadSetting, error, hint)
